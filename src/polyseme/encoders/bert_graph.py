@@ -134,9 +134,12 @@ class _Bert:
 
 
 def write_graph(
-    checkpoint: Checkpoint, layers: tuple[int, ...], precision: str, path: Path
+    checkpoint: Checkpoint, layers: tuple[int, ...], precision: str, path: Path, *, apart: bool
 ) -> None:
-    """Write the graph, as deep as the highest of `layers`, to `path` and a file beside it."""
+    """Write the graph, as deep as the highest of `layers`, to `path` and a file beside it.
+
+    With `apart`, each of the layers is an output in place of their mean.
+    """
     with (
         path.with_name(_WEIGHTS_FILE).open("wb") as weights,
         stage(f"Preparing {checkpoint.name}, once", max(layers) + 1) as advance,
@@ -147,13 +150,15 @@ def write_graph(
         for number in range(max(layers) + 1):
             states.append(bert.layer(states[-1], number) if number else bert.embeddings())
             advance(1)
-    total = graph("Sum", *(states[number] for number in layers))
-    mean = graph("Mul", total, np.float32(1 / len(layers)))
+    outputs = [states[number] for number in layers]
+    if not apart:
+        outputs = [graph("Mul", graph("Sum", *outputs), np.float32(1 / len(layers)))]
+    shape: list[str | int] = ["batch", "length", bert.dim]
     definition = helper.make_graph(
         graph.nodes,
         "encoder",
         [helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "length"])],
-        [helper.make_tensor_value_info(mean, TensorProto.FLOAT, ["batch", "length", bert.dim])],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in outputs],
         graph.initialisers,
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]

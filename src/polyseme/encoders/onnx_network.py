@@ -3,7 +3,9 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,9 @@ from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
 from polyseme.errors import ModelError
 from polyseme.files import leftovers, staged
 from polyseme.locations import cache_folder
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 # Raise this with any change to the graph's numbers: cached graphs and vectors are keyed by it.
 _GRAPH_VERSION = 1
@@ -25,8 +30,15 @@ class OnnxNetwork:
     batch_subwords = 320
 
     def __init__(
-        self, checkpoint: Checkpoint, layers: tuple[int, ...] | None, precision: str, threads: int
+        self,
+        checkpoint: Checkpoint,
+        layers: tuple[int, ...] | None,
+        precision: str,
+        threads: int,
+        *,
+        apart: bool = False,
     ) -> None:
+        """With `apart` the network answers `directions`, and otherwise a call."""
         config = checkpoint.config
         self.layers = resolve_layers(layers, int(config["num_hidden_layers"]), checkpoint.name)
         self.precision = precision
@@ -34,10 +46,11 @@ class OnnxNetwork:
         self.workers = threads
         self.tokenizer = checkpoint.tokenizer()
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
+        recipe += "apart" if apart else ""
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
         folder = cache_folder("encoders") / self.fingerprint
         if not folder.is_dir():
-            self._build(checkpoint, folder)
+            self._build(checkpoint, folder, apart)
         # ONNX Runtime reports usage to its maker unless told not to, before it is imported.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -60,7 +73,7 @@ class OnnxNetwork:
                 "Delete this folder to have it rebuilt."
             ) from error
 
-    def _build(self, checkpoint: Checkpoint, folder: Path) -> None:
+    def _build(self, checkpoint: Checkpoint, folder: Path, apart: bool) -> None:
         from filelock import FileLock
 
         from polyseme.encoders.bert_graph import write_graph
@@ -72,8 +85,18 @@ class OnnxNetwork:
                 shutil.rmtree(leftover)
             with staged(folder) as scratch:
                 scratch.mkdir()
-                write_graph(checkpoint, self.layers, self.precision, scratch / _GRAPH_FILE)
+                path = scratch / _GRAPH_FILE
+                write_graph(checkpoint, self.layers, self.precision, path, apart=apart)
 
     def __call__(self, ids: NDArray[np.int64]) -> Vectors:
         states: Vectors = self._session.run(None, {"ids": ids})[0]
         return states
+
+    def directions(
+        self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
+    ) -> NDArray[np.float16]:
+        states = dict(zip(self.layers, self._session.run(None, {"ids": ids}), strict=True))
+        sums = (sum(states[layer] for layer in group) for group in groups)
+        pooled = np.stack([shares @ total.reshape(-1, self.dim) for total in sums])
+        lengths = np.linalg.norm(pooled, axis=2, keepdims=True)
+        return np.asarray(pooled / np.where(lengths > 0, lengths, 1), np.float16)

@@ -1,7 +1,8 @@
 """Run any Hugging Face encoder on PyTorch, in fp32."""
 
 import hashlib
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
 from polyseme.errors import ModelError, missing_extra
 from polyseme.locations import is_offline
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class TorchNetwork:
@@ -55,12 +59,37 @@ class TorchNetwork:
         recipe = repr(("torch", checkpoint.identity(), self.layers))
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
 
-    def __call__(self, ids: NDArray[np.int64]) -> Vectors:
+    def _hidden_states(self, ids: NDArray[np.int64]) -> Any:
         import torch
 
         inputs = torch.from_numpy(ids).to(self._device)
+        return self._model(
+            input_ids=inputs, attention_mask=torch.ones_like(inputs), output_hidden_states=True
+        ).hidden_states
+
+    def __call__(self, ids: NDArray[np.int64]) -> Vectors:
+        import torch
+
         with torch.inference_mode():
-            states = self._model(
-                input_ids=inputs, attention_mask=torch.ones_like(inputs), output_hidden_states=True
-            ).hidden_states
+            states = self._hidden_states(ids)
             return torch.stack([states[layer] for layer in self.layers]).mean(0).cpu().numpy()
+
+    def directions(
+        self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
+    ) -> NDArray[np.float16]:
+        """Pools and rounds on the device, so that only what is wanted crosses to the host."""
+        import torch
+        from torch.nn.functional import embedding_bag, normalize
+
+        subwords, starts, weights = (
+            torch.from_numpy(part).to(self._device)
+            for part in (shares.indices, shares.indptr[:-1], shares.data)
+        )
+        with torch.inference_mode():
+            states = self._hidden_states(ids)
+            sums = (sum(states[layer] for layer in group).flatten(0, 1) for group in groups)
+            pooled = [
+                embedding_bag(subwords, total, starts, mode="sum", per_sample_weights=weights)
+                for total in sums
+            ]
+            return normalize(torch.stack(pooled), dim=2).half().cpu().numpy()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,12 @@ from tokenizers import Tokenizer
 
 from polyseme.devices import check_device_name
 from polyseme.encoders import EncoderSettings, Vectors
-from polyseme.encoders.checkpoint import open_checkpoint
+from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.subwords import Subwords, windows
 from polyseme.parallel import map_threads, thread_count
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class Network(Protocol):
@@ -28,6 +31,49 @@ class Network(Protocol):
 
     def __call__(self, ids: NDArray[np.int64]) -> Vectors: ...
 
+    def directions(
+        self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
+    ) -> NDArray[np.float16]:
+        """(n_groups, n, dim): n mixtures of subwords, at length 1, in each group of layers' mean.
+
+        `shares` is (n, batch * length).
+        """
+
+
+def open_network(
+    checkpoint: Checkpoint,
+    layers: tuple[int, ...] | None,
+    precision: str,
+    threads: int,
+    device: str,
+    *,
+    apart: bool = False,
+) -> Network:
+    if device == "cpu" and checkpoint.is_bert_family:
+        from polyseme.encoders.onnx_network import OnnxNetwork
+
+        return OnnxNetwork(checkpoint, layers, precision, threads, apart=apart)
+    from polyseme.encoders.torch_network import TorchNetwork
+
+    return TorchNetwork(checkpoint, layers, threads, device)
+
+
+def equal_length_batches(lengths: Sequence[int], subwords: int) -> list[list[int]]:
+    """Positions in `lengths`, in batches of about `subwords`. Those of length 0 are left out.
+
+    Only rows of one length share a batch: padding costs time and changes the rounding.
+    """
+    by_length = defaultdict(list)
+    for i, length in enumerate(lengths):
+        if length:
+            by_length[length].append(i)
+    batches: list[list[int]] = []
+    for length, members in by_length.items():
+        count = -(-len(members) * length // subwords)
+        batches += [members[i::count] for i in range(min(count, len(members)))]
+    # The largest go first, so that the threads finish together.
+    return sorted(batches, key=lambda batch: -len(batch) * lengths[batch[0]])
+
 
 class TransformerEncoder:
     """A Hugging Face encoder: on ONNX Runtime if it is of BERT's family, else on PyTorch."""
@@ -38,15 +84,7 @@ class TransformerEncoder:
         check_device_name(device)
         threads = thread_count(threads)
         checkpoint = open_checkpoint(settings.name, settings.revision)
-        network: Network
-        if device == "cpu" and checkpoint.is_bert_family:
-            from polyseme.encoders.onnx_network import OnnxNetwork
-
-            network = OnnxNetwork(checkpoint, settings.layers, settings.precision, threads)
-        else:
-            from polyseme.encoders.torch_network import TorchNetwork
-
-            network = TorchNetwork(checkpoint, settings.layers, threads, device)
+        network = open_network(checkpoint, settings.layers, settings.precision, threads, device)
         self.settings = EncoderSettings(
             checkpoint.name, network.layers, network.precision, checkpoint.revision
         )
@@ -95,17 +133,7 @@ class TransformerEncoder:
         return states
 
     def _run(self, rows: list[list[int]]) -> list[Vectors]:
-        """Only rows of one length share a batch: padding costs time and changes the rounding."""
-        by_length = defaultdict(list)
-        for i, row in enumerate(rows):
-            if row:
-                by_length[len(row)].append(i)
-        batches: list[list[int]] = []
-        for length, members in by_length.items():
-            count = -(-len(members) * length // self._network.batch_subwords)
-            batches += [members[i::count] for i in range(min(count, len(members)))]
-        # The largest go first, so that the threads finish together.
-        batches.sort(key=lambda batch: -len(batch) * len(rows[batch[0]]))
+        batches = equal_length_batches([len(row) for row in rows], self._network.batch_subwords)
         results = map_threads(
             lambda batch: self._network(np.array([rows[i] for i in batch], dtype=np.int64)),
             batches,

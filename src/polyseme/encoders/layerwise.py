@@ -1,0 +1,120 @@
+"""Vectors from several layers of a transformer, in one pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from polyseme.devices import check_device_name
+from polyseme.encoders import EncoderSettings
+from polyseme.encoders.checkpoint import open_checkpoint
+from polyseme.encoders.subwords import Subwords, windows
+from polyseme.encoders.transformer import equal_length_batches, open_network
+from polyseme.errors import ModelError
+from polyseme.parallel import map_threads, thread_count
+
+Layers = tuple[int, ...]
+Directions = NDArray[np.float16]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, and the tokens of each span that is to get a vector.
+
+    The empty span stands for the whole sentence, its start and end markers included.
+    """
+
+    words: Sequence[str]
+    spans: Sequence[tuple[int, ...]]
+
+
+class LayerwiseEncoder:
+    """Gives what `TransformerEncoder` would for each group of layers, scaled to length 1.
+
+    At that length half precision cannot overflow, and sweeps over layers need much room.
+    """
+
+    def __init__(
+        self, name: str, precision: str, *, threads: int | None = None, device: str = "cpu"
+    ) -> None:
+        check_device_name(device)
+        asked = EncoderSettings(name, precision=precision)
+        checkpoint = open_checkpoint(name)
+        self.depth = _depth(checkpoint.config, name)
+        every = tuple(range(self.depth + 1))
+        network = open_network(
+            checkpoint, every, asked.precision, thread_count(threads), device, apart=True
+        )
+        self.settings = EncoderSettings(
+            checkpoint.name, every, network.precision, checkpoint.revision
+        )
+        self.fingerprint = network.fingerprint
+        self.dim = network.dim
+        self._network = network
+        self._subwords = Subwords(network.tokenizer)
+        self._n_markers = len(self._subwords.prefix + self._subwords.suffix)
+        self._width = checkpoint.max_length - self._n_markers
+
+    def n_subwords(self, words: Sequence[str]) -> int:
+        return len(self._subwords.split(words)[0]) + self._n_markers
+
+    def encode(self, passages: Sequence[Passage], groups: Sequence[Layers]) -> Directions:
+        """(n_groups, n_spans, dim): every span in order, in the mean of each group's layers."""
+        split = [self._subwords.split(passage.words) for passage in passages]
+        starts = list(accumulate((len(passage.spans) for passage in passages), initial=0))
+        directions = np.zeros((len(groups), starts[-1], self.dim), np.float16)
+
+        def fill(batch: list[int]) -> None:
+            rows: list[list[int]] = []
+            places, weights, bounds = [], [], [0]
+            for i in batch:
+                ids, counts = split[i]
+                own = self._add_windows(ids, rows)
+                firsts = list(accumulate(counts, initial=len(self._subwords.prefix)))
+                for span in passages[i].spans:
+                    if not span:
+                        places += own
+                        weights += [1.0] * len(own)
+                    for token in span:
+                        places += own[firsts[token] : firsts[token + 1]]
+                        weights += [1 / max(counts[token], 1)] * counts[token]
+                    bounds.append(len(places))
+            shares = sparse.csr_array(
+                (np.array(weights, np.float32), np.array(places, np.int64), np.array(bounds)),
+                shape=(len(bounds) - 1, len(rows) * len(rows[0])),
+            )
+            spans = [span for i in batch for span in range(starts[i], starts[i + 1])]
+            directions[:, spans] = self._network.directions(
+                np.array(rows, np.int64), shares, groups
+            )
+
+        lengths = [
+            len(ids) + self._n_markers if passage.spans else 0
+            for passage, (ids, _) in zip(passages, split, strict=True)
+        ]
+        batches = equal_length_batches(lengths, self._network.batch_subwords)
+        map_threads(fill, batches, self._network.workers)
+        return directions
+
+    def _add_windows(self, ids: list[int], rows: list[list[int]]) -> list[int]:
+        """Append a sentence's windows. Gives its subwords' and markers' places in all the rows."""
+        prefix, suffix = self._subwords.prefix, self._subwords.suffix
+        places: list[int] = []
+        for window in windows(len(ids), self._width):
+            row = prefix + ids[window.start : window.end] + suffix
+            shift = len(prefix) - window.start
+            low = window.keep_start + shift if window.keep_start else 0
+            high = window.keep_end + shift if window.keep_end < len(ids) else len(row)
+            places += range(len(rows) * len(row) + low, len(rows) * len(row) + high)
+            rows.append(row)
+        return places
+
+
+def _depth(config: dict[str, int], name: str) -> int:
+    for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers"):
+        if key in config:
+            return int(config[key])
+    raise ModelError(f"{name}: config.json does not say how many layers there are.")
