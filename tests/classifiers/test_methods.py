@@ -50,6 +50,21 @@ def test_dense_centroids_have_length_one():
     np.testing.assert_allclose(METHODS["dense-centroid"].weights(sums), [[0.6, -0.8], [0, 0]])
 
 
+def test_dense_pmi_is_nppmi_of_the_positive_sums():
+    sums = LabelSums.empty(3, 2, is_sparse=False)
+    sums.add(np.array([[2, 0.5], [-0.5, 0], [-7, 1]], np.float32), [(0,), (0,), (1,)])
+    expected = [[math.log(1.5) / math.log(2), 0], [0, math.log(2) / math.log(3)], [0, 0]]
+    np.testing.assert_allclose(METHODS["dense-pmi"].weights(sums), expected, atol=1e-6)
+
+
+def test_a_dense_pmi_model_trains_and_tells_senses_apart(cli, tiny):
+    options = [*tiny.options[:4], "--treebank", "none", "--method", "dense-pmi"]
+    assert cli("train", tiny.corpus, "-o", "model", *options).code == 0
+    report = cli("evaluate", tiny.corpus, "--model", "model", "--json").json
+    assert "method:dense-pmi" in report["signature"]
+    assert report["f1"] > report["first_sense"]["f1"]
+
+
 @given(st.integers(0, 99), st.integers(1, 19))
 def test_merging_shards_equals_summing_the_whole(seed, cut):
     rng = np.random.default_rng(seed)

@@ -54,6 +54,16 @@ def mean_directions(evidence: LabelSums) -> Rows:
     return evidence.sums / np.where(lengths > 0, lengths, 1)
 
 
+def dense_pmi_weights(evidence: LabelSums) -> Rows:
+    """npPMI with an encoder's dimensions in place of atoms, which the paper tried and gave up.
+
+    It does not say what became of negative sums. They have no logarithm, so here they score 0.
+    """
+    positive = LabelSums(sparse.csr_array(np.maximum(evidence.sums, 0)), evidence.counts)
+    weights = pmi_weights(positive, normalised=True, positive=True)
+    return sparse.csr_array(weights, dtype=np.float32).toarray()
+
+
 @dataclass(frozen=True)
 class Method:
     is_sparse: bool
@@ -67,6 +77,7 @@ METHODS = {
     "pmi": Method(True, partial(pmi_weights, normalised=False, positive=False)),
     "sparse-centroid": Method(True, mean_codes),
     "dense-centroid": Method(False, mean_directions),
+    "dense-pmi": Method(False, dense_pmi_weights),
 }
 
 
