@@ -13,7 +13,18 @@ from typing import Annotated, NoReturn
 import typer
 
 from polyseme import __version__
-from polyseme.cli import data, evaluate, explain, serve, tag, train
+from polyseme.cli import (
+    crossval,
+    data,
+    evaluate,
+    explain,
+    lemmatize,
+    pretrain,
+    reproduce,
+    serve,
+    tag,
+    train,
+)
 from polyseme.cli.options import with_ray_address
 from polyseme.errors import PolysemeError
 from polyseme.escaping import printable
@@ -29,8 +40,12 @@ app.command()(tag.tag)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.score)
+app.command()(crossval.crossval)
 app.command()(explain.explain)
+app.command()(lemmatize.lemmatize)
 app.command()(serve.serve)
+app.add_typer(pretrain.app, name="pretrain")
+app.add_typer(reproduce.app, name="reproduce")
 app.add_typer(data.app, name="data")
 
 

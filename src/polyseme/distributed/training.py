@@ -5,7 +5,7 @@ from functools import partial
 
 from polyseme.distributed.cluster import Cluster
 from polyseme.encoders import Encoder
-from polyseme.encoders.transformer import TransformerEncoder
+from polyseme.model.encoding import open_encoder
 from polyseme.model.training.sources import Coded, Shard, Source, code_shard
 from polyseme.model.vector_cache import CachedEncoder
 from polyseme.sparse.coder import SparseCoder
@@ -20,7 +20,7 @@ def code_on(
 
     def start_worker() -> Callable[[Shard], Coded]:
         threads, device = cluster.threads, cluster.device
-        own_encoder = CachedEncoder(TransformerEncoder(settings, threads=threads, device=device))
+        own_encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
         own_coder = SparseCoder(*atoms, threads=threads, device=device) if atoms else None
         return partial(code_shard, encoder=own_encoder, coder=own_coder)
 

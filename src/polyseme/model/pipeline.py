@@ -13,10 +13,10 @@ from polyseme.analysis.english import EnglishFinder
 from polyseme.analysis.mentions import Finder, Mention
 from polyseme.analysis.own_words import ExtendedFinder, GlossaryFinder
 from polyseme.encoders import Vectors
-from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.errors import ModelError
 from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.wordnet import WordNet
+from polyseme.model.encoding import open_encoder
 from polyseme.model.features import (
     candidate_scores,
     features_of,
@@ -43,7 +43,7 @@ class Pipeline:
     def __init__(self, parts: Parts, name: str, threads: int | None, device: str) -> None:
         self.parts = parts
         self.name = name
-        self.encoder = TransformerEncoder(parts.encoder, threads=threads, device=device)
+        self.encoder = open_encoder(parts.encoder, threads=threads, device=device)
         atoms = parts.atoms
         dim = (atoms.vectors if atoms else parts.classifier.weights).shape[1]
         if dim != self.encoder.dim:

@@ -26,6 +26,7 @@ class Recipe:
     encoder: str | None = None
     layers: tuple[int, ...] | None = None
     precision: str = "int8"
+    lemmatizer: str | None = None
     method: str | None = None
     inventory: str | None = None
     base: str | None = None

@@ -13,13 +13,13 @@ from polyseme.classifiers.calibration import Calibration, fit_calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
-from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.errors import InputError
 from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Sense
 from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.model import storage
+from polyseme.model.encoding import open_encoder
 from polyseme.model.features import features_of, in_batches, span_vector, token_vectors
 from polyseme.model.own_senses import Sheets, example, examples, read_sheets
 from polyseme.model.parts import Atoms, Parts
@@ -58,7 +58,7 @@ def train_on_sheets(
 
     name = recipe.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
     settings = base.encoder if base else EncoderSettings(name, recipe.layers, recipe.precision)
-    encoder = CachedEncoder(TransformerEncoder(settings, threads=threads, device=device))
+    encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
     instances, sentences = (list(column) for column in zip(*lessons, strict=True))
     vectors = _target_vectors(encoder, sentences)
     coder, atoms = None, base.atoms if base else None

@@ -9,10 +9,10 @@ import numpy as np
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.sums import LabelSums
 from polyseme.encoders import EncoderSettings
-from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.errors import InputError
 from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
+from polyseme.model.encoding import open_encoder
 from polyseme.model.parts import Atoms, Parts
 from polyseme.model.training.card import corpus_card
 from polyseme.model.training.english import train_english
@@ -55,7 +55,7 @@ def train_on_corpora(
     if GLOSSES in recipe.corpora:
         sources.append(Glosses(files, wordnet, main=not sources, seed=recipe.seed))
 
-    encoder = CachedEncoder(TransformerEncoder(settings, threads=threads, device=device))
+    encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
     logger.info("Vectors are kept in %s, so a second run resumes.", encoder.path)
     english, raw_text = train_english(recipe, encoder, wordnet)
     coder = atoms = None

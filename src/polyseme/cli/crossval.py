@@ -1,0 +1,5 @@
+"""`polyseme crossval`."""
+
+
+def crossval() -> None:
+    raise NotImplementedError

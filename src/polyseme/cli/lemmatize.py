@@ -1,0 +1,42 @@
+"""`polyseme lemmatize`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polyseme.cli import options
+from polyseme.cli.terminal import reporting
+from polyseme.escaping import printable
+
+
+def lemmatize(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="Text, with a paragraph or sentence on a line."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
+    lemmatizer: Annotated[
+        str | None,
+        typer.Option(
+            metavar="L",
+            help="A language's code, a UDPipe model, or `lowercase` to keep the tokens.  "
+            "[default: by language]",
+        ),
+    ] = None,
+    words_only: Annotated[bool, typer.Option("--words-only", help="Drop punctuation.")] = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Write a corpus as lemmas, a sentence on each line."""
+    from polyseme.analysis.corpus import lemmatized
+    from polyseme.files import STDIN, write_text
+    from polyseme.formats.running_text import read_paragraphs
+
+    with reporting(), write_text(output) if output else nullcontext(sys.stdout) as stream:
+        paragraphs = read_paragraphs(files or [STDIN], encoding)
+        for lemmas in lemmatized(paragraphs, lemmatizer, words_only=words_only):
+            stream.write(printable(" ".join(lemmas)) + "\n")

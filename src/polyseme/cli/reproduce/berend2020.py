@@ -1,0 +1,5 @@
+"""`polyseme reproduce berend2020`."""
+
+
+def berend2020() -> None:
+    raise NotImplementedError
