@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -96,7 +97,7 @@ class OnnxNetwork:
         self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
     ) -> NDArray[np.float16]:
         states = dict(zip(self.layers, self._session.run(None, {"ids": ids}), strict=True))
-        sums = (sum(states[layer] for layer in group) for group in groups)
+        sums = (reduce(np.add, (states[layer] for layer in group)) for group in groups)
         pooled = np.stack([shares @ total.reshape(-1, self.dim) for total in sums])
         lengths = np.linalg.norm(pooled, axis=2, keepdims=True)
         return np.asarray(pooled / np.where(lengths > 0, lengths, 1), np.float16)

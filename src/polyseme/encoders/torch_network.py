@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,7 +39,12 @@ class TorchNetwork:
             "trust_remote_code": False,
         }
         try:
-            model = transformers.AutoModel.from_pretrained(checkpoint.name, **options)
+            if checkpoint.is_tuned:
+                from polyseme.encoders.torch_bert import bert_module
+
+                model = bert_module(checkpoint, max(layers or ()))
+            else:
+                model = transformers.AutoModel.from_pretrained(checkpoint.name, **options)
             self.tokenizer = (
                 checkpoint.tokenizer()
                 if checkpoint.has_tokenizer
@@ -87,7 +93,7 @@ class TorchNetwork:
         )
         with torch.inference_mode():
             states = self._hidden_states(ids)
-            sums = (sum(states[layer] for layer in group).flatten(0, 1) for group in groups)
+            sums = (reduce(torch.add, (states[i] for i in group)).flatten(0, 1) for group in groups)
             pooled = [
                 embedding_bag(subwords, total, starts, mode="sum", per_sample_weights=weights)
                 for total in sums
