@@ -43,13 +43,22 @@ def _russian() -> Callable[[str], Iterable[str]]:
     return lambda word: analyser.normal_forms(word.lower())
 
 
-def _by_dictionary(language: str) -> Callable[[str], Iterable[str]] | None:
+def dictionary_code(language: str) -> str | None:
+    """What simplemma calls the language. None if it has no dictionary of it."""
     from simplemma import lemmatize
 
     code = _LEMMATISER_CODES.get(language, language)
     try:
         lemmatize("a", code)
     except ValueError:
+        return None
+    return code
+
+
+def _by_dictionary(language: str) -> Callable[[str], Iterable[str]] | None:
+    from simplemma import lemmatize
+
+    if (code := dictionary_code(language)) is None:
         return None
 
     def lemmas(word: str) -> list[str]:
