@@ -85,7 +85,7 @@ def test_the_batched_solver_is_optimal_on_every_device():
         *["mps"] * torch.mps.is_available(),
     ]:
         codes = solve_on_device(vectors, atoms, PENALTY, device).toarray()
-        assert_optimal(vectors, atoms, codes, tolerance=2e-4)
+        assert_optimal(vectors, atoms, codes, tolerance=2e-5)
 
 
 def mixtures(planted, n_batches):

@@ -51,7 +51,8 @@ class SparseCoder:
         if self._device != "cpu":
             from polyseme.sparse.gpu import solve_on_device
 
-            return solve_on_device(unit_rows(vectors), self.atoms, self.penalty, self._device)
+            units = unit_rows(vectors)
+            return solve_on_device(units, self.atoms, self.penalty, self._device, self._threads)
         gram = self._gram
 
         def code_block(start: int) -> sparse.csr_array:
