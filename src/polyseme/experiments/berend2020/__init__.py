@@ -1,0 +1,1 @@
+"""The tables and figures of "Sparsity Makes Sense" (Berend 2020)."""
