@@ -9,6 +9,7 @@ import threading
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.compiled import Matrix
@@ -19,7 +20,7 @@ from polyseme.sparse.lasso import TOLERANCE, solve
 if TYPE_CHECKING:
     from torch import Tensor
 
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 8192
 _HOST_ROWS = 60
 _ENTERING = 16
 _SOLVES_IN_A_ROUND = 2
@@ -29,8 +30,8 @@ _MOST_IN_USE = 112
 # For so small a share of a block, a round on the device costs more than the host would.
 _STRAGGLERS = 0.01
 
-# Threads would gain nothing by sharing the device, and each would take memory on it.
-_turn = threading.Lock()
+# PyTorch loads its linear algebra on first use, and fails if two threads do so at once.
+_loading = threading.Lock()
 
 
 def solve_on_device(
@@ -40,20 +41,20 @@ def solve_on_device(
     place = torch_device(device)
     import torch
 
+    on_device = torch.from_numpy(atoms).to(place)
+    gram = on_device @ on_device.T
+    with _loading:
+        torch.linalg.cholesky_ex(gram[:1, :1])
     rows, parts, left, correlations = [], [], [], []
-    with _turn:
-        on_device = torch.from_numpy(atoms).to(place)
-        gram = on_device @ on_device.T
-        for start in range(0, len(vectors), _BLOCK_ROWS):
-            block = torch.from_numpy(vectors[start : start + _BLOCK_ROWS]).to(place)
-            used, weights, is_solved = _pivot(block, on_device, gram, penalty)
-            solved = is_solved.cpu().numpy()
-            rows.append(start + np.flatnonzero(solved))
-            parts.append(_as_codes(used[is_solved], weights[is_solved], len(atoms)))
-            left.append(start + np.flatnonzero(~solved))
-            correlations.append((block[~is_solved] @ on_device.T).cpu().numpy())
-        on_host = gram.cpu().numpy()
-    unsolved = np.concatenate(correlations)
+    for start in range(0, len(vectors), _BLOCK_ROWS):
+        block = torch.from_numpy(vectors[start : start + _BLOCK_ROWS]).to(place)
+        pivoted = _pivot(block, on_device, gram, penalty)
+        used, weights, is_solved = (part.cpu().numpy() for part in pivoted)
+        rows.append(start + np.flatnonzero(is_solved))
+        parts.append(_as_codes(used[is_solved], weights[is_solved], len(atoms)))
+        left.append(start + np.flatnonzero(~is_solved))
+        correlations.append(torch.from_numpy(vectors[left[-1]]).to(place) @ on_device.T)
+    unsolved, on_host = torch.cat(correlations).cpu().numpy(), gram.cpu().numpy()
 
     def solve_on_host(start: int) -> sparse.csr_array:
         own = unsolved[start : start + _HOST_ROWS]
@@ -65,10 +66,10 @@ def solve_on_device(
     return codes
 
 
-def _as_codes(used: "Tensor", weights: "Tensor", n_atoms: int) -> sparse.csr_array:
+def _as_codes(used: NDArray[np.int64], weights: Matrix, n_atoms: int) -> sparse.csr_array:
     is_used = weights > 0
-    starts = np.concatenate([[0], is_used.sum(1).cpu().numpy().cumsum()]).astype(np.int32)
-    parts = weights[is_used].cpu().numpy(), used[is_used].int().cpu().numpy(), starts
+    starts = np.concatenate([[0], is_used.sum(1).cumsum()]).astype(np.int32)
+    parts = weights[is_used], used[is_used].astype(np.int32), starts
     return sparse.csr_array(parts, shape=(len(used), n_atoms))
 
 
@@ -99,40 +100,37 @@ def _pivot(
         width = used.shape[1]
         all_used[rows, :width], all_weights[rows, :width] = used, weights
         all_weights[rows, width:], is_solved[rows] = vectors.new_zeros(()), is_optimal
-        going = (~is_optimal & (is_used.sum(1) <= _MOST_IN_USE)).nonzero()[:, 0]
-        if len(going) <= _STRAGGLERS * n or number == _MOST_ROUNDS:
+        is_going = ~is_optimal & (is_used.sum(1) <= _MOST_IN_USE)
+        used, is_used = torch.cat([used, entering], 1), torch.cat([is_used, is_steep], 1)
+        # The round's one wait for the device, which is long if other programs share it.
+        n_going, width = torch.stack([is_going.sum(), (is_used.sum(1) * is_going).max()]).tolist()
+        if n_going <= _STRAGGLERS * n or number == _MOST_ROUNDS:
             break
-        rows = rows[going]
-        used = torch.cat([used, entering], 1)[going]
-        is_used = torch.cat([is_used, is_steep], 1)[going]
+        going = _true_first(is_going)[:n_going]
+        rows, used, is_used = rows[going], used[going], is_used[going]
+        columns = _true_first(is_used)[:, :width]
+        used, is_used = used.gather(1, columns), is_used.gather(1, columns)
+        overlaps = gram[used[:, :, None], used[:, None, :]]
+        targets = first_slopes[rows[:, None], used]
         for _ in range(_SOLVES_IN_A_ROUND):
-            used, is_used = _packed(used, is_used)
-            weights = _level_weights(gram, used, is_used, first_slopes[rows[:, None], used])
+            weights = _level_weights(overlaps, is_used, targets)
             is_used = weights > 0
         fitted = embedding_bag(used, atoms, mode="sum", per_sample_weights=weights)
         slopes = torch.addmm(penalties, vectors[rows] - fitted, atoms.T)
     return all_used, all_weights, is_solved
 
 
-def _packed(used: "Tensor", is_used: "Tensor") -> tuple["Tensor", "Tensor"]:
-    """With the atoms in use first, and no more columns than the fullest row needs."""
-    width = max(int(is_used.sum(1).max()), 1)
-    order = is_used.int().argsort(dim=1, descending=True, stable=True)[:, :width]
-    return used.gather(1, order), is_used.gather(1, order)
+def _true_first(mask: "Tensor") -> "Tensor":
+    return mask.int().argsort(dim=-1, descending=True, stable=True)
 
 
-def _level_weights(
-    gram: "Tensor", used: "Tensor", is_used: "Tensor", first_slopes: "Tensor"
-) -> "Tensor":
+def _level_weights(overlaps: "Tensor", is_used: "Tensor", first_slopes: "Tensor") -> "Tensor":
     """The weights at which every atom in use has slope 0, with those below 0 then set to 0."""
     import torch
     from torch.linalg import cholesky_ex, solve_triangular
 
-    systems = torch.where(
-        is_used[:, :, None] & is_used[:, None, :],
-        gram[used[:, :, None], used[:, None, :]],
-        torch.eye(used.shape[1], device=gram.device),
-    )
+    identity = torch.eye(is_used.shape[1], device=is_used.device)
+    systems = torch.where(is_used[:, :, None] & is_used[:, None, :], overlaps, identity)
     lower, failure = cholesky_ex(systems)
     halfway = solve_triangular(lower, (first_slopes * is_used)[:, :, None], upper=False)
     weights = solve_triangular(lower.mT, halfway, upper=True)[:, :, 0]
