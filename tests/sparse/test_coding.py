@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from polyseme.compiled import row_products
 from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.model import storage
+from polyseme.sparse import gpu
 from polyseme.sparse.coder import SparseCoder, unit_rows
 from polyseme.sparse.learning import learn_atoms
 
@@ -75,8 +76,6 @@ def test_row_products_match_numpy(n, m, dim):
 def test_the_batched_solver_is_optimal_on_every_device():
     import torch
 
-    from polyseme.sparse.gpu import solve_on_device
-
     atoms, vectors = random_rows(0, 200, 48, 1), random_rows(1, 30, 48, 1)
     vectors[0] = 0
     for device in [
@@ -84,8 +83,44 @@ def test_the_batched_solver_is_optimal_on_every_device():
         *["cuda"] * torch.cuda.is_available(),
         *["mps"] * torch.mps.is_available(),
     ]:
-        codes = solve_on_device(vectors, atoms, PENALTY, device).toarray()
+        codes = gpu.solve_on_device(vectors, atoms, PENALTY, device).toarray()
         assert_optimal(vectors, atoms, codes, tolerance=2e-5)
+
+
+@pytest.fixture(scope="module")
+def one_torch_thread():
+    """More would spend these small problems waiting on each other."""
+    torch = pytest.importorskip("torch")
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("one_torch_thread")
+def test_pivoting_itself_solves_nearly_every_code(monkeypatch):
+    left_to_the_host = []
+    solve = gpu.solve
+    monkeypatch.setattr(
+        gpu, "solve", lambda c, *rest: left_to_the_host.extend(c) or solve(c, *rest)
+    )
+    atoms, vectors = random_rows(0, 400, 128, 0.5), random_rows(1, 200, 128, 0.5)
+    assert_optimal(vectors, atoms, gpu.solve_on_device(vectors, atoms, PENALTY, "cpu").toarray())
+    assert len(left_to_the_host) <= 4
+
+
+@pytest.mark.usefixtures("one_torch_thread")
+@given(
+    st.integers(0, 99), st.integers(1, 40), st.integers(2, 40), st.sampled_from([0.001, 0.1, 0.99])
+)
+def test_the_batched_solver_copes_with_twin_atoms_in_any_block(seed, n_atoms, dim, penalty):
+    atoms, vectors = random_rows(seed, n_atoms, dim, 1), random_rows(seed + 1, 12, dim, 1)
+    atoms[-1] = atoms[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gpu, "_BLOCK_ROWS", 7)
+        patch.setattr(gpu, "_MOST_IN_USE", 9)
+        codes = gpu.solve_on_device(vectors, atoms, penalty, "cpu").toarray()
+    assert_optimal(vectors, atoms, codes, penalty)
 
 
 def mixtures(planted, n_batches):

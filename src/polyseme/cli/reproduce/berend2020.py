@@ -57,7 +57,7 @@ def berend2020(
         study = Study(tuple(parts or PARTS), encoder, swept, precision, quick)
         if not redraw:
             reproduce(study, output, threads=threads, device=device, dry_run=dry_run)
-        elif dry_run or study != Study():
+        elif dry_run or threads or device != "cpu" or study != Study():
             raise InputError("--redraw measures nothing, so it takes no option but -o.")
         if not dry_run:
             typer.echo(printable(report(output)), nl=False)

@@ -138,7 +138,8 @@ def _with_sample(corpus: Corpus, size: int) -> Corpus:
     rng = np.random.default_rng(_SEED)
     n_tokens = sum(len(passage.words) for passage in corpus.passages)
     is_drawn = iter((rng.permutation(n_tokens) < size).tolist())
-    sampled, moved = Corpus(corpus.name), []
+    sampled = Corpus(corpus.name)
+    moved: list[int] = []
     for passage in corpus.passages:
         drawn = [(position,) for position in range(len(passage.words)) if next(is_drawn)]
         first = len(sampled.labels)

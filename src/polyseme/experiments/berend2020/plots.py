@@ -91,11 +91,15 @@ def _atoms(units: list[Record]) -> "Figure":
     return figure
 
 
-def _dots(axes: "Axes", scores: dict[str, float], label: str | None, colour: str) -> None:
-    axes.plot(list(scores.values()), list(scores), "o", label=label, color=colour)
-    for name, score in scores.items():
-        place = (score, axes.yaxis.convert_units(name))
-        axes.annotate(f"{score:.1f}", place, (0, 6), textcoords="offset points", ha="center")
+def _dots(axes: "Axes", scores: dict[str, float], method: str) -> None:
+    """The baseline's figures go below its dots, so that they cannot cover the others'."""
+    (colour, _), rise = _STYLES[method], -14 if method == DENSE else 6
+    axes.plot(list(scores.values()), list(scores), "o", label=method, color=colour)
+    for row, score in enumerate(scores.values()):
+        place = (score, row)
+        axes.annotate(
+            f"{score:.1f}", place, (0, rise), textcoords="offset points", ha="center", color=colour
+        )
     axes.margins(0.12)
     axes.yaxis.set_inverted(True)
 
@@ -103,9 +107,9 @@ def _dots(axes: "Axes", scores: dict[str, float], label: str | None, colour: str
 def _mixes(unit: Record) -> "Figure":
     title = f"Figure 3: training data, layers {layers_name(unit['layers'])}"
     figure, axes = _panel(title, "F1 on ALL", "")
-    for method, (colour, _) in _STYLES.items():
+    for method in _STYLES:
         scores = {mix: 100 * systems[method]["score"] for mix, systems in unit["mixes"].items()}
-        _dots(axes, scores, method, colour)
+        _dots(axes, scores, method)
     published = [own[-1] for own in paper.TABLE_1.values()]
     axes.plot(published, list(paper.TABLE_1), "x", color="C3", label="nppmi in the paper")
     figure.legend(loc="outside lower center", ncols=3)
@@ -116,7 +120,7 @@ def _methods(unit: Record) -> "Figure":
     title = f"Figure 4: methods, layers {layers_name(unit['layers'])}, all training data"
     figure, axes = _panel(title, "F1 on ALL", "")
     systems = unit["mixes"][EVERYTHING]
-    _dots(axes, {method: 100 * systems[method]["score"] for method in ABLATED}, None, "C0")
+    _dots(axes, {method: 100 * systems[method]["score"] for method in ABLATED}, SPARSE)
     return figure
 
 

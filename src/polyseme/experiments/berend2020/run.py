@@ -2,6 +2,7 @@
 
 import logging
 import time
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
@@ -18,7 +19,7 @@ from polyseme.experiments.berend2020.corpora import Corpora
 from polyseme.experiments.berend2020.cost import check_room, estimate, layers_wanted
 from polyseme.experiments.berend2020.features import Features
 from polyseme.experiments.berend2020.plots import require_matplotlib, write_plots
-from polyseme.experiments.berend2020.results import Record, Results, read_results
+from polyseme.experiments.berend2020.results import RESULTS_FILE, Record, Results, read_results
 from polyseme.experiments.berend2020.store import StoredCorpus
 from polyseme.experiments.berend2020.study import Study, Unit
 from polyseme.experiments.berend2020.tables import tables
@@ -76,7 +77,12 @@ def report(folder: Path) -> str:
     """Draw the tables and plots from `results.json` alone. Gives the tables."""
     require_matplotlib()
     results = read_results(folder)
-    text = tables(results)
+    try:
+        text = tables(results)
+    except (LookupError, TypeError, ValueError, AttributeError, zlib.error) as error:
+        raise InputError(
+            f"{folder / RESULTS_FILE}: damaged ({error!r}). Delete it, and run again."
+        ) from error
     with write_text(folder / TABLES_FILE) as file:
         file.write(text)
     write_plots(results, folder)

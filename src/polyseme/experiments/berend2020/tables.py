@@ -16,7 +16,9 @@ def tables(results: Record) -> str:
     """Those for which there are results."""
     main, layers, pos = (units_of(results, part) for part in ("senses", "layers", "pos"))
     mixed = [*units_of(results, "ablations"), *main]
-    sections = [f"# Berend (2020), reproduced\n\n`{printable(results['signature'])}`\n"]
+    # Indented, an encoder's name stays text whatever it holds.
+    signature = printable(" ".join(results["signature"].split()))
+    sections = [f"# Berend (2020), reproduced\n\n    {signature}\n"]
     if results["settings"]["scale"] == "quick":
         sections.append("A quick run, on slices of the data: it cannot match the paper.\n")
     if main:
