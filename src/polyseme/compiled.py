@@ -50,11 +50,6 @@ def row_products(left: Matrix, right: Matrix) -> Matrix:
     ]
 
 
-def warm_up() -> None:
-    """Pay now for Numba's first call, which takes half a second."""
-    row_products(np.zeros((1, 1), np.float32), np.zeros((1, 1), np.float32))
-
-
 def _padded(matrix: Matrix, multiple: int) -> Matrix:
     if missing := -len(matrix) % multiple:
         matrix = np.concatenate([matrix, np.zeros((missing, matrix.shape[1]), np.float32)])

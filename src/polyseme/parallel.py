@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import ContextVar
+from threading import Event
 from typing import TypeVar
 
 from polyseme.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def thread_count(requested: int | None) -> int:
@@ -24,10 +28,36 @@ def thread_count(requested: int | None) -> int:
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """`function` of each item, in order. It must release the GIL to gain anything."""
+    abandoned = _abandoned.get()
+
+    def unless_abandoned(item: T) -> R:
+        if abandoned and abandoned.is_set():
+            raise CancelledError
+        return function(item)
+
     if threads == 1 or len(items) < 2:
-        return [function(item) for item in items]
+        return [unless_abandoned(item) for item in items]
     with ThreadPoolExecutor(min(threads, len(items))) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(unless_abandoned, items))
+
+
+def map_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`function` of each item, in order, on a thread that keeps one item ahead of the caller.
+
+    Once the caller stops, any `map_threads` within stops too, so that Ctrl-C need not wait.
+    """
+    abandoned = Event()
+    pool = ThreadPoolExecutor(1, initializer=_abandoned.set, initargs=(abandoned,))
+    futures = (pool.submit(function, item) for item in items)
+    try:
+        current = next(futures, None)
+        while current:
+            following = next(futures, None)
+            yield current.result()
+            current = following
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def batched(items: Iterable[T], budget: int, cost: Callable[[T], int]) -> Iterator[list[T]]:

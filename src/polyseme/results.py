@@ -22,7 +22,13 @@ class Alternative:
     confidence: float
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _ALTERNATIVE_FIELDS}
+        return {
+            "sense": self.sense,
+            "synset": self.synset,
+            "name": self.name,
+            "definition": self.definition,
+            "confidence": self.confidence,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,10 +143,14 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class SenseScore:
+    """`score` is the atoms' contributions, plus the sense's `prior`, plus a `remainder`."""
+
     sense: str
     name: str | None
     definition: str | None
     score: float
+    prior: float = 0.0
+    remainder: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,5 +178,4 @@ class Explanation:
         return asdict(self) | {"target": self.target.to_dict()}
 
 
-_ALTERNATIVE_FIELDS = tuple(field.name for field in fields(Alternative))
 _PREDICTION_FIELDS = tuple(field.name for field in fields(Prediction))

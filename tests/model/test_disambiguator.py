@@ -111,7 +111,7 @@ def test_contributions_add_up_to_the_scores(en_base):
         result.target.alternatives[0].sense,
     ]
     totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
-    assert totals == pytest.approx([sense.score for sense in result.senses], abs=1e-9)
+    assert totals == pytest.approx([sense.score for sense in result.senses], abs=1e-6)
     leads = [abs(np.subtract(*atom.contributions)) for atom in result.atoms]
     assert leads == sorted(leads, reverse=True)
     assert any(

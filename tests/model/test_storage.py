@@ -12,13 +12,18 @@ import polyseme
 from polyseme.model import serialisation, storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+SAVED = sorted(FIXTURES.glob("format-*/*/model.json"))
 TEXT = "we see the river mud bank . we see the money loan bank ."
 
 
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
-@pytest.mark.parametrize("kind", ["wordnet", "sheet", "extended"])
-def test_models_of_every_released_format_still_give_their_answers(version, kind):
-    folder = FIXTURES / f"format-{version}"
+def test_every_format_has_its_fixtures():
+    versions = {json.loads(file.read_text())["format_version"] for file in SAVED}
+    assert versions == set(range(1, storage.FORMAT_VERSION + 1))
+
+
+@pytest.mark.parametrize("file", SAVED, ids=lambda file: "/".join(file.parts[-3:-1]))
+def test_models_of_every_released_format_still_give_their_answers(file):
+    folder, kind = file.parents[1], file.parent.name
     expected = json.loads((folder / "answers.json").read_text())
     targets = polyseme.load(folder / kind)(expected["text"]).targets
     assert [[t.text, t.sense] for t in targets] == [row[:2] for row in expected[kind]]
@@ -61,8 +66,8 @@ def test_the_shipped_model_is_small():
         ("model.json", lambda raw: raw.replace(b'"method"', b'"x"'), "model.json: damaged"),
         (
             "model.json",
-            lambda raw: raw.replace(b'version": 1', b'version": 99'),
-            "format 99 by a newer",
+            lambda raw: raw.replace(b'version": ', b'version": 9'),
+            f"format 9{storage.FORMAT_VERSION} by a newer",
         ),
         ("model.json", None, "not a polyseme model"),
     ],

@@ -7,10 +7,10 @@ from polyseme.analysis.lemmas import Lemmatiser, lookup_form
 from polyseme.analysis.mentions import Mention
 from polyseme.analysis.multiwords import Match, Matcher, features
 from polyseme.analysis.tagger import Tag, Tagger
-from polyseme.compiled import Matrix
 from polyseme.inventories import Sense
 from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER, supersense_of_key
 from polyseme.inventories.wordnet import WordNet
+from polyseme.products import Matrix
 from polyseme.text import Sentence, Target, Token
 from polyseme.words import WordKey, word_key
 
@@ -47,9 +47,10 @@ class EnglishFinder:
 
     def read(self, sentence: Sentence, vectors: Matrix) -> Reading:
         """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
+        found = self._tagger.tag(vectors, sentence.forms)
         tags = [
             replace(tag, pos=token.pos, chances={token.pos: 1.0}) if token.pos else tag
-            for token, tag in zip(sentence.tokens, self._tagger.tag(vectors), strict=True)
+            for token, tag in zip(sentence.tokens, found, strict=True)
         ]
         # Treebanks call the "is" of "it is red" an auxiliary, but it is the clause's only verb.
         tags = [

@@ -28,6 +28,7 @@ _NOTABLE_SHARE = 0.1
 _REMEMBERED = 1 << 15
 
 
+@lru_cache(_REMEMBERED)
 def lookup_form(form: str) -> str:
     """A token as WordNet would spell it: lower case, no accents, underscores for spaces."""
     word = plain_form(form).lower()

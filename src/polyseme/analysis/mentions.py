@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from polyseme.compiled import Matrix
 from polyseme.inventories import Sense
+from polyseme.products import Matrix
 from polyseme.text import Sentence, Target
 from polyseme.words import WordKey
 

@@ -7,8 +7,8 @@ from polyseme.analysis.english import EnglishFinder
 from polyseme.analysis.mentions import Mention
 from polyseme.analysis.tokens import cut_tokens, tokens_within
 from polyseme.analysis.word_matcher import WordMatcher
-from polyseme.compiled import Matrix
 from polyseme.inventories.glossary import Glossary
+from polyseme.products import Matrix
 from polyseme.text import UNTAGGED, Sentence, Target
 from polyseme.words import WordKey, word_key
 

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from polyseme.compiled import Matrix, row_products
+from polyseme.analysis.letter_case import case_cues, cases_of
+from polyseme.products import Matrix, each_row_times
 from polyseme.progress import stage
-from polyseme.text import UPOS_TAGS, Token
+from polyseme.text import UPOS_TAGS, Token, plain_forms
 
 INFLECTED = "inflected"
 PARTICLE = "particle"
@@ -43,7 +44,10 @@ def token_class(token: Token) -> str:
 
 @dataclass(frozen=True)
 class Tagger:
-    """A perceptron with one hidden layer. The weights are (outputs, inputs)."""
+    """A perceptron with one hidden layer. The weights are (outputs, inputs).
+
+    If it has more inputs than the vectors have dimensions, the rest are the cues of letter case.
+    """
 
     classes: tuple[str, ...]
     hidden_weights: Matrix
@@ -57,16 +61,24 @@ class Tagger:
         groups = (*UPOS_TAGS, INFLECTED, PARTICLE, COPULA)
         return np.array([[g in name.split(":") for name in self.classes] for g in groups], "f")
 
-    def tag(self, vectors: Matrix) -> list[Tag]:
-        hidden = np.maximum(row_products(vectors, self.hidden_weights) + self.hidden_bias, 0)
-        scores = row_products(hidden, self.output_weights) + self.output_bias
+    def tag(self, vectors: Matrix, forms: Sequence[str]) -> list[Tag]:
+        """Of one sentence's tokens."""
+        if len(vectors) and self.hidden_weights.shape[1] > vectors.shape[1]:
+            vectors = np.hstack([vectors, case_cues(cases_of(plain_forms(forms)), np.array([0]))])
+        hidden = np.maximum(each_row_times(vectors, self.hidden_weights) + self.hidden_bias, 0)
+        scores = each_row_times(hidden, self.output_weights) + self.output_bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        chances = row_products(odds / odds.sum(axis=1, keepdims=True), self._membership)
-        tags = []
-        for *of_pos, inflected, particle, copula in chances.tolist():
-            likely = {pos: p for pos, p in zip(UPOS_TAGS, of_pos, strict=True) if p > 1e-3}
-            best = max(likely, key=likely.__getitem__)
-            tags.append(Tag(best, likely, inflected > 0.5, particle > 0.5, copula > 0.5))
+        chances = each_row_times(odds / odds.sum(axis=1, keepdims=True), self._membership)
+        of_pos, marks = chances[:, : len(UPOS_TAGS)], chances[:, len(UPOS_TAGS) :] > 0.5
+        tags = [
+            Tag(UPOS_TAGS[best], {}, *own)
+            for best, own in zip(of_pos.argmax(axis=1).tolist(), marks.tolist(), strict=True)
+        ]
+        words, likely = np.nonzero(of_pos > 1e-3)
+        for word, pos, p in zip(
+            words.tolist(), likely.tolist(), of_pos[words, likely].tolist(), strict=True
+        ):
+            tags[word].chances[UPOS_TAGS[pos]] = p
         return tags
 
 

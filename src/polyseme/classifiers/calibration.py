@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +26,20 @@ class Calibration:
     power: float = 1.0
 
     def probabilities(self, scores: Scores) -> Scores:
-        t = math.exp(sum(w * cue for w, cue in zip(self.sharpness, _cues(scores), strict=True)))
-        logits = t * _bent(scores, self.power)
-        odds = np.exp(logits - logits.max())
-        return np.asarray(odds / odds.sum())
+        return np.array(self.chances(scores.tolist()))
+
+    def chances(self, scores: list[float]) -> list[float]:
+        """For a handful of numbers, plain Python is several times faster than NumPy."""
+        t = math.exp(sum(map(mul, self.sharpness, _cues(scores))))
+        if self.power != 1:
+            scores = [math.copysign(abs(score) ** self.power, score) for score in scores]
+        best = max(scores)
+        odds = [math.exp(t * (score - best)) for score in scores]
+        total = sum(odds)
+        return [own / total for own in odds]
 
 
-def _cues(scores: Scores) -> tuple[float, ...]:
-    values = scores.tolist()
+def _cues(values: list[float]) -> tuple[float, ...]:
     size = max(map(abs, values)) + _LEAST_SCORE
     return 1.0, math.log(size), math.log(len(values)), math.log(values.index(max(values)) + 1)
 
@@ -54,7 +61,7 @@ def fit_calibration(
     sizes = [len(own) for own in scores]
     starts = np.cumsum([0, *sizes[:-1]])
     flat, is_right = np.concatenate(scores), np.concatenate(right)
-    cues = np.array([_cues(own) for own in scores])
+    cues = np.array([_cues(own.tolist()) for own in scores])
     doubt = 1 / (len(scores) + 2)
 
     def loss(point: Scores) -> float:

@@ -1,17 +1,21 @@
 """The one kind of classifier: a weight for each label and feature."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-Rows: TypeAlias = sparse.csr_array | NDArray[Any]
+# SciPy takes longer to import than a model of dense weights takes to load.
+if TYPE_CHECKING:
+    from scipy import sparse
+
+Rows: TypeAlias = "sparse.csr_array | NDArray[Any]"
 """Features or weights: sparse over atoms, or dense over an encoder's dimensions."""
 
 # More would cost space once compressed, and gain nothing on held-out SemCor.
 _LEVELS = 63
+_STEPS_IN_UNIT_LENGTH = 64
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,15 @@ class LinearClassifier:
     def of(cls, weights: Rows) -> "LinearClassifier":
         return cls(weights.astype(np.float32), np.ones(weights.shape[0], np.float32))
 
-    def contributions(self, features: Rows, labels: NDArray[np.intp]) -> Rows:
-        """What each feature of row i adds to the score of labels[i]."""
-        return features * self.weights[labels] * self.scales[labels, None].astype(np.float64)
-
     def scores(self, features: Rows, labels: NDArray[np.intp]) -> NDArray[np.float64]:
         """The score of labels[i] for row i of the features."""
-        sums = self.contributions(features, labels).sum(axis=1)
+        sums = (features * self.weights[labels]).sum(axis=1, dtype=np.float64) * self.scales[labels]
         return np.asarray(sums if self.biases is None else sums + self.biases[labels])
 
     def only(self, labels: set[int]) -> "LinearClassifier":
         """Without the weights of any other label."""
+        from scipy import sparse
+
         mask = np.zeros(len(self.scales), self.weights.dtype)
         mask[list(labels)] = 1
         return replace(self, weights=sparse.diags_array(mask, dtype=None) @ self.weights)
@@ -49,6 +51,8 @@ class LinearClassifier:
 
         A common label's small weights decide many words, so size alone is a poor guide.
         """
+        from scipy import sparse
+
         weights = sparse.csr_array(self.weights, copy=True).sorted_indices()
         if weights.nnz > limit:
             worth = np.repeat(np.sqrt(counts) * self.scales, np.diff(weights.indptr))
@@ -57,8 +61,19 @@ class LinearClassifier:
             weights.eliminate_zeros()
         return replace(self, weights=weights)
 
+    def in_steps(self, labels: set[int]) -> "LinearClassifier":
+        """Of dense unit vectors: only these labels', as whole numbers of about four bits."""
+        is_kept = np.zeros(len(self.scales), bool)
+        is_kept[list(labels)] = True
+        levels = np.rint(self.weights * is_kept[:, None] * _STEPS_IN_UNIT_LENGTH)
+        scales = self.scales * is_kept / np.maximum(np.linalg.norm(levels, axis=1), 1)
+        biases = None if self.biases is None else self.biases * is_kept
+        return LinearClassifier(levels.astype(np.int8), scales.astype(np.float32), biases)
+
     def rounded(self) -> "LinearClassifier":
         """With each weight a byte: a whole number of 63rds of its label's largest."""
+        from scipy import sparse
+
         weights = sparse.csr_array(self.weights, dtype=np.float32, copy=True)
         steps = abs(weights).max(axis=1).toarray() / np.float32(_LEVELS)
         steps[steps == 0] = 1

@@ -80,7 +80,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # Being told to stop should clean up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    former = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
@@ -92,3 +92,5 @@ def main() -> None:
         # What is still buffered would fail again, with a traceback, as Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         _fail(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}.")
+    finally:
+        signal.signal(signal.SIGTERM, former)

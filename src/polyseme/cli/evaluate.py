@@ -25,7 +25,8 @@ def evaluate(
         str,
         typer.Argument(
             metavar="CORPUS",
-            help="NAME.data.xml, a sheet or a name from `polyseme data`; CoNLL-U tests the tagger.",
+            help="NAME.data.xml, a sheet or a name from `polyseme data`. CoNLL-U tests token "
+            "labels, or a sense model's parts of speech.",
         ),
     ],
     model: Model = None,

@@ -11,7 +11,7 @@ from polyseme.cli.tables import print_table
 from polyseme.cli.terminal import reporting
 from polyseme.errors import InputError
 from polyseme.escaping import json_text, printable
-from polyseme.results import AtomEvidence, Explanation
+from polyseme.results import Explanation
 from polyseme.words import word_key
 
 
@@ -60,8 +60,8 @@ def explain(
             _print(explanation, atoms)
 
 
-def _row(name: str, meaning: str, atoms: Sequence[AtomEvidence]) -> tuple[str, ...]:
-    first, second = (sum(atom.contributions[i] for atom in atoms) for i in (0, 1))
+def _row(name: str, meaning: str, *shares: Sequence[float]) -> tuple[str, ...]:
+    first, second = (sum(share[i] for share in shares) for i in (0, 1))
     return name, meaning, f"{first:.3f}", f"{second:.3f}", f"{first - second:+.3f}"
 
 
@@ -78,8 +78,13 @@ def _print(explanation: Explanation, limit: int) -> None:
     for letter, sense, chance in zip("AB", explanation.senses, chances, strict=True):
         line = f"  {letter}  {min(chance, 0.99):3.0%}  {sense.name or sense.sense}"
         typer.echo(printable(f"{line}: {sense.definition}" if sense.definition else line))
-    rows = [_row(str(atom.atom), ", ".join(atom.stands_for), [atom]) for atom in atoms[:limit]]
+    rows = [_row(str(a.atom), ", ".join(a.stands_for), a.contributions) for a in atoms[:limit]]
     if rest := atoms[limit:]:
-        rows.append(_row("", f"{len(rest)} other atoms", rest))
+        rows.append(_row("", f"{len(rest)} other atoms", *(atom.contributions for atom in rest)))
+    if any(remainders := [sense.remainder for sense in explanation.senses]):
+        rows.append(_row("", "what no atom covers", remainders))
+    if any(priors := [sense.prior for sense in explanation.senses]):
+        rows.append(_row("", "the sense's prior", priors))
+    total = _row("score", "", [sense.score for sense in explanation.senses])
     typer.echo()
-    print_table(("atom", "stands for", "A", "B", "A - B"), [rows, [_row("score", "", atoms)]], 2)
+    print_table(("atom", "stands for", "A", "B", "A - B"), [rows, [total]], 2)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from enum import StrEnum
+from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -20,6 +21,8 @@ from polyseme.progress import stage
 
 if TYPE_CHECKING:
     from polyseme.formats.columns import ReadOptions
+    from polyseme.model.pipeline import Pipeline
+    from polyseme.model.selection import Selection
     from polyseme.results import Tagged
 
 logger = logging.getLogger(__name__)
@@ -74,8 +77,6 @@ def tag(
     ] = 50_000,
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
-    from polyseme.analysis.sentences import split_sentences
-    from polyseme.model.corpora import read_for_tagging
     from polyseme.model.disambiguator import open_pipeline
     from polyseme.model.selection import Selection
 
@@ -93,29 +94,48 @@ def tag(
             job = Job(paths, output, kind.value, shard_tokens, model, reading, selection).claimed()
             with connect(ray, workers, threads, device) as cluster:
                 tag_on(cluster, job)
-            return
-        if workers or output_format is OutputFormat.PARQUET:
+        elif workers or output_format is OutputFormat.PARQUET:
             raise InputError("--workers and --format parquet need --ray.")
-        suffix = without_compression(output).suffix.lower() if output else ""
-        output_format = output_format or _FORMAT_OF_SUFFIX.get(suffix, OutputFormat.TABLE)
-        if output_format is OutputFormat.RAGANATO and not output:
-            raise InputError("--format raganato writes two files. Add: -o NAME.data.xml")
-        pipeline = open_pipeline(model, threads, device or "cpu")
-        if STDIN in paths and sys.stdin.isatty():
-            logger.info("Type the text, and end with Ctrl-D.")
-        language = pipeline.parts.language
-        sentences = chain(
-            split_sentences([text or ""], "<text>", language),
-            chain.from_iterable(read_for_tagging(path, reading, language) for path in paths),
-        )
-        selection.check(pipeline.parts.inventory)
-        keeps_all = output_format is OutputFormat.CONLLU
-        # Results on the terminal are their own sign of life.
-        with stage("Tagging") if output and sys.stderr.isatty() else nullcontext():
-            _write(selection.tag(pipeline, sentences, keeps_all=keeps_all), output_format, output)
-        wordnet = pipeline.parts.wordnet
-        if wordnet and not wordnet.files and output_format in ("table", "jsonl", "csv", "html"):
-            logger.info("For definitions, get WordNet once with: polyseme data fetch wordnet")
+        else:
+            kind = output_format or _format_of(output)
+            if kind is OutputFormat.RAGANATO and not output:
+                raise InputError("--format raganato writes two files. Add: -o NAME.data.xml")
+            pipeline = open_pipeline(model, threads, device or "cpu")
+            _tag_here(pipeline, text or "", paths, reading, selection, kind, output)
+
+
+def _format_of(output: Path | None) -> OutputFormat:
+    suffix = without_compression(output).suffix.lower() if output else ""
+    return _FORMAT_OF_SUFFIX.get(suffix, OutputFormat.TABLE)
+
+
+def _tag_here(
+    pipeline: "Pipeline",
+    text: str,
+    paths: list[Path],
+    reading: "ReadOptions",
+    selection: "Selection",
+    output_format: OutputFormat,
+    output: Path | None,
+) -> None:
+    from polyseme.analysis.sentences import split_sentences
+    from polyseme.model.corpora import read_for_tagging
+
+    if STDIN in paths and sys.stdin.isatty():
+        logger.info("Type the text, and end with Ctrl-D.")
+    parts = pipeline.parts
+    sentences = chain(
+        split_sentences([text], "<text>", parts.language),
+        chain.from_iterable(read_for_tagging(path, reading, parts.language) for path in paths),
+    )
+    selection.check(parts.inventory)
+    tagged = selection.tag(pipeline, sentences, keeps_all=output_format is OutputFormat.CONLLU)
+    # Results on the terminal are their own sign of life.
+    with stage("Tagging") if output and sys.stderr.isatty() else nullcontext():
+        _write(tagged, output_format, output, parts.column)
+    has_definitions = not parts.wordnet or parts.wordnet.files
+    if not has_definitions and output_format in ("table", "jsonl", "csv", "html"):
+        logger.info("For definitions, get WordNet once with: polyseme data fetch wordnet")
 
 
 def _inputs(named: list[Path], output: Path | None, reading: "ReadOptions") -> list[Path]:
@@ -132,11 +152,15 @@ def _inputs(named: list[Path], output: Path | None, reading: "ReadOptions") -> l
     return paths
 
 
-def _write(tagged: Iterable["Tagged"], output_format: OutputFormat, output: Path | None) -> None:
+def _write(
+    tagged: Iterable["Tagged"], output_format: OutputFormat, output: Path | None, column: str | None
+) -> None:
     if output and output_format is OutputFormat.RAGANATO:
         import_module("polyseme.cli.writers.keys").write_corpus(tagged, output)
         return
     write = import_module(f"polyseme.cli.writers.{output_format}").write
+    if output_format is OutputFormat.CONLLU:
+        write = partial(write, column=column)
     if output:
         # Without a byte-order mark, Excel reads UTF-8 as the local code page.
         with write_text(output, "utf-8-sig" if output_format == "csv" else "utf-8") as stream:

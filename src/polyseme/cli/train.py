@@ -44,7 +44,7 @@ def train(
         typer.Argument(
             metavar="CORPUS...",
             help="Sheets of your own senses. Or, for WordNet's: labelled corpora, names from "
-            "`polyseme data`, and `glosses`.",
+            "`polyseme data`, and `glosses`. Or CoNLL-U, for a label on every token.",
         ),
     ] = None,
     inventory: Annotated[
@@ -60,6 +60,12 @@ def train(
     sense_column: options.SenseColumn = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
+    column: Annotated[
+        str | None,
+        _option(
+            "--column", "NAME", "The CoNLL-U column to learn, as xpos or misc:Key.  [default: upos]"
+        ),
+    ] = None,
     encoder: Annotated[
         str | None,
         _option("--encoder", "E", "A Hugging Face id or folder.  [default: by language]"),
@@ -68,18 +74,25 @@ def train(
         str | None, _option("--layers", "LIST", "Layers to average, as 9-12.  [default: top four]")
     ] = None,
     precision: Annotated[str, _option("--precision", "P", "int8 or fp32.")] = Recipe.precision,
+    lemmatizer: Annotated[
+        str | None,
+        _option("--lemmatizer", "L", "Encode lemmas: a language's code, or a UDPipe model."),
+    ] = None,
     method: Annotated[
         str | None,
         _option(
             "--method",
             "M",
-            "nppmi (for corpora), logistic (for sheets), npmi, ppmi, pmi, sparse-centroid or "
-            "dense-centroid.",
+            "nppmi (for corpora), logistic (for sheets), prototypes (the most accurate; torch "
+            "extra), npmi, ppmi, pmi, sparse-centroid, dense-centroid or dense-pmi.",
         ),
     ] = None,
     atoms: Annotated[
         int, _option("--atoms", "N", "Number of atoms.", min=1, max=20_000)
     ] = Recipe.atoms,
+    atoms_from: Annotated[
+        str | None, _option("--atoms-from", "MODEL", "Use this model's atoms and encoder.")
+    ] = None,
     penalty: Annotated[
         float, _option("--penalty", "X", "A higher one gives sparser codes.")
     ] = Recipe.penalty,
@@ -92,6 +105,32 @@ def train(
     ] = None,
     multiwords: Annotated[
         str | None, _option("--multiwords", "CORPUS", "Learn from it which multiwords to accept.")
+    ] = None,
+    relations: Annotated[
+        bool, typer.Option(help="With prototypes: share evidence along WordNet's relations.")
+    ] = Recipe.relations,
+    prior: Annotated[
+        float, _option("--prior", "X", "With prototypes: the pull of common senses; 0 for none.")
+    ] = Recipe.prior,
+    tune: Annotated[
+        str | None,
+        _option("--tune", "RANK", "Fine-tune the encoder: `all`, or differences of this rank."),
+    ] = None,
+    teacher: Annotated[
+        str | None, _option("--teacher", "MODEL", "With --tune: learn from this model too.")
+    ] = None,
+    unlabelled: Annotated[
+        str | None, _option("--unlabelled", "TEXT", "A file or folder for the teacher to label.")
+    ] = None,
+    epochs: Annotated[
+        int, _option("--epochs", "N", "With prototypes: passes over the data.", min=1)
+    ] = Recipe.epochs,
+    batch: Annotated[
+        int, _option("--batch", "N", "With prototypes: subwords in a step.", min=1)
+    ] = Recipe.batch,
+    learning_rate: Annotated[
+        float | None,
+        _option("--learning-rate", "X", "The encoder's.  [default: 0.0005; for `all`, 0.0002]"),
     ] = None,
     seed: Annotated[int, _option("--seed", "N", "For every random choice.", min=0)] = Recipe.seed,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model in DIR.")] = False,
@@ -117,13 +156,24 @@ def train(
             encoder=encoder,
             layers=None if layers is None else parse_layers(layers),
             precision=precision,
+            lemmatizer=lemmatizer,
             method=method,
             inventory=inventory,
+            column=column,
             atoms=atoms,
+            atoms_from=atoms_from,
             penalty=penalty,
             max_weights=max_weights,
             treebank=treebank,
             multiwords=multiwords,
+            relations=relations,
+            prior=prior,
+            tune=tune,
+            teacher=teacher,
+            unlabelled=unlabelled,
+            epochs=epochs,
+            batch=batch,
+            learning_rate=learning_rate,
             seed=seed,
         )
         storage.check_destination(output, overwrite)

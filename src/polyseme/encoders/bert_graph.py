@@ -15,6 +15,9 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.progress import stage
 
+Floats = NDArray[np.float32]
+
+_ROLES = ("query", "key", "value")
 _WEIGHTS_FILE = "weights.bin"
 _CONTRIB = "com.microsoft"
 # Tensors of this size go in a file of their own, aligned so that every system can map them.
@@ -64,7 +67,7 @@ class _Bert:
         self.dim = int(checkpoint.config["hidden_size"])
         self.epsilon = float(checkpoint.config.get("layer_norm_eps", 1e-12))
 
-    def _parameters(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    def _parameters(self, name: str) -> tuple[Floats, Floats]:
         return self.checkpoint.weight(f"{name}.weight"), self.checkpoint.weight(f"{name}.bias")
 
     def _quantise(self, x: str, after_gelu: bool) -> tuple[str, str, np.uint8]:
@@ -80,9 +83,23 @@ class _Bert:
         levels = self.op("QuantizeLinear", self.op("Div", x, scale), np.float32(1), np.uint8(zero))
         return levels, scale, np.uint8(zero)
 
-    def _project(
-        self, x: str, *weights: NDArray[np.float32], after_gelu: bool = False
-    ) -> list[str]:
+    def _evened(self, x: str, *layers: str) -> tuple[str, list[tuple[Floats, Floats]]]:
+        """`x` and the layers' parameters, changed so that they round well and give the same.
+
+        A few of RoBERTa's dimensions are so large that the rest would round to nearly nothing.
+        Centring removes most of that, and the weights take half of the rest (Xiao et al. 2023).
+        """
+        parameters = [self._parameters(layer) for layer in layers]
+        usual = self.checkpoint.usual_input(layers[0])
+        if usual is None or not self.is_int8:
+            return x, parameters
+        centre, spread = usual
+        sizes = np.sqrt(np.mean([np.square(weight).mean(axis=0) for weight, _ in parameters], 0))
+        factors = np.sqrt((spread + np.float32(1e-3)) / (sizes + np.float32(1e-6)))
+        evened = self.op("Mul", self.op("Sub", x, centre), 1 / factors)
+        return evened, [(w * factors, bias + (w * centre).sum(axis=1)) for w, bias in parameters]
+
+    def _project(self, x: str, *weights: Floats, after_gelu: bool = False) -> list[str]:
         """`x @ weight.T` for each weight."""
         if not self.is_int8:
             return [self.op("MatMul", x, weight.T) for weight in weights]
@@ -108,7 +125,7 @@ class _Bert:
         return self.op("LayerNormalization", x, gain, shift, axis=-1, epsilon=self.epsilon)
 
     def embeddings(self) -> str:
-        def table(kind: str) -> NDArray[np.float32]:
+        def table(kind: str) -> Floats:
             return self.checkpoint.weight(f"embeddings.{kind}_embeddings.weight")
 
         positions = table("position")[self.checkpoint.first_position :] + table("token_type")[0]
@@ -119,17 +136,17 @@ class _Bert:
 
     def layer(self, x: str, number: int) -> str:
         name = f"encoder.layer.{number - 1}"
-        roles = [self._parameters(f"{name}.attention.self.{r}") for r in ("query", "key", "value")]
+        evened, roles = self._evened(x, *(f"{name}.attention.self.{role}" for role in _ROLES))
         attended = self.op(
             "MultiHeadAttention",
-            *self._project(x, *(weight for weight, _ in roles)),
+            *self._project(evened, *(weight for weight, _ in roles)),
             np.concatenate([bias for _, bias in roles]),
             num_heads=int(self.checkpoint.config["num_attention_heads"]),
             domain=_CONTRIB,
         )
         x = self._dense_and_norm(attended, x, f"{name}.attention.output")
-        weight, bias = self._parameters(f"{name}.intermediate.dense")
-        inner = self.op("BiasGelu", *self._project(x, weight), bias, domain=_CONTRIB)
+        evened, ((weight, bias),) = self._evened(x, f"{name}.intermediate.dense")
+        inner = self.op("BiasGelu", *self._project(evened, weight), bias, domain=_CONTRIB)
         return self._dense_and_norm(inner, x, f"{name}.output", after_gelu=True)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ class Checkpoint:
     revision: str | None
     folder: Path
     config: dict[str, Any]
+    is_tuned: ClassVar[bool] = False
 
     @property
     def is_bert_family(self) -> bool:
@@ -67,6 +68,10 @@ class Checkpoint:
         files = sorted(path for path in self.folder.iterdir() if path.is_file())
         stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
         return hashlib.sha256(repr(stamps).encode()).hexdigest()
+
+    def usual_input(self, layer: str) -> NDArray[np.float32] | None:
+        """Where it was measured: the centre and the spread of each of a dense layer's inputs."""
+        return None
 
     def tokenizer(self) -> Tokenizer:
         try:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -79,11 +80,16 @@ class TransformerEncoder:
     """A Hugging Face encoder: on ONNX Runtime if it is of BERT's family, else on PyTorch."""
 
     def __init__(
-        self, settings: EncoderSettings, *, threads: int | None = None, device: str = "cpu"
+        self,
+        settings: EncoderSettings,
+        checkpoint: Checkpoint | None = None,
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
         check_device_name(device)
         threads = thread_count(threads)
-        checkpoint = open_checkpoint(settings.name, settings.revision)
+        checkpoint = checkpoint or open_checkpoint(settings.name, settings.revision)
         network = open_network(checkpoint, settings.layers, settings.precision, threads, device)
         self.settings = EncoderSettings(
             checkpoint.name, network.layers, network.precision, checkpoint.revision
@@ -147,10 +153,11 @@ class TransformerEncoder:
 
 
 def _mean_of_runs(rows: Vectors, run_lengths: list[int]) -> Vectors:
-    means = np.zeros((len(run_lengths), rows.shape[1]), np.float32)
-    start = 0
-    for mean, length in zip(means, run_lengths, strict=True):
-        if length:
-            mean[:] = rows[start] if length == 1 else rows[start : start + length].mean(axis=0)
-        start += length
+    if not len(rows):
+        return np.zeros((len(run_lengths), rows.shape[1]), np.float32)
+    starts = list(accumulate(run_lengths, initial=0))
+    means = rows.take(starts[:-1], axis=0, mode="clip")
+    for i, length in enumerate(run_lengths):
+        if length != 1:
+            means[i] = np.add.reduce(rows[starts[i] : starts[i + 1]]) / max(length, 1)
     return means

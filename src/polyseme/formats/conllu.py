@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from polyseme.errors import InputError
+from polyseme.formats.conllu_columns import NO_LABEL, Column
 from polyseme.formats.decoding import numbered_lines
 from polyseme.results import Prediction
 from polyseme.text import MOST_TOKENS, UPOS_TAGS, Sentence, Token
@@ -85,18 +86,35 @@ def _sentence(lines: list[tuple[int, str]], name: str, start: int) -> Sentence:
     return Sentence("".join(parts[:-1]), block.words, None, start, name, sentence_id, block)
 
 
-def conllu_text(sentence: Sentence, predictions: Sequence[Prediction], number: int) -> str:
-    """A multiword's sense goes on its first word, and `SenseTokens` lists all of them."""
+def column_labels(sentence: Sentence, column: Column) -> list[str]:
+    """Of a sentence that `read_conllu` gave."""
+    block = sentence.origin
+    assert isinstance(block, Block)
+    return [column.read(block.lines[line]) for line in block.word_lines]
+
+
+def conllu_text(
+    sentence: Sentence, predictions: Sequence[Prediction], number: int, column: Column | None = None
+) -> str:
+    """A multiword's sense goes on its first word, and `SenseTokens` lists all of them.
+
+    Token labels go in their own `column` instead.
+    """
     block = sentence.origin if isinstance(sentence.origin, Block) else _new_block(sentence, number)
+    lines = list(block.lines)
     added: dict[int, list[str]] = {}
     for prediction in predictions:
-        if prediction.sense is None:
+        if prediction.sense is None and column is None:
             continue
         words = [
             i
             for i, word in enumerate(block.words)
             if any(start < word.end and word.start < end for start, end in prediction.spans)
         ]
+        if column:
+            for line in (block.word_lines[word] for word in words):
+                lines[line] = column.written(lines[line], prediction.sense or NO_LABEL)
+            continue
         values = {
             "Sense": prediction.sense,
             "Synset": prediction.synset,
@@ -108,7 +126,6 @@ def conllu_text(sentence: Sentence, predictions: Sequence[Prediction], number: i
             for key, value in values.items()
             if value
         )
-    lines = list(block.lines)
     for word, attributes in added.items():
         columns, _, misc = lines[block.word_lines[word]].rpartition("\t")
         kept = [

@@ -10,6 +10,7 @@ from polyseme.errors import InputError
 from polyseme.inventories import Description, Sense
 from polyseme.inventories.sense_keys import (
     LETTER_OF_POS,
+    LETTER_OF_TYPE,
     POS_OF_LETTER,
     canonical_key,
     lemma_of_key,
@@ -69,7 +70,8 @@ def _starting_with(lines: list[str], prefix: str) -> Iterator[list[str]]:
 
 def _sense(fields: list[str]) -> Sense:
     key, label, _, count = fields
-    return Sense(key, lemma_of_key(key), POS_OF_LETTER[letter_of_key(key)], int(label), int(count))
+    lemma, _, place = key.rpartition("%")
+    return Sense(key, lemma, POS_OF_LETTER[LETTER_OF_TYPE[place[0]]], int(label), int(count))
 
 
 def _spelled(lemma: str) -> str:
@@ -83,6 +85,7 @@ class WordNet:
         self.tables = tables
         self.n_labels = len(tables.synsets)
         self.entries = lru_cache(_REMEMBERED)(self._entries)
+        self.begins_a_lemma = lru_cache(_REMEMBERED)(self._begins_a_lemma)
         self._described = lru_cache(_REMEMBERED)(self._describe)
 
     def __reduce__(self) -> tuple[type["WordNet"], tuple[WordNetTables]]:
@@ -118,7 +121,7 @@ class WordNet:
         lines = _starting_with(self.tables.senses, f"{canonical_key(key)} ")
         return next(map(_sense, lines), None)
 
-    def begins_a_lemma(self, prefix: str) -> bool:
+    def _begins_a_lemma(self, prefix: str) -> bool:
         lines = self.tables.senses
         position = bisect_left(lines, prefix)
         return position < len(lines) and lines[position].startswith(prefix)
@@ -165,5 +168,5 @@ class WordNet:
             f"{words[0].lower()}.{synset[-1]}.{number:02d}",
             supersense_of_key(sense.key),
             tuple(word for word in words if word.lower() != sense.lemma),
-            self.files.definition(sense.key) if self.files else None,
+            self.files.definition(sense.key, int(synset[:8])) if self.files else None,
         )

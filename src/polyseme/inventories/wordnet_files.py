@@ -23,7 +23,10 @@ _SYSTEM_FOLDERS = ("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib
 
 @dataclass(frozen=True, slots=True)
 class Synset:
-    """`type` is n, v, a, r, or s for a satellite adjective, whose `head` is another's offset."""
+    """`type` is n, v, a, r, or s for a satellite adjective, whose `head` is another's offset.
+
+    `pointers` has four fields for each relation: symbol, offset, type and words.
+    """
 
     offset: int
     type: str
@@ -32,6 +35,7 @@ class Synset:
     head: int | None
     is_individual: bool
     definition: str
+    pointers: list[str]
 
 
 class WordNetFiles:
@@ -67,13 +71,19 @@ class WordNetFiles:
     def synsets(self, letter: str) -> Iterator[Synset]:
         return (self._parse(line, letter) for line in self.lines(f"data.{FILE_SUFFIXES[letter]}"))
 
-    def definition(self, key: str) -> str | None:
+    def definition(self, key: str, likely_offset: int = 0) -> str | None:
         """Found by sense key, since some copies of WordNet 3.0 have other offsets."""
         lemma, letter = lemma_of_key(key), letter_of_key(key)
+        data, place = self._read(f"data.{FILE_SUFFIXES[letter]}"), key[len(lemma) + 3 :]
+        if data.startswith(f"\n{likely_offset:08d} {place[:2]} ".encode(), likely_offset - 1):
+            line = data[likely_offset : data.find(b"\n", likely_offset)].decode(errors="replace")
+            words, _, gloss = line.partition("|")
+            if gloss and f" {lemma} {int(place[3:5]):x} " in words.lower():
+                return _without_examples(gloss)
         entry = _find_line(self._read(f"index.{FILE_SUFFIXES[letter]}"), f"{lemma} ".encode())
         fields = entry.split()
         for offset in fields[-int(fields[2]) :] if fields else ():
-            synset = self._synset_at(int(offset), letter, having=key.rpartition("%")[2][2:4])
+            synset = self._synset_at(int(offset), letter, having=place[:2])
             if synset and key in self._keys(synset):
                 return synset.definition
         return None
@@ -100,13 +110,13 @@ class WordNetFiles:
             offset, lexicographer_file, synset_type, n_words, *rest = entry.split()
             end = 2 * int(n_words, 16)
             words = tuple((without_marker(rest[i]), int(rest[i + 1], 16)) for i in range(0, end, 2))
-            pointers = rest[end + 1 :]
+            pointers = rest[end + 1 : end + 1 + 4 * int(rest[end])]
             head = int(pointers[pointers.index("&") + 1]) if synset_type == "s" else None
-            definition = _EXAMPLES.split(gloss.strip(), 1)[0].rstrip("; ")
+            definition = _without_examples(gloss)
             is_individual = "@i" in pointers
             return Synset(
                 int(offset), synset_type, int(lexicographer_file), words, head, is_individual,
-                definition,
+                definition, pointers,
             )  # fmt: skip
         except (ValueError, IndexError):
             raise self._damaged(letter, line[:8]) from None
@@ -116,6 +126,10 @@ class WordNetFiles:
             f"{self.path}: data.{FILE_SUFFIXES[letter]} is damaged at synset {offset}. "
             "For a whole copy, run: polyseme data fetch wordnet"
         )
+
+
+def _without_examples(gloss: str) -> str:
+    return _EXAMPLES.split(gloss.strip(), 1)[0].rstrip("; ")
 
 
 def _find_line(index: bytes, prefix: bytes) -> bytes:

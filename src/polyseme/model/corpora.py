@@ -9,7 +9,8 @@ from polyseme.analysis.sentences import split_sentences
 from polyseme.errors import InputError
 from polyseme.files import STDIN, open_bytes, without_compression
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.conllu import read_conllu
+from polyseme.formats.conllu import column_labels, read_conllu
+from polyseme.formats.conllu_columns import Column
 from polyseme.formats.decoding import decode_blocks
 from polyseme.formats.keys import read_keys
 from polyseme.formats.raganato import KEY_SUFFIX, find_key_file, read_raganato
@@ -119,6 +120,14 @@ def read_with_senses(path: Path) -> Iterator[Sentence]:
                         f"{file}: this is {found.value}, with no sense keys in it. "
                         "Give NAME.data.xml, with NAME.gold.key.txt beside it."
                     )
+
+
+def read_token_labels(path: Path, column: Column) -> Iterator[tuple[Sentence, list[str]]]:
+    for file in corpus_files(path):
+        with open_bytes(file) as stream:
+            if (found := recognise(stream, _DEFAULTS)) is not Format.CONLLU:
+                raise InputError(f"{file}: this is {found.value}, but labels must be in CoNLL-U.")
+            yield from ((s, column_labels(s, column)) for s in read_conllu(stream))
 
 
 def read_treebank(path: Path) -> Iterator[Sentence]:

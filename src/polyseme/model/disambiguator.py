@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from polyseme.analysis.mentions import Mention
 from polyseme.analysis.sentences import sentence_around, split_sentences
-from polyseme.compiled import warm_up
 from polyseme.encoders import Vectors
 from polyseme.errors import InputError
 from polyseme.model import storage
-from polyseme.model.explanation import Explainer
 from polyseme.model.features import token_vectors
 from polyseme.model.pipeline import Pipeline
 from polyseme.results import Document, Explanation, Prediction, TaggedSentence
 from polyseme.text import Sentence, universal_tag
+
+if TYPE_CHECKING:
+    from polyseme.model.explanation import Explainer
 
 
 def open_pipeline(
@@ -24,11 +26,8 @@ def open_pipeline(
     """Its name ends in a digest of the model, so that a score's signature pins the weights."""
     folder = storage.locate(model)
     name = folder.resolve().name if not isinstance(model, str) or Path(model).exists() else model
-    # Numba wakes up in Python while the weights are unpacked in C, so the two can overlap.
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(warm_up)
-        parts, digest = storage.load(folder)
-        return Pipeline(parts, f"{name}@{digest}", threads, device)
+    parts, digest = storage.load(folder)
+    return Pipeline(parts, f"{name}@{digest}", threads, device)
 
 
 class Disambiguator:
@@ -36,7 +35,12 @@ class Disambiguator:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._explainer = Explainer(pipeline)
+
+    @cached_property
+    def _explainer(self) -> "Explainer":
+        from polyseme.model.explanation import Explainer
+
+        return Explainer(self._pipeline)
 
     @classmethod
     def load(
@@ -63,7 +67,7 @@ class Disambiguator:
         return next(self.stream([text]))
 
     def stream(self, texts: Iterable[str]) -> Iterator[Document]:
-        """A document for each text, in order. Texts are read a batch ahead, and no further."""
+        """A document for each text, in order. Texts are read some 12,000 words ahead."""
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         return self._documents(texts)

@@ -11,11 +11,19 @@ from typing import Any
 from polyseme import __version__
 from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
+from polyseme.formats.conllu import column_labels
+from polyseme.formats.conllu_columns import Column
 from polyseme.formats.raganato import corpus_name
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.inventories.sense_keys import LETTER_OF_POS, lemma_of_key
 from polyseme.metrics import calibration_error, credit, score
-from polyseme.model.corpora import corpus_files, corpus_format, read_treebank, read_with_senses
+from polyseme.model.corpora import (
+    corpus_files,
+    corpus_format,
+    read_token_labels,
+    read_treebank,
+    read_with_senses,
+)
 from polyseme.model.disambiguator import Disambiguator
 from polyseme.model.features import in_batches, token_vectors
 from polyseme.model.gold import GoldSenses
@@ -50,7 +58,9 @@ def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool 
     is_treebank = found is Format.CONLLU
     if is_treebank and raw:
         raise InputError(f"{path}: --raw needs gold senses, and a treebank has none.")
-    if is_treebank:
+    if column := pipeline.parts.column:
+        outcomes = list(_judge_labels(pipeline, path, Column.named(column)))
+    elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
     elif found in WORDNET_CORPORA:
         outcomes = list(
@@ -63,7 +73,7 @@ def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool 
     if not outcomes:
         raise InputError(f"{path}: it has no labelled words to evaluate on.")
     report = _summary(outcomes) | {
-        "task": "upos" if is_treebank else "senses",
+        "task": column or ("upos" if is_treebank else "senses"),
         "by_dataset": _breakdown(outcomes, lambda outcome: outcome.dataset),
         "by_pos": _breakdown(sorted(outcomes, key=lambda o: o.pos), lambda outcome: outcome.pos),
     }
@@ -113,8 +123,18 @@ def _judge_tags(
     tagger = pipeline.english.tagger
     for batch in in_batches(sentences):
         for sentence, vectors in zip(batch, token_vectors(pipeline.encoder, batch), strict=True):
-            for token, tag in zip(sentence.tokens, tagger.tag(vectors), strict=True):
+            tags = tagger.tag(vectors, sentence.forms)
+            for token, tag in zip(sentence.tokens, tags, strict=True):
                 yield _Outcome(corpus_name(path), str(token.pos), float(tag.pos == token.pos), None)
+
+
+def _judge_labels(pipeline: Pipeline, path: Path, column: Column) -> Iterator[_Outcome]:
+    sentences = _counted(lambda: (sentence for sentence, _ in read_token_labels(path, column)))
+    for sentence, predictions in pipeline.tag(sentences):
+        for label, found in zip(column_labels(sentence, column), predictions, strict=True):
+            yield _Outcome(
+                corpus_name(path), label, float(found.sense == label), None, found.confidence
+            )
 
 
 def _judge_senses(

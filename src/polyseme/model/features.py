@@ -1,6 +1,8 @@
 """From sentences to what the classifier reads. Training and tagging both come through here."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Protocol
 
 import numpy as np
 
@@ -9,12 +11,18 @@ from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.encoders import Encoder, Vectors
 from polyseme.inventories import Sense
 from polyseme.parallel import batched
-from polyseme.sparse.coder import SparseCoder, unit_rows
+from polyseme.products import unit_rows
 from polyseme.text import Sentence, plain_forms
 
 # Enough for most sentences to meet others of their length, at some 40 MB of vectors.
 BATCH_TOKENS = 12_000
-_SCORED_AT_ONCE = 8192
+_SCORED_AT_ONCE = 2048
+
+
+class Transformer(Protocol):
+    """A sparse coder or a projection."""
+
+    def transform(self, vectors: Vectors) -> Rows: ...
 
 
 def in_batches(
@@ -31,9 +39,10 @@ def span_vector(vectors: Vectors, tokens: tuple[int, ...]) -> Vectors:
     return np.asarray(vectors[tokens[0]] if len(tokens) == 1 else vectors[list(tokens)].mean(0))
 
 
-def features_of(vectors: Sequence[Vectors], coder: SparseCoder | None) -> Rows:
-    """Sparse codes or, with no coder, the vectors at length 1. There must be at least one."""
-    return coder.transform(np.stack(vectors)) if coder else unit_rows(np.stack(vectors))
+def features_of(vectors: Sequence[Vectors], transformer: Transformer | None) -> Rows:
+    """With no transformer, the vectors at length 1. There must be at least one."""
+    rows = np.stack(vectors)
+    return transformer.transform(rows) if transformer else unit_rows(rows)
 
 
 def candidate_scores(
@@ -45,4 +54,4 @@ def candidate_scores(
     labels = np.array([sense.label for senses in candidates for sense in senses], np.intp)
     blocks = (slice(i, i + _SCORED_AT_ONCE) for i in range(0, len(rows), _SCORED_AT_ONCE))
     scores = np.concatenate([classifier.scores(features[rows[b]], labels[b]) for b in blocks])
-    return np.split(scores, np.cumsum(sizes[:-1], dtype=int))
+    return [scores[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]

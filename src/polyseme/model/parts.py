@@ -1,6 +1,7 @@
-"""Everything that a model consists of, apart from its encoder's weights."""
+"""Everything that a model consists of, apart from its encoder's original weights."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,19 @@ from numpy.typing import NDArray
 from polyseme.analysis.tagger import Tagger
 from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.compiled import Matrix
-from polyseme.encoders import EncoderSettings
+from polyseme.classifiers.projection import Projection
+from polyseme.encoders import Encoder, EncoderSettings
+from polyseme.encoders.transformer import TransformerEncoder
+from polyseme.encoders.tuned import TunedWeights
 from polyseme.inventories.glossary import Glossary
+from polyseme.inventories.tag_set import TagSet
 from polyseme.inventories.wordnet import WordNet
+from polyseme.model.encoding import open_encoder
+from polyseme.model.features import Transformer
+from polyseme.products import Matrix
+
+if TYPE_CHECKING:
+    from polyseme.sparse.coder import SparseCoder
 
 
 @dataclass(frozen=True)
@@ -33,21 +43,50 @@ class English:
 
 @dataclass(frozen=True)
 class Parts:
-    """Without `atoms` the classifier reads dense vectors. `card` is Markdown."""
+    """The classifier reads the `projection`'s points, or else the `atoms`' codes, or else the
+    encoder's vectors. With a projection, the atoms serve only to explain. `card` is Markdown.
+    """
 
     encoder: EncoderSettings
     method: str
-    inventory: WordNet | Glossary
+    inventory: WordNet | Glossary | TagSet
     atoms: Atoms | None
     classifier: LinearClassifier
     calibration: Calibration
     english: English | None
     card: str
+    projection: Projection | None = None
+    tuned: TunedWeights | None = None
+
+    def open_encoder(self, threads: int | None, device: str) -> Encoder:
+        if self.tuned is None:
+            return open_encoder(self.encoder, threads=threads, device=device)
+        checkpoint = self.tuned.checkpoint(self.encoder)
+        return TransformerEncoder(self.encoder, checkpoint, threads=threads, device=device)
+
+    def coder(self, threads: int | None, device: str) -> "SparseCoder | None":
+        if self.atoms is None:
+            return None
+        # Numba takes a second to start, so only a model that needs it waits for it.
+        from polyseme.sparse.coder import SparseCoder
+
+        return SparseCoder(self.atoms.vectors, self.atoms.penalty, threads=threads, device=device)
+
+    def transformer(self, threads: int | None, device: str) -> Transformer | None:
+        """What turns the encoder's vectors into the classifier's features."""
+        return self.projection or self.coder(threads, device)
 
     @property
     def wordnet(self) -> WordNet | None:
-        return self.inventory.base if isinstance(self.inventory, Glossary) else self.inventory
+        if isinstance(self.inventory, Glossary):
+            return self.inventory.base
+        return self.inventory if isinstance(self.inventory, WordNet) else None
+
+    @property
+    def column(self) -> str | None:
+        """Where in CoNLL-U the labels belong, if the model labels every token."""
+        return self.inventory.column if isinstance(self.inventory, TagSet) else None
 
     @property
     def language(self) -> str:
-        return self.inventory.language if isinstance(self.inventory, Glossary) else "en"
+        return "en" if isinstance(self.inventory, WordNet) else self.inventory.language

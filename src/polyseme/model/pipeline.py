@@ -10,14 +10,16 @@ from typing import TypeVar
 import numpy as np
 
 from polyseme.analysis.english import EnglishFinder
+from polyseme.analysis.every_token import TokenFinder
 from polyseme.analysis.mentions import Finder, Mention
 from polyseme.analysis.own_words import ExtendedFinder, GlossaryFinder
 from polyseme.encoders import Vectors
 from polyseme.errors import ModelError
 from polyseme.inventories.glossary import Glossary
+from polyseme.inventories.tag_set import TagSet
 from polyseme.inventories.wordnet import WordNet
-from polyseme.model.encoding import open_encoder
 from polyseme.model.features import (
+    BATCH_TOKENS,
     candidate_scores,
     features_of,
     in_batches,
@@ -26,8 +28,8 @@ from polyseme.model.features import (
 )
 from polyseme.model.parts import English, Parts
 from polyseme.model.predictions import predict, spans_of
+from polyseme.parallel import map_ahead, thread_count
 from polyseme.results import Tagged
-from polyseme.sparse.coder import SparseCoder
 from polyseme.text import UNTAGGED, Sentence, Target
 from polyseme.words import WordKey, word_key
 
@@ -43,17 +45,17 @@ class Pipeline:
     def __init__(self, parts: Parts, name: str, threads: int | None, device: str) -> None:
         self.parts = parts
         self.name = name
-        self.encoder = open_encoder(parts.encoder, threads=threads, device=device)
-        atoms = parts.atoms
-        dim = (atoms.vectors if atoms else parts.classifier.weights).shape[1]
+        self._threads = thread_count(threads)
+        self.encoder = parts.open_encoder(threads, device)
+        atoms, projection = parts.atoms, parts.projection
+        first = atoms.vectors if atoms else parts.classifier.weights
+        dim = (projection.weights if projection else first).shape[1]
         if dim != self.encoder.dim:
             raise ModelError(
                 f"{name} was trained on vectors of size {dim}, but {parts.encoder.name} now gives "
                 f"{self.encoder.dim}. Put the original encoder back, or train again."
             )
-        self.coder = None
-        if atoms:
-            self.coder = SparseCoder(atoms.vectors, atoms.penalty, threads=threads, device=device)
+        self.transformer = parts.transformer(threads, device)
 
     @property
     def english(self) -> English:
@@ -67,6 +69,8 @@ class Pipeline:
     @cached_property
     def finder(self) -> Finder:
         inventory = self.parts.inventory
+        if isinstance(inventory, TagSet):
+            return TokenFinder(inventory)
         if not isinstance(inventory, Glossary):
             return self._english_finder(inventory)
         if inventory.base is None:
@@ -80,21 +84,27 @@ class Pipeline:
         self, sentences: Iterable[Sentence], words: Collection[WordKey] | None = None
     ) -> Iterator[Tagged]:
         """Lazily, in batches, and in order. With `words`, no other lemma is a target."""
-        for unprepared in in_batches(sentences):
-            batch = [self._prepare(sentence, words) for sentence in unprepared]
-            needed = [self._needs_vectors(sentence) for sentence in batch]
-            encoded = iter(token_vectors(self.encoder, list(compress(batch, needed))))
-            vectors = [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
+        batches = (
+            [self._prepare(sentence, words) for sentence in unprepared]
+            for unprepared in in_batches(sentences, BATCH_TOKENS // 2)
+        )
+        # Python can use one core only, so the others encode the next batch meanwhile.
+        for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):
             mentions = [
                 [m for m in self._mentions(*pair) if _is_wanted(m.target, words)]
                 for pair in zip(batch, vectors, strict=True)
             ]
             yield from self.decide(batch, vectors, mentions)
 
+    def _encode(self, batch: list[Sentence]) -> tuple[list[Sentence], list[Vectors]]:
+        needed = [self._needs_vectors(sentence) for sentence in batch]
+        encoded = iter(token_vectors(self.encoder, list(compress(batch, needed))))
+        return batch, [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
+
     def tag_documents(
         self, documents: Iterable[D], sentences_of: Callable[[D], Iterable[Sentence]]
     ) -> Iterator[tuple[D, list[Tagged]]]:
-        """Batches run across documents, which are read a batch ahead and no further."""
+        """Batches run across documents, which are read two batches ahead and no further."""
         waiting: deque[D] = deque()
 
         def sentences() -> Iterator[Sentence]:
@@ -173,7 +183,7 @@ class Pipeline:
         scored = []
         if ambiguous:
             spans, candidates = zip(*ambiguous, strict=True)
-            features = features_of(spans, self.coder)
+            features = features_of(spans, self.transformer)
             scored = candidate_scores(self.parts.classifier, features, candidates)
         scores = iter(scored)
         for sentence, own in zip(sentences, mentions, strict=True):

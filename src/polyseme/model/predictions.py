@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from polyseme.analysis.mentions import Mention
 from polyseme.classifiers.calibration import Calibration, Scores
 from polyseme.inventories import Description, Inventory
@@ -34,9 +32,11 @@ def predict(
         basis = "only-sense" if candidates else "unknown-word"
         ranked = [(sense, 1.0) for sense in candidates]
     else:
-        basis = "model" if scores.any() else "first-sense"
-        chances = calibration.probabilities(scores).tolist()
-        ranked = [(candidates[i], chances[i]) for i in np.argsort(-scores, kind="stable").tolist()]
+        values = scores.tolist()
+        basis = "model" if any(values) else "first-sense"
+        chances = calibration.chances(values)
+        order = sorted(range(len(values)), key=values.__getitem__, reverse=True)
+        ranked = [(candidates[i], chances[i]) for i in order]
     best, confidence = ranked[0] if ranked else (None, None)
     about = inventory.describe(best) if best else Description()
     alternatives = []

@@ -20,7 +20,7 @@ from polyseme.model.parts import Parts
 from polyseme.model.serialisation import assemble, flatten
 from polyseme.resources.hub import hub_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MODEL = "en-base"
 BUILT_IN = Path(__file__).parents[1] / "models"
 

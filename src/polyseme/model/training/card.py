@@ -1,12 +1,12 @@
 """The model card: what a model is, what it learned from, and how to rebuild it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from polyseme.encoders import EncoderSettings
-from polyseme.model.training.recipe import GLOSSES, Recipe
+from polyseme.model.training.recipe import ALL_WEIGHTS, GLOSSES, PROTOTYPES, Recipe
 from polyseme.model.training.review import Review
 from polyseme.model.training.senses import HeldOutResult
-from polyseme.model.training.sources import Source
+from polyseme.model.training.sources import Counted
 from polyseme.resources.datasets import catalogue
 
 
@@ -14,6 +14,15 @@ def _encoder_line(encoder: EncoderSettings) -> str:
     revision = f" at commit {encoder.revision}" if encoder.revision else ""
     layers = ", ".join(map(str, encoder.layers or ()))
     return f"- Encoder: `{encoder.name}`{revision}, {encoder.precision}, mean of layers {layers}."
+
+
+def _tuning_lines(recipe: Recipe) -> Iterator[str]:
+    if recipe.tune == ALL_WEIGHTS:
+        yield "- Fine-tuned whole, and stored in this model. The encoder's licence applies to it."
+    elif recipe.tune:
+        yield f"- Fine-tuned by differences of rank {recipe.tune}, which are stored in this model."
+    if recipe.teacher:
+        yield f"- Taught by `{recipe.teacher}`: it gave the sense vectors and labelled the text."
 
 
 def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Review) -> str:
@@ -42,15 +51,23 @@ def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Re
 def corpus_card(
     recipe: Recipe,
     encoder: EncoderSettings,
-    sources: Sequence[Source],
-    raw_text: str,
+    sources: Sequence[Counted],
+    raw_text: str | None,
     held_out: HeldOutResult | None,
 ) -> str:
-    used = ["wordnet", *recipe.corpora, recipe.treebank, recipe.multiwords]
+    used = [
+        None if recipe.column else "wordnet",
+        *recipe.corpora,
+        recipe.treebank,
+        recipe.multiwords,
+    ]
     datasets = [catalogue()[name] for name in dict.fromkeys(used) if name in catalogue()]
+    fate = (
+        "were never trained on" if recipe.method == PROTOTYPES else "then joined the training data"
+    )
     calibration = (
         f"Calibrated on {held_out.n:,} ambiguous words held out from `{sources[0].name}`, which "
-        f"then joined the training data. On them, accuracy was {held_out.accuracy:.1%} (first "
+        f"{fate}. On them, accuracy was {held_out.accuracy:.1%} (first "
         f"sense: {held_out.first_sense:.1%}) and calibration error "
         f"{held_out.calibration_error:.3f}."
         if held_out
@@ -59,12 +76,15 @@ def corpus_card(
     lines = [
         "# A polyseme model",
         "",
-        "It tags English words with WordNet 3.0 senses.",
+        f"It gives every token a label from the CoNLL-U column `{recipe.column}`."
+        if recipe.column
+        else "It tags English words with WordNet 3.0 senses.",
         "",
         f"- Method: `{recipe.method}`.",
         _encoder_line(encoder),
+        *_tuning_lines(recipe),
         f"- Confidence: {calibration}",
-        f"- Raw text: {raw_text}",
+        *([f"- Raw text: {raw_text}"] if raw_text else []),
         "",
         "## Training data",
         "",
@@ -78,7 +98,7 @@ def corpus_card(
         "## Rebuilding",
         "",
         "```",
-        f"polyseme data fetch {' '.join(dataset.name for dataset in datasets)}",
+        *([f"polyseme data fetch {' '.join(d.name for d in datasets)}"] if datasets else []),
         recipe.command(),
         "```",
     ]

@@ -1,7 +1,7 @@
 """Learn what raw text needs: parts of speech, and which multiwords are meant as one."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from polyseme.inventories.wordnet import WordNet
 from polyseme.model import storage
 from polyseme.model.corpora import corpus_path, read_treebank, read_with_senses
 from polyseme.model.features import in_batches, token_vectors
-from polyseme.model.parts import English, Parts
+from polyseme.model.parts import English
 from polyseme.model.training.recipe import NO_TREEBANK, Recipe
 from polyseme.model.training.sources import TRAINING_BATCH_TOKENS
 from polyseme.progress import stage
@@ -32,42 +32,48 @@ _DEFAULT_TREEBANK = "ewt-train"
 _MOST_TREEBANK_TOKENS = 350_000
 
 
-def train_english(recipe: Recipe, encoder: Encoder, wordnet: WordNet) -> tuple[English | None, str]:
-    """Learn what the recipe names, and borrow the rest. Also says which, for the card."""
-    if recipe.treebank == NO_TREEBANK:
-        return None, "None: this model tags only text whose targets are given."
-    default = None if recipe.treebank and recipe.multiwords else _default_model()
-    treebank = recipe.treebank or _DEFAULT_TREEBANK
-    if not recipe.treebank and default and default.english and _same_vectors(default, encoder):
-        tagger, tagger_origin = default.english.tagger, f"copied from {storage.DEFAULT_MODEL}"
-    elif recipe.treebank or catalogue()[treebank].find():
-        tagger = _train_tagger(corpus_path(treebank), encoder, recipe.seed)
-        tagger_origin = f"learned from `{treebank}`"
-    else:
+def find_treebank(recipe: Recipe) -> str | None:
+    """The one that is named, or else the default one if it is on this machine."""
+    if recipe.treebank:
+        return None if recipe.treebank == NO_TREEBANK else recipe.treebank
+    if catalogue()[_DEFAULT_TREEBANK].find():
+        return _DEFAULT_TREEBANK
+    if not recipe.teacher:
         logger.warning(
             "With no treebank, this model will not tag raw text. Name one with --treebank, "
             "or run `polyseme data fetch %s` and train again.",
-            treebank,
+            _DEFAULT_TREEBANK,
         )
-        return train_english(replace(recipe, treebank=NO_TREEBANK), encoder, wordnet)
+    return None
+
+
+def train_english(recipe: Recipe, encoder: Encoder, wordnet: WordNet) -> tuple[English | None, str]:
+    """Also says where each part came from, for the card."""
+    treebank = find_treebank(recipe)
+    tagger = _train_tagger(corpus_path(treebank), encoder, recipe.seed) if treebank else None
+    return with_multiwords(recipe, tagger, f"learned from `{treebank}`", wordnet, lambda: encoder)
+
+
+def with_multiwords(
+    recipe: Recipe,
+    tagger: Tagger | None,
+    tagger_origin: str,
+    wordnet: WordNet,
+    encoder: Callable[[], Encoder],
+) -> tuple[English | None, str]:
+    """They are learned if the recipe names a corpus for them, and otherwise borrowed."""
+    if tagger is None:
+        return None, "None: this model tags only text whose targets are given."
     if recipe.multiwords:
         finder = EnglishFinder(wordnet, tagger, {})
-        weights = _train_multiwords(corpus_path(recipe.multiwords), encoder, finder)
+        weights = _train_multiwords(corpus_path(recipe.multiwords), encoder(), finder)
         weights_origin = f"learned from `{recipe.multiwords}`"
     else:
-        weights = default.english.multiword_weights if default and default.english else {}
-        weights_origin = f"copied from {storage.DEFAULT_MODEL}"
+        default = storage.load(storage.locate(None))[0].english
+        weights = default.multiword_weights if default else {}
+        weights_origin = "copied from the default model"
     origins = f"Parts of speech: {tagger_origin}. Multiwords: {weights_origin}."
     return English(tagger, weights), origins
-
-
-def _default_model() -> Parts:
-    return storage.load(storage.locate(None))[0]
-
-
-def _same_vectors(model: Parts, encoder: Encoder) -> bool:
-    ours, theirs = encoder.settings, model.encoder
-    return (ours.revision, ours.layers) == (theirs.revision, theirs.layers)
 
 
 def _train_tagger(path: Path, encoder: Encoder, seed: int) -> Tagger:

@@ -16,6 +16,7 @@ from polyseme.model.features import candidate_scores
 from polyseme.model.parts import Parts
 from polyseme.model.training.recipe import LOGISTIC
 from polyseme.model.training.review import Trial
+from polyseme.products import unit_rows
 from polyseme.progress import stage
 
 FOLDS = 10
@@ -52,6 +53,8 @@ def fitting(
         sums.add(features[np.array(rows, np.intp)], [(labels[row],) for row in rows])
         if base is None or base.atoms is None:
             return LinearClassifier.of(method_named(method).weights(sums))
+        if base.projection:
+            return _with_prototypes(base.classifier, sums)
         # New senses are measured against the base's own atom totals, so their scores compare.
         added = pmi_weights(sums, normalised=True, positive=True, background=base.atoms.totals)
         known = sparse.diags_array(base.classifier.scales) @ base.classifier.weights
@@ -59,6 +62,23 @@ def fitting(
         return LinearClassifier.of(known.maximum(added))
 
     return per_word if method == LOGISTIC else from_sums
+
+
+def _with_prototypes(known: LinearClassifier, added: LabelSums) -> LinearClassifier:
+    """A new sense points to the mean of its examples, and a known one turns halfway to it."""
+    assert known.biases is not None
+    n_new, labels = len(added.counts) - len(known.scales), np.flatnonzero(added.counts)
+    weights = np.pad(known.weights, ((0, n_new), (0, 0)))
+    scales, biases = np.pad(known.scales, (0, n_new)), np.pad(known.biases, (0, n_new))
+    some = np.flatnonzero(known.scales)[:1]
+    sharpness = np.linalg.norm(known.weights[some]) * known.scales[some]
+    vectors = unit_rows(
+        unit_rows(weights[labels].astype(np.float32)) + unit_rows(added.sums[labels])
+    )
+    changed = LinearClassifier.of(vectors).in_steps(set(range(len(labels))))
+    biases[labels[scales[labels] == 0]] = np.median(known.biases[known.scales > 0])
+    weights[labels], scales[labels] = changed.weights, changed.scales * sharpness
+    return LinearClassifier(weights, scales, biases)
 
 
 def cross_validate(fit: Fit, features: Rows, instances: Sequence[Instance]) -> list[Trial]:

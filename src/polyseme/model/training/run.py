@@ -3,14 +3,20 @@
 from pathlib import Path
 
 from polyseme.errors import InputError
-from polyseme.formats.recognition import WORDNET_CORPORA
+from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.model.corpora import corpus_files, corpus_format, corpus_path, format_of
 from polyseme.model.parts import Parts
-from polyseme.model.training.recipe import GLOSSES, Recipe
+from polyseme.model.training.recipe import GLOSSES, PROTOTYPES, Recipe
 from polyseme.model.training.review import Review
 from polyseme.model.training.senses import CodeShards, code_here
 from polyseme.model.training.sheets import train_on_sheets
+from polyseme.model.training.token_labels import train_on_columns
 from polyseme.model.training.wordnet import train_on_corpora
+
+_SHEET_OPTIONS = "--word-column --sense-column --text-column --encoding"
+_BY_GRADIENT = (
+    "--no-relations --prior --tune --teacher --unlabelled --epochs --batch --learning-rate"
+)
 
 
 def train(
@@ -22,11 +28,18 @@ def train(
 ) -> tuple[Parts, Review | None]:
     """A user's own senses come with a review of their examples."""
     paths = {name: corpus_path(name) for name in recipe.corpora if name != GLOSSES}
-    sheets = [
-        path
-        for path in paths.values()
-        if corpus_format(path, recipe.reading) not in WORDNET_CORPORA
-    ]
+    formats = {path: corpus_format(path, recipe.reading) for path in paths.values()}
+    if Format.CONLLU in formats.values():
+        if len(paths) < len(recipe.corpora) or set(formats.values()) != {Format.CONLLU}:
+            raise InputError(
+                "CoNLL-U cannot be trained on together with other corpora. To learn parts of "
+                "speech beside senses, give it as --treebank."
+            )
+        unused = f"--inventory --base --treebank --multiwords {_SHEET_OPTIONS} {_BY_GRADIENT}"
+        recipe.refuse(unused, "with CoNLL-U")
+        return train_on_columns(recipe, paths, threads, device, code_shards), None
+    recipe.refuse("--column", "without CoNLL-U")
+    sheets = [path for path, found in formats.items() if found not in WORDNET_CORPORA]
     n_corpora = len(recipe.corpora) - len(sheets)
     inventory = recipe.inventory or ""
     is_wordnet = inventory == "wordnet" or (inventory != "" and Path(inventory).is_dir())
@@ -38,15 +51,20 @@ def train(
             f"{sheets[0]}: a sheet cannot be trained on together with WordNet or its corpora. "
             "To add its senses to WordNet's, give the sheet alone, with --base en-base."
         )
+    if sheets and recipe.method == PROTOTYPES:
+        raise InputError(f"--method {PROTOTYPES} is for WordNet's senses, and not for a sheet.")
+    if sheets or (recipe.method != PROTOTYPES and (recipe.method or not recipe.tune)):
+        recipe.refuse(_BY_GRADIENT, f"without --method {PROTOTYPES}")
     if not sheets:
-        columns = "--word-column --sense-column --text-column --encoding"
-        recipe.refuse(f"--base --language {columns}", "with WordNet's corpora")
+        recipe.refuse(f"--base --language {_SHEET_OPTIONS}", "with WordNet's corpora")
         return train_on_corpora(recipe, paths, threads, device, code_shards), None
-    recipe.refuse("--treebank --multiwords --max-weights", "with a sheet")
+    recipe.refuse("--treebank --multiwords --max-weights --atoms-from", "with a sheet")
     if code_shards is not code_here:
         raise InputError("--ray cannot be used with a sheet, which one machine learns in seconds.")
     if recipe.base:
-        settled = "--encoder --layers --precision --method --language --atoms --penalty"
+        settled = (
+            "--encoder --layers --precision --lemmatizer --method --language --atoms --penalty"
+        )
         recipe.refuse(settled, "with --base, which settles it")
     files = [file for path in sheets for file in corpus_files(path)]
     return train_on_sheets(recipe, files, threads, device)

@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.classifiers.calibration import Calibration, Scores, fit_calibration
@@ -15,6 +16,7 @@ from polyseme.classifiers.sums import LabelSums
 from polyseme.compiled import Matrix
 from polyseme.encoders import Encoder
 from polyseme.inventories import Sense
+from polyseme.inventories.tag_set import TagSet
 from polyseme.inventories.wordnet import WordNet
 from polyseme.metrics import calibration_error
 from polyseme.model.features import candidate_scores
@@ -121,22 +123,35 @@ class HeldOutResult:
     calibration_error: float
 
 
-def fit_classifier(sums: LabelSums, wordnet: WordNet, recipe: Recipe) -> LinearClassifier:
+def fit_classifier(
+    sums: LabelSums, inventory: WordNet | TagSet, recipe: Recipe
+) -> LinearClassifier:
     classifier = LinearClassifier.of(method_named(str(recipe.method)).weights(sums))
-    classifier = classifier.only(wordnet.competing_labels())
+    classifier = classifier.only(inventory.competing_labels())
     if recipe.max_weights:
         return classifier.pruned(recipe.max_weights, sums.counts).rounded()
     return classifier
 
 
 def calibrate(
-    evidence: Evidence, wordnet: WordNet, recipe: Recipe
+    evidence: Evidence, inventory: WordNet | TagSet, recipe: Recipe
 ) -> tuple[Calibration, HeldOutResult | None]:
     """Fit on the held-out targets, as scored by a classifier that has not seen them."""
     right = [
         np.array([sense.label in labels for sense in senses])
         for senses, labels in zip(evidence.candidates, evidence.labels, strict=True)
     ]
+    if not right:
+        return calibrate_scores([], [])
+    is_dense = isinstance(evidence.kept.sums, np.ndarray)
+    features = np.concatenate(evidence.features) if is_dense else sparse.vstack(evidence.features)
+    classifier = fit_classifier(evidence.kept, inventory, recipe)
+    return calibrate_scores(candidate_scores(classifier, features, evidence.candidates), right)
+
+
+def calibrate_scores(
+    scores: list[Scores], right: list[NDArray[np.bool_]], *, are_log_odds: bool = False
+) -> tuple[Calibration, HeldOutResult | None]:
     usable = [i for i, own in enumerate(right) if own.any()]
     if len(usable) < _ENOUGH_HELD_OUT:
         logger.warning(
@@ -146,12 +161,8 @@ def calibrate(
         )
     if not usable:
         return Calibration(), None
-    is_dense = isinstance(evidence.kept.sums, np.ndarray)
-    features = np.concatenate(evidence.features) if is_dense else sparse.vstack(evidence.features)
-    classifier = fit_classifier(evidence.kept, wordnet, recipe)
-    scores: list[Scores] = candidate_scores(classifier, features, evidence.candidates)
     scores, right = [scores[i] for i in usable], [right[i] for i in usable]
-    calibration = fit_calibration(scores, right)
+    calibration = fit_calibration(scores, right, are_log_odds=are_log_odds)
     hits = [bool(own[s.argmax()]) for s, own in zip(scores, right, strict=True)]
     confidences = [calibration.probabilities(own).max() for own in scores]
     first_sense = float(np.mean([own[0] for own in right]))

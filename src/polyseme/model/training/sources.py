@@ -53,7 +53,7 @@ class Shard:
 class Coded:
     """A row of features for each example; None if there are no examples."""
 
-    features: Rows | None
+    features: "Rows | None"
     examples: list[Example]
     n_tokens: int
 
@@ -68,16 +68,23 @@ def code_shard(shard: Shard, encoder: Encoder, coder: SparseCoder | None) -> Cod
     return Coded(features_of(vectors, coder) if vectors else None, shard.examples, shard.n_tokens)
 
 
-class Source(Protocol):
+class Counted(Protocol):
     name: str
     n_tokens: int
     n_examples: int
+
+
+class Source(Counted, Protocol):
     sample: list[list[str]]
 
     def shards(self) -> Iterator[Shard]: ...
 
 
-def _random_sample(sentences: Iterable[list[str]], seed: int) -> list[list[str]]:
+def is_held_out(number: int) -> bool:
+    return number % _HELD_OUT_ONE_IN == _HELD_OUT_ONE_IN // 2
+
+
+def random_sample(sentences: Iterable[list[str]], seed: int) -> list[list[str]]:
     """About SAMPLE_TOKENS tokens of a stream, in random order."""
     rng = random.Random(seed)
     heap: list[tuple[float, list[str]]] = []
@@ -101,7 +108,7 @@ class Corpus:
         self.n_tokens = self.n_examples = self._n_documents = 0
         self._path, self._wordnet, self._main = path.resolve(), wordnet, main
         with stage(f"Checking {name}"):
-            self.sample = _random_sample(self._survey(), seed)
+            self.sample = random_sample(self._survey(), seed)
 
     def _survey(self) -> Iterator[list[str]]:
         gold = GoldSenses(self._wordnet)
@@ -122,24 +129,24 @@ class Corpus:
                 document, source = document + 1, sentence.source
             yield document, number, sentence
 
-    def _marked(self) -> Iterator[tuple[Sentence, bool]]:
+    def marked(self) -> Iterator[tuple[Sentence, bool]]:
         """Each sentence, and whether it is held out."""
         for document, number, sentence in self._numbered():
             # Senses recur within a document, so whole ones are held out where there are enough.
             unit = document if self._n_documents >= _HELD_OUT_ONE_IN else number
-            yield sentence, self._main and unit % _HELD_OUT_ONE_IN == _HELD_OUT_ONE_IN // 2
+            yield sentence, self._main and is_held_out(unit)
 
     def shards(self) -> Iterator[Shard]:
         gold = GoldSenses(self._wordnet)
-        for batch in batched(self._marked(), TRAINING_BATCH_TOKENS, lambda s: len(s[0].tokens)):
+        for batch in batched(self.marked(), TRAINING_BATCH_TOKENS, lambda s: len(s[0].tokens)):
             labelled = [pair for pair in batch if pair[0].targets]
             spans, examples = [], []
-            for number, (sentence, is_held_out) in enumerate(labelled):
+            for number, (sentence, is_kept_back) in enumerate(labelled):
                 for target in sentence.targets or ():
                     if labels := tuple(dict.fromkeys(sense.label for sense in gold.of(target))):
                         candidates = self._wordnet.senses(target.lemma, target.pos)
                         spans.append((number, target.tokens))
-                        examples.append(Example(labels, candidates if is_held_out else None))
+                        examples.append(Example(labels, candidates if is_kept_back else None))
             words = [plain_forms(sentence.forms) for sentence, _ in labelled]
             yield Shard(words, spans, examples, sum(len(s.tokens) for s, _ in batch))
 
@@ -164,7 +171,7 @@ class Glosses:
                     self._glosses.append((label, plain_forms([token.form for token in tokens])))
         self.n_examples = len(self._glosses)
         self.n_tokens = sum(len(words) for _, words in self._glosses)
-        self.sample = _random_sample((words for _, words in self._glosses), seed) if main else []
+        self.sample = random_sample((words for _, words in self._glosses), seed) if main else []
 
     def shards(self) -> Iterator[Shard]:
         for batch in batched(self._glosses, TRAINING_BATCH_TOKENS, lambda gloss: len(gloss[1])):

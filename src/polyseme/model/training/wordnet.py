@@ -1,35 +1,40 @@
 """Train a model of WordNet's senses, from labelled corpora and glosses."""
 
-import logging
+import importlib.util
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from polyseme.classifiers.methods import method_named
-from polyseme.classifiers.sums import LabelSums
-from polyseme.encoders import EncoderSettings
-from polyseme.errors import InputError
+from polyseme.errors import InputError, missing_extra
 from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
-from polyseme.model.encoding import open_encoder
-from polyseme.model.parts import Atoms, Parts
+from polyseme.model.parts import Parts
 from polyseme.model.training.card import corpus_card
+from polyseme.model.training.counting import count_and_fit, open_recipe_encoder
 from polyseme.model.training.english import train_english
-from polyseme.model.training.recipe import ENGLISH_ENCODER, GLOSSES, Recipe
-from polyseme.model.training.senses import (
-    CodeShards,
-    calibrate,
-    fit_classifier,
-    gather_evidence,
-    train_coder,
-)
+from polyseme.model.training.recipe import ENGLISH_ENCODER, GLOSSES, PROTOTYPES, Recipe
+from polyseme.model.training.senses import CodeShards, code_here
 from polyseme.model.training.sources import Corpus, Glosses, Source
-from polyseme.model.vector_cache import CachedEncoder
 from polyseme.progress import stage
 from polyseme.resources.datasets import catalogue
 
-logger = logging.getLogger(__name__)
+
+def _check_prototypes(recipe: Recipe, paths: dict[str, Path], code_shards: CodeShards) -> None:
+    recipe.refuse("--atoms --atoms-from --penalty --max-weights", f"with --method {PROTOTYPES}")
+    if recipe.tune:
+        recipe.refuse("--lemmatizer", "with --tune")
+    else:
+        recipe.refuse("--teacher --learning-rate", "without --tune")
+    if recipe.teacher:
+        recipe.refuse("--no-relations --prior", "with --teacher, whose sense vectors are kept")
+    else:
+        recipe.refuse("--unlabelled", "without a --teacher to label it")
+    if not paths:
+        raise InputError(f"--method {PROTOTYPES} needs a labelled corpus, and not only glosses.")
+    if code_shards is not code_here:
+        raise InputError(f"--ray cannot be used with --method {PROTOTYPES}.")
+    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+        raise missing_extra("torch", f"--method {PROTOTYPES}")
 
 
 def train_on_corpora(
@@ -39,42 +44,32 @@ def train_on_corpora(
     device: str,
     code_shards: CodeShards,
 ) -> Parts:
-    method_name, encoder_name = recipe.method or "nppmi", recipe.encoder or ENGLISH_ENCODER
-    recipe = replace(recipe, method=method_name, encoder=encoder_name)
-    method = method_named(method_name)
-    settings = EncoderSettings(encoder_name, recipe.layers, recipe.precision)
+    recipe = replace(recipe, method=recipe.method or (PROTOTYPES if recipe.tune else "nppmi"))
+    settings = recipe.encoder_settings(ENGLISH_ENCODER)
+    if recipe.method == PROTOTYPES:
+        _check_prototypes(recipe, paths, code_shards)
+    else:
+        method_named(str(recipe.method))
     if not recipe.corpora:
         raise InputError("Name a corpus to learn from, or `glosses` for WordNet's definitions.")
     folder = None if recipe.inventory == "wordnet" else recipe.inventory
     files = WordNetFiles(Path(folder) if folder else catalogue()["wordnet"].require())
     with stage("Reading WordNet"):
         wordnet = WordNet(read_tables(files))
+    if recipe.method == PROTOTYPES:
+        from polyseme.model.tuning.run import train_prototypes
+
+        recipe = replace(recipe, encoder=settings.name)
+        return train_prototypes(recipe, settings, paths, files, wordnet, threads, device)
     sources: list[Source] = []
     for name, path in paths.items():
         sources.append(Corpus(name, path, wordnet, main=not sources, seed=recipe.seed))
     if GLOSSES in recipe.corpora:
         sources.append(Glosses(files, wordnet, main=not sources, seed=recipe.seed))
-
-    encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
-    logger.info("Vectors are kept in %s, so a second run resumes.", encoder.path)
+    recipe, encoder, atoms = open_recipe_encoder(recipe, ENGLISH_ENCODER, threads, device)
     english, raw_text = train_english(recipe, encoder, wordnet)
-    coder = atoms = None
-    if method.is_sparse:
-        coder = train_coder(sources[0].sample, encoder, recipe, threads, device)
-    width = len(coder.atoms) if coder else encoder.dim
-    evidence = gather_evidence(
-        code_shards(sources, encoder, coder),
-        LabelSums.empty(wordnet.n_labels, width, is_sparse=method.is_sparse),
-        sum(source.n_tokens for source in sources),
+    parts, held_out = count_and_fit(
+        recipe, sources, wordnet, encoder, atoms, threads, device, code_shards
     )
-    with stage("Fitting and calibrating"):
-        calibration, held_out = calibrate(evidence, wordnet, recipe)
-        sums = evidence.kept
-        sums.merge(evidence.held_out)
-        classifier = fit_classifier(sums, wordnet, recipe)
-    if coder:
-        atoms = Atoms(coder.atoms, coder.penalty, sums.sums.sum(axis=0, dtype=np.float64))
     card = corpus_card(recipe, encoder.settings, sources, raw_text, held_out)
-    return Parts(
-        encoder.settings, method_name, wordnet, atoms, classifier, calibration, english, card
-    )
+    return replace(parts, english=english, card=card)

@@ -1,0 +1,17 @@
+"""The learned map from an encoder's vectors to the space of the sense vectors."""
+
+from dataclasses import dataclass
+
+from polyseme.products import Matrix, each_row_times, unit_rows
+
+
+@dataclass(frozen=True)
+class Projection:
+    """`weights` is (sense dimensions, encoder dimensions)."""
+
+    weights: Matrix
+    bias: Matrix
+
+    def transform(self, vectors: Matrix) -> Matrix:
+        """Each result has length 1."""
+        return unit_rows(each_row_times(vectors, self.weights) + self.bias)

@@ -1,0 +1,121 @@
+"""A fine-tuned encoder as a model carries it: whole, or as its difference from the original."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from polyseme.encoders import EncoderSettings
+from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
+
+Floats = NDArray[np.float32]
+
+# As many as the int8 graph uses, so that it need not round the weights again.
+_MATRIX_LEVELS = 64
+_TABLE_LEVELS = 127
+
+
+def _in_steps(matrix: Floats, levels: int) -> tuple[NDArray[np.int8], Floats]:
+    """Each row as whole numbers, and the size of its steps."""
+    steps = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-12)) / levels
+    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
+
+
+@dataclass(frozen=True)
+class TunedWeights:
+    """With a `config` and a `tokenizer` (JSON) the encoder is whole, and needs no other file.
+
+    A whole matrix NAME is `NAME * NAME.steps[:, None]`. A difference is `NAME.up.T @ (NAME.down *
+    NAME.steps[:, None])`. `LAYER.input` is that layer's usual input.
+    """
+
+    tensors: Mapping[str, NDArray[Any]]
+    config: dict[str, Any] | None = None
+    tokenizer: str | None = None
+
+    @classmethod
+    def whole(cls, weights: Mapping[str, Floats], original: Checkpoint) -> "TunedWeights":
+        tensors: dict[str, NDArray[Any]] = dict(weights)
+        for name, weight in weights.items():
+            if weight.ndim == 2:
+                levels = _TABLE_LEVELS if name.startswith("embeddings.") else _MATRIX_LEVELS
+                tensors[name], tensors[f"{name}.steps"] = _in_steps(weight, levels)
+        return cls(tensors, original.config, original.tokenizer().to_str())
+
+    @classmethod
+    def differences(
+        cls, factors: Mapping[str, tuple[Floats, Floats]], usual_inputs: Mapping[str, Floats]
+    ) -> "TunedWeights":
+        """From each matrix's (rank, outputs) and (rank, inputs) factors."""
+        tensors: dict[str, NDArray[Any]] = {
+            f"{layer}.input": usual.astype(np.float16) for layer, usual in usual_inputs.items()
+        }
+        for name, (up, down) in factors.items():
+            tensors[f"{name}.up"], up_steps = _in_steps(up, _TABLE_LEVELS)
+            tensors[f"{name}.down"], down_steps = _in_steps(down, _TABLE_LEVELS)
+            tensors[f"{name}.steps"] = up_steps * down_steps
+        return cls(tensors)
+
+    def checkpoint(self, settings: EncoderSettings) -> Checkpoint:
+        if self.config is not None:
+            return _Whole(settings.name, settings.revision, Path(), self.config, self)
+        original = open_checkpoint(settings.name, settings.revision)
+        return _Changed(original.name, original.revision, original.folder, original.config, self)
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.config, sort_keys=True).encode())
+        for name in sorted(self.tensors):
+            digest.update(name.encode())
+            digest.update(np.ascontiguousarray(self.tensors[name]).data)
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class _Changed(Checkpoint):
+    tuned: TunedWeights
+    is_tuned = True
+
+    def identity(self) -> str:
+        return super().identity() + self.tuned.digest()
+
+    def usual_input(self, layer: str) -> Floats | None:
+        usual = self.tuned.tensors.get(f"{layer}.input")
+        return None if usual is None else usual.astype(np.float32)
+
+    def weight(self, name: str) -> Floats:
+        original = super().weight(name)
+        if f"{name}.steps" not in self.tuned.tensors:
+            return original
+        up, down, steps = (self.tuned.tensors[f"{name}.{part}"] for part in ("up", "down", "steps"))
+        # In double precision every BLAS rounds to the same weights.
+        return np.asarray(original + up.T @ (down * steps[:, None].astype(np.float64)), np.float32)
+
+
+@dataclass(frozen=True)
+class _Whole(Checkpoint):
+    tuned: TunedWeights
+    is_tuned = True
+
+    @property
+    def is_bert_family(self) -> bool:
+        return True
+
+    @property
+    def has_tokenizer(self) -> bool:
+        return True
+
+    def identity(self) -> str:
+        return self.tuned.digest()
+
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_str(str(self.tuned.tokenizer))
+
+    def weight(self, name: str) -> Floats:
+        weight, steps = self.tuned.tensors[name], self.tuned.tensors.get(f"{name}.steps")
+        return np.array(weight if steps is None else weight * steps[:, None], np.float32)

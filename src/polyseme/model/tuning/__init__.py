@@ -1,0 +1,1 @@
+"""Training by gradient: sense prototypes, fine-tuning and distillation. It needs PyTorch."""

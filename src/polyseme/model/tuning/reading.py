@@ -1,0 +1,97 @@
+"""Read corpora, glosses, a treebank and plain text into material."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from polyseme.analysis.tagger import token_class
+from polyseme.analysis.tokens import tokenize
+from polyseme.formats.columns import ReadOptions
+from polyseme.inventories.sense_keys import POS_OF_LETTER
+from polyseme.inventories.wordnet import WordNet
+from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
+from polyseme.model.corpora import corpus_files, read_for_tagging, read_treebank
+from polyseme.model.gold import GoldSenses
+from polyseme.model.training.recipe import GLOSSES
+from polyseme.model.training.sources import Corpus
+from polyseme.model.tuning.material import Collector
+from polyseme.progress import stage
+from polyseme.text import plain_forms
+
+# A gloss is evidence twice over: by its synset's words, and as a whole. Corpora are numbered next.
+HEADWORD, WHOLE_GLOSS, FIRST_CORPUS = range(3)
+# Longer sentences are trained on in parts, as attention costs the square of their length.
+_LONGEST = 120
+
+
+def _parts(length: int) -> Iterator[range]:
+    count = -(-length // _LONGEST)
+    return (range(i * length // count, (i + 1) * length // count) for i in range(count))
+
+
+def add_corpus(collector: Collector, corpus: Corpus, kind: int, wordnet: WordNet) -> None:
+    gold = GoldSenses(wordnet)
+    with stage(f"Reading {corpus.name}", corpus.n_tokens) as advance:
+        for sentence, is_held_out in corpus.marked():
+            words = plain_forms(sentence.forms)
+            for part in _parts(len(words)):
+                collector.add_sentence(words[part.start : part.stop], is_held_out=is_held_out)
+                for target in sentence.targets or ():
+                    first = target.tokens[0]
+                    if first in part and (right := [sense.label for sense in gold.of(target)]):
+                        run = sum(
+                            at == first + i and at in part for i, at in enumerate(target.tokens)
+                        )
+                        labels = [sense.label for sense in wordnet.senses(target.lemma, target.pos)]
+                        collector.add_target(first - part.start, run, kind, labels, right)
+            advance(len(words))
+
+
+class GlossCounts:
+    """Adds "its , words - its definition" for every synset, and counts what it added."""
+
+    name = GLOSSES
+
+    def __init__(self, collector: Collector, files: WordNetFiles, wordnet: WordNet) -> None:
+        self.n_tokens = self.n_examples = 0
+        synsets = ((letter, s) for letter in FILE_SUFFIXES for s in files.synsets(letter))
+        with stage("Reading the glosses", wordnet.n_labels) as advance:
+            for label, (letter, synset) in enumerate(synsets):
+                lemmas = [lemma for lemma, _ in synset.words]
+                listed = [word for lemma in lemmas for word in (lemma.replace("_", " "), ",")]
+                definition = [token.form for token in tokenize(synset.definition)]
+                words = plain_forms([*listed[:-1], "-", *definition])
+                collector.add_sentence(words)
+                collector.add_target(0, len(words), WHOLE_GLOSS, (), [label])
+                for number, lemma in enumerate(lemmas):
+                    rivals = [sense.label for sense in wordnet.senses(lemma, POS_OF_LETTER[letter])]
+                    collector.add_target(2 * number, 1, HEADWORD, rivals, [label])
+                self.n_tokens += len(words)
+                self.n_examples += 1
+                advance(1)
+
+
+def add_treebank(collector: Collector, path: Path) -> None:
+    with stage("Reading the treebank"):
+        for sentence in read_treebank(path):
+            words = plain_forms(sentence.forms)
+            for part in _parts(len(words)):
+                classes = [token_class(sentence.tokens[i]) for i in part]
+                collector.add_sentence(words[part.start : part.stop], classes)
+
+
+class TextCounts:
+    """Adds unlabelled text in any format that `tag` reads, and counts what it added."""
+
+    n_examples = 0
+
+    def __init__(self, collector: Collector, name: str) -> None:
+        self.name, self.n_tokens = Path(name).name, 0
+        with stage(f"Reading {name}"):
+            for file in corpus_files(Path(name)):
+                for sentence in read_for_tagging(file, ReadOptions(), "en"):
+                    self._add(collector, plain_forms(sentence.forms))
+
+    def _add(self, collector: Collector, words: Sequence[str]) -> None:
+        for part in _parts(len(words)):
+            collector.add_sentence(words[part.start : part.stop])
+        self.n_tokens += len(words)
