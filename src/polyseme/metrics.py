@@ -1,9 +1,11 @@
 """Scores as the field reports them, and tests of whether two systems differ."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 Answers = Mapping[str, Collection[str]]
 
@@ -74,3 +76,45 @@ def f1_difference_interval(
         differences.append(np.subtract(*(2 * earned / (n + answered))))
     low, high = np.percentile(differences, [2.5, 97.5])
     return float(low), float(high)
+
+
+def macro_f1(gold: NDArray[np.intp], answers: NDArray[np.intp]) -> float:
+    """The mean F1 of the labels that occur on either side. Labels are numbered from 0."""
+    occurrences = np.bincount(np.concatenate([gold, answers]))
+    hits = np.bincount(gold[gold == answers], minlength=len(occurrences))
+    return float(np.mean(2 * hits[occurrences > 0] / occurrences[occurrences > 0]))
+
+
+def mean_interval(values: Sequence[float]) -> tuple[float, float] | None:
+    """Student's 95% interval for the mean. A single value has none."""
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return None
+    half = stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values))
+    return float(np.mean(values) - half), float(np.mean(values) + half)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The mean difference, its 95% interval, and two-sided p-values of two t-tests."""
+
+    difference: float
+    interval: tuple[float, float] | None
+    p_value: float | None
+    welch_p_value: float | None
+
+
+def compare_means(first: Sequence[float], second: Sequence[float]) -> Comparison:
+    """Of scores on the same items. `p_value` pairs them, and Welch's test does not."""
+    from scipy import stats
+
+    differences = np.subtract(first, second)
+    if len(differences) < 2:
+        return Comparison(float(differences.mean()), None, None, None)
+    with warnings.catch_warnings():
+        # Scores that do not vary at all give a warning, and equal ones no number.
+        warnings.simplefilter("ignore", RuntimeWarning)
+        tests = stats.ttest_rel(first, second), stats.ttest_ind(first, second, equal_var=False)
+    paired, welch = (float(np.nan_to_num(test.pvalue, nan=1)) for test in tests)
+    return Comparison(float(differences.mean()), mean_interval(differences.tolist()), paired, welch)

@@ -81,3 +81,25 @@ def elmo(
             device=device,
         )
         _saved(output)
+
+
+@app.command()
+def sgns(
+    files: Files,
+    output: Output,
+    dim: Annotated[int, typer.Option(min=1, max=4096, metavar="N", help="Dimensions.")] = 300,
+    epochs: Annotated[int, typer.Option(min=1, metavar="N", help="Passes over the text.")] = 3,
+    lemmatizer: Lemmatizer = None,
+    prepared: Prepared = False,
+    seed: Seed = 0,
+    encoding: options.Encoding = None,
+    threads: options.Threads = None,
+) -> None:
+    """Train word2vec's skip-gram vectors."""
+    from polyseme.model.pretraining import TrainingText
+    from polyseme.model.sgns import pretrain_sgns
+
+    with reporting():
+        text = TrainingText(tuple(files), lemmatizer, prepared, encoding)
+        pretrain_sgns(text, output, dim=dim, epochs=epochs, seed=seed, threads=threads)
+        _saved(output)

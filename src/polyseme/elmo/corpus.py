@@ -94,6 +94,7 @@ class Corpus:
         is_held_out = sentences % max(_HELD_OUT_ONE_IN, len(sentences) // _MOST_HELD_OUT) == 0
         self._held_out, self._training = sentences[is_held_out], sentences[~is_held_out]
         self.n_words = len(self.tokens) - 2 * len(sentences)
+        self.n_types = len(self.targets) - len(_SPECIAL_WORDS)
         self.epoch_length = int((np.diff(self.edges)[self._training] - 1).sum())
 
     def held_out(self) -> list[Stream]:

@@ -1,7 +1,6 @@
 """From sentences to a folder that holds a trained ELMo."""
 
 import json
-import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -10,20 +9,18 @@ from typing import Any
 
 import torch
 
+from polyseme.elmo.architecture import Architecture
 from polyseme.elmo.corpus import Corpus, write_index
+from polyseme.elmo.network import Elmo
 from polyseme.elmo.presets import Training
 from polyseme.elmo.processes import Processes, joined
 from polyseme.elmo.training import Trainer
 from polyseme.elmo.weights import write_weights
 from polyseme.errors import InputError
 from polyseme.files import leftovers, staged, write_text
-from polyseme.formats.pretrained import ELMO_OPTIONS, ELMO_WEIGHTS, RECORD
+from polyseme.formats.pretrained import ELMO_OPTIONS, ELMO_WEIGHTS, RECORD, UNFINISHED
 from polyseme.parallel import thread_count
 from polyseme.progress import stage
-
-logger = logging.getLogger(__name__)
-
-_UNFINISHED = "unfinished"
 
 
 def pretrain(
@@ -37,7 +34,7 @@ def pretrain(
     device: str = "cpu",
 ) -> None:
     """`source` says where the sentences come from. A run resumes only if it is unchanged."""
-    work = folder / _UNFINISHED
+    work = folder / UNFINISHED
     with joined(device) as processes:
         # torchrun has given each process its share of the cores.
         if threads or processes.count == 1:
@@ -91,14 +88,25 @@ def _train(
         return
     record = plan | {
         "corpus_words": corpus.n_words,
+        "corpus_types": corpus.n_types,
         "words_read": trainer.words_read,
         "seconds": trainer.progress.seconds,
         "perplexities": trainer.progress.perplexities,
     }
-    with staged(folder / ELMO_WEIGHTS) as scratch:
-        write_weights(trainer.model.elmo, scratch)
     shutil.copyfile(corpus.vocabulary_path, folder / "vocab.txt")
-    # The options go last, since they are what marks a folder as a model.
-    for name, content in ((RECORD, record), (ELMO_OPTIONS, settings.architecture.to_options())):
-        with write_text(folder / name) as file:
-            json.dump(content, file, indent=2)
+    with write_text(folder / RECORD) as file:
+        json.dump(record, file, indent=2)
+    export(trainer.model.elmo, folder)
+
+
+def export(elmo: Elmo, folder: Path) -> None:
+    """The options go last, since they are what marks a folder as a finished model."""
+    with staged(folder / ELMO_WEIGHTS) as scratch:
+        write_weights(elmo, scratch)
+    with write_text(folder / ELMO_OPTIONS) as file:
+        json.dump(elmo.architecture.to_options(), file, indent=2)
+
+
+def write_untrained(architecture: Architecture, folder: Path, seed: int) -> None:
+    """The network that training with this seed starts from."""
+    export(Elmo(architecture).initialise(torch.Generator().manual_seed(seed)), folder)

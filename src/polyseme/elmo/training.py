@@ -77,8 +77,8 @@ class Trainer:
         settings, step = self._settings, self.progress.step
         # Dropout must not depend on where a run was resumed.
         torch.manual_seed(hash((settings.seed, step, self._processes.rank)) % 2**63)
-        loss: Tensor
-        loss, self._state = model(*self._batches.training(step), self._state)
+        outputs: tuple[Tensor, Tensor] = model(*self._batches.training(step), self._state)
+        loss, self._state = outputs
         self._optimiser.zero_grad()
         (loss * settings.unroll).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), settings.largest_gradient)

@@ -17,14 +17,16 @@ PRECISIONS = ("int8", "fp32")
 class EncoderSettings:
     """All that decides an encoder's vectors.
 
-    `name` is a hub id or a folder. The `layers` are averaged: 0 is the embeddings, negative
-    numbers count from the top, and None means the top four. `revision` pins a hub commit.
+    `name` is a hub id, a folder or a file. The `layers` are averaged: 0 is the embeddings, negative
+    numbers count from the top, and None means a transformer's top four or ELMo's top one.
+    `revision` pins a hub commit. With a `lemmatizer`, the encoder reads lemmas in place of tokens.
     """
 
     name: str
     layers: tuple[int, ...] | None = None
     precision: str = "int8"
     revision: str | None = None
+    lemmatizer: str | None = None
 
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:

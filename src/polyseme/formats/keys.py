@@ -7,11 +7,9 @@ from sys import intern
 from polyseme.errors import InputError
 from polyseme.files import display_name, open_bytes
 from polyseme.formats.decoding import numbered_lines
-from polyseme.text import Target
+from polyseme.text import Target, universal_tag
 
 Keys = dict[str, tuple[str, ...]]
-
-_POS_OF_TYPE = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 
 
 def read_keys(path: Path) -> Keys:
@@ -37,9 +35,10 @@ def read_keys(path: Path) -> Keys:
 def keyed_target(position: int, keys: tuple[str, ...], instance: str | None, place: str) -> Target:
     """A target whose lemma and part of speech are those of its first key."""
     lemma, _, sense = keys[0].rpartition("%")
-    if not lemma or sense[:1] not in _POS_OF_TYPE:
+    if not lemma or not "1" <= sense[:1] <= "5":
         raise InputError(f"{place}: {keys[0]!r} is not a sense key.")
-    return Target((position,), lemma, _POS_OF_TYPE[sense[0]], instance, keys)
+    # The digit numbers WordNet's synset types.
+    return Target((position,), lemma, universal_tag("nvars"[int(sense[0]) - 1]), instance, keys)
 
 
 def key_line(instance: str, senses: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Find the files of an ELMo or of word vectors: in a folder, in an NLPL zip, or on their own."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -16,6 +17,7 @@ from polyseme.files import open_bytes
 ELMO_OPTIONS, ELMO_WEIGHTS, WORD_VECTORS = "options.json", "model.hdf5", "model.bin"
 # What `polyseme pretrain` adds: how the text was prepared, and how training went.
 RECORD = "pretraining.json"
+UNFINISHED = "unfinished"
 
 _HDF5 = (".hdf5", ".h5")
 
@@ -43,7 +45,7 @@ class Member:
         try:
             with zipfile.ZipFile(self.path) as archive, archive.open(self.inside) as member:
                 member.name = str(self)  # type: ignore[misc]
-                yield io.BufferedReader(member)  # type: ignore[type-var]
+                yield io.BufferedReader(member)  # type: ignore[arg-type]
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise ModelError(f"{self}: damaged or cut short ({error}).") from error
 
@@ -63,22 +65,41 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Pretrained:
-    """`options` are ELMo's. Word vectors have none."""
-
+class _Files:
     weights: Member
-    options: Member | None = None
-    record: Member | None = None
+    record: Member | None
 
     @property
-    def kind(self) -> Literal["elmo", "static"]:
-        return "elmo" if self.options else "static"
+    def name(self) -> str:
+        """A path that finds these files again, from any folder."""
+        path = self.weights.path
+        folder = path.parent.resolve()
+        return str(folder if self.record and not self.weights.inside else folder / path.name)
 
     @property
     def lemmatizer(self) -> str | None:
         """What the training text went through, if polyseme trained the model."""
         name = self.record.json().get("lemmatizer") if self.record else None
         return str(name) if name else None
+
+    def fingerprint(self, *settings: object) -> str:
+        stamp = self.weights.path.stat()
+        recipe = repr((self.name, stamp.st_size, stamp.st_mtime_ns, settings))
+        return hashlib.sha256(recipe.encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class PretrainedVectors(_Files):
+    kind: Literal["static"] = "static"
+
+
+@dataclass(frozen=True)
+class PretrainedElmo(_Files):
+    options: Member
+    kind: Literal["elmo"] = "elmo"
+
+
+Pretrained = PretrainedVectors | PretrainedElmo
 
 
 def find_pretrained(name: str) -> Pretrained | None:
@@ -87,13 +108,19 @@ def find_pretrained(name: str) -> Pretrained | None:
     if path.is_dir():
         if (path / "config.json").exists():
             return None
+        if (path / UNFINISHED).is_dir() and not (path / ELMO_OPTIONS).exists():
+            raise ModelError(
+                f"{path}: its training has not finished. Run it again, and it resumes."
+            )
         return _among([Member(file) for file in sorted(path.iterdir())])
     if not path.is_file():
         return None
     if path.suffix in _HDF5:
         return _with_options(Member(path), [Member(file) for file in sorted(path.parent.iterdir())])
     if path.suffix != ".zip":
-        return Pretrained(Member(path))
+        record = path.with_name(RECORD)
+        is_ours = path.name == WORD_VECTORS and record.is_file()
+        return PretrainedVectors(Member(path), Member(record) if is_ours else None)
     try:
         with zipfile.ZipFile(path) as archive:
             members = [Member(path, inside) for inside in sorted(archive.namelist())]
@@ -107,14 +134,16 @@ def find_pretrained(name: str) -> Pretrained | None:
 def _among(members: list[Member]) -> Pretrained | None:
     by_name = {member.name: member for member in members if not member.name.startswith(".")}
     weights = [member for name, member in by_name.items() if name.endswith(_HDF5)]
-    weights = [w for w in weights if w.name == ELMO_WEIGHTS or "weights" in w.name] or weights
+    if ELMO_WEIGHTS in by_name:
+        return _with_options(by_name[ELMO_WEIGHTS], members)
+    weights = [member for member in weights if "weights" in member.name] or weights
     if len(weights) > 1:
         names = ", ".join(member.name for member in weights)
         raise ModelError(f"{weights[0].path.parent}: name one of its files of weights: {names}.")
     if weights:
         return _with_options(weights[0], members)
     vectors = by_name.get(WORD_VECTORS) or by_name.get("model.txt")
-    return Pretrained(vectors, None, by_name.get(RECORD)) if vectors else None
+    return PretrainedVectors(vectors, by_name.get(RECORD)) if vectors else None
 
 
 def _with_options(weights: Member, beside: list[Member]) -> Pretrained:
@@ -124,4 +153,4 @@ def _with_options(weights: Member, beside: list[Member]) -> Pretrained:
     options = by_name.get(twin) if "weights" in weights.name else None
     if (options := options or by_name.get(ELMO_OPTIONS)) is None:
         raise ModelError(f"{weights}: ELMo's weights need their {ELMO_OPTIONS} beside them.")
-    return Pretrained(weights, options, by_name.get(RECORD))
+    return PretrainedElmo(weights, by_name.get(RECORD), options)

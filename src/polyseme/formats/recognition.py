@@ -13,6 +13,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import first_encoding
 from polyseme.formats.delimited import records
 from polyseme.formats.gloss_corpus import read_gloss_corpus
+from polyseme.formats.senseval import is_senseval, read_senseval
 from polyseme.formats.tag_files import read_tag_file
 from polyseme.formats.ufsac import read_ufsac
 
@@ -23,6 +24,7 @@ class Format(Enum):
     GLOSS_CORPUS = "the gloss corpus's XML"
     UFSAC = "UFSAC XML"
     TAG_FILE = "a tag file of SemCor"
+    SENSEVAL = "a Senseval lexical sample"
     WN_LMF = "a WN-LMF wordnet"
     CONLLU = "CoNLL-U"
     DELIMITED = "CSV"
@@ -41,6 +43,7 @@ TABLE_READERS = {
     Format.DELIMITED: tables.read_delimited,
     Format.WORKBOOK: tables.read_workbook,
     Format.JSONL: tables.read_jsonl,
+    Format.SENSEVAL: read_senseval,
 }
 TEXT_COLUMN = tables.Wanted(
     lambda roles: "sentence" in roles,
@@ -78,6 +81,8 @@ def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
         if raw.startswith(magic):
             raise InputError(f"{stream.name}: this is {kind}. Save it as plain text, CSV or xlsx.")
     head = raw.decode(first_encoding(raw, options.encoding), errors="replace")
+    if is_senseval(head):
+        return Format.SENSEVAL
     if _XML.match(head):
         element = _TELLING_ELEMENT.search(head)
         return _FORMAT_OF_ELEMENT.get(element[1] if element else "", Format.RAGANATO)

@@ -13,8 +13,7 @@ from polyseme.errors import InputError, missing_extra
 from polyseme.files import open_bytes
 from polyseme.formats.sheet import SenseRecord, Usage
 from polyseme.formats.xml_events import xml_events
-
-_POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
+from polyseme.text import universal_tag
 
 
 def read_wn_lmf(path: Path) -> tuple[list[SenseRecord], str | None]:
@@ -55,7 +54,7 @@ def _records(lexicon: dict[str, Any], path: Path) -> Iterator[SenseRecord]:
         for sense in entry.get("senses", []):
             members[sense["synset"]].append(entry["lemma"]["writtenForm"])
     for entry in entries:
-        word = entry["lemma"]["writtenForm"]
+        word, letter = entry["lemma"]["writtenForm"], entry["lemma"]["partOfSpeech"]
         for sense in entry.get("senses", []):
             synset = synsets.get(sense["synset"], {})
             examples = [*sense.get("examples", []), *synset.get("examples", [])]
@@ -63,7 +62,7 @@ def _records(lexicon: dict[str, Any], path: Path) -> Iterator[SenseRecord]:
                 f"{path}, sense {sense['id']}",
                 word,
                 sense["id"],
-                _POS.get(entry["lemma"]["partOfSpeech"]),
+                universal_tag(letter) if letter in set("nvars") else None,
                 next((definition["text"] for definition in synset.get("definitions", [])), None),
                 tuple(Usage(example["text"]) for example in examples),
                 sense["synset"],

@@ -12,7 +12,7 @@ from polyseme.analysis.word_matcher import WordMatcher
 from polyseme.classifiers.calibration import Calibration, fit_calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
-from polyseme.encoders import Encoder, EncoderSettings, Vectors
+from polyseme.encoders import Encoder, Vectors
 from polyseme.errors import InputError
 from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Sense
@@ -49,15 +49,15 @@ def train_on_sheets(
     method = base.method if base else recipe.method or LOGISTIC
     is_sparse = method != LOGISTIC and method_named(method).is_sparse
     sheets = read_sheets(paths, recipe.reading)
-    language = "en" if base else _language(recipe, sheets)
+    language = "en" if base else language_of(sheets, recipe.language)
     shown = list(examples(sheets, language))
     glossary = build_glossary(sheets.records, shown, language, base.wordnet if base else None)
     lessons = [*_from_examples(shown, glossary), *_from_definitions(glossary, base)]
     if not lessons:
         raise InputError(f"{paths[0]}: there is no usable example or definition to learn from.")
 
-    name = recipe.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
-    settings = base.encoder if base else EncoderSettings(name, recipe.layers, recipe.precision)
+    name = recipe.encoder or default_encoder(language)
+    settings = base.encoder if base else recipe.encoder_settings(name)
     encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
     instances, sentences = (list(column) for column in zip(*lessons, strict=True))
     vectors = _target_vectors(encoder, sentences)
@@ -85,6 +85,10 @@ def train_on_sheets(
     return parts, result
 
 
+def default_encoder(language: str) -> str:
+    return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
+
+
 def _base(name: str) -> Parts:
     base, _ = storage.load(storage.locate(name))
     if isinstance(base.inventory, Glossary) or base.method != "nppmi" or base.english is None:
@@ -95,7 +99,7 @@ def _base(name: str) -> Parts:
     return base
 
 
-def _language(recipe: Recipe, sheets: Sheets) -> str:
+def language_of(sheets: Sheets, named: str | None) -> str:
     stride = len(sheets.records) // _LANGUAGE_SAMPLE + 1
     texts = (
         text
@@ -103,8 +107,8 @@ def _language(recipe: Recipe, sheets: Sheets) -> str:
         for text in [usage.text for usage in record.usages]
         or [f"{record.word} {record.definition}"]
     )
-    language = recipe.language or sheets.language or detect_language(" ".join(texts))
-    if not recipe.language:
+    language = named or sheets.language or detect_language(" ".join(texts))
+    if not named:
         logger.info("The language is taken to be '%s'. If that is wrong, use --language.", language)
     if WordMatcher({record.word for record in sheets.records}, language, {}).matches_strings:
         logger.warning(

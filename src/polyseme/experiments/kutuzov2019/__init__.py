@@ -1,0 +1,1 @@
+"""To Lemmatize or Not to Lemmatize (Kutuzov and Kuzmenko 2019)."""

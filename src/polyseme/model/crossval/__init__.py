@@ -1,0 +1,1 @@
+"""Cross-validate an encoder and a classifier on a lexical sample, word by word."""

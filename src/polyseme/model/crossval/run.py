@@ -1,0 +1,143 @@
+"""One cross-validation, from settings to a report."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.methods import METHODS
+from polyseme.encoders import Encoder, EncoderSettings
+from polyseme.encoders.static import StaticEncoder
+from polyseme.errors import InputError
+from polyseme.model.crossval import methods
+from polyseme.model.crossval.folds import MFS, RANDOM, WordScore, baseline, cross_validate
+from polyseme.model.crossval.methods import MLP, Classify
+from polyseme.model.crossval.report import report
+from polyseme.model.crossval.sample import FOLDS, Passage, Sample, Window
+from polyseme.model.crossval.vectors import MEAN, TARGET, example_vectors
+from polyseme.model.encoding import lemmatizer_for, open_bare_encoder
+from polyseme.model.training.recipe import LOGISTIC, Recipe
+from polyseme.model.training.sheets import default_encoder
+from polyseme.model.vector_cache import CachedEncoder
+from polyseme.progress import stage
+
+# Chosen on Senseval-3's verbs and adjectives, and on the training set of RUSSE's bts-rnc.
+INVERSE_PENALTY = 30.0
+
+_METHODS = (LOGISTIC, MLP, *METHODS, MFS, RANDOM)
+_FOR_ENCODERS = ("encoder", "layers", "lemmatizer", "vector", "window", "carry_state", "shuffle")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is an option of `polyseme crossval`. None leaves the choice to the data."""
+
+    method: str = LOGISTIC
+    encoder: str | None = None
+    layers: tuple[int, ...] | None = None
+    lemmatizer: str | None = None
+    vector: str | None = None
+    window: Window = "sentence"
+    inverse_penalty: float | None = None
+    carry_state: bool = False
+    shuffle: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in _METHODS:
+            raise InputError(f"Unknown method '{self.method}'. Choose {', '.join(_METHODS)}.")
+        if self.vector not in (None, TARGET, MEAN):
+            raise InputError(f"Unknown vector '{self.vector}'. Choose {TARGET} or {MEAN}.")
+        if self.inverse_penalty is not None and not 0 < self.inverse_penalty < np.inf:
+            raise InputError(f"--inverse-penalty must be above 0, not {self.inverse_penalty}.")
+        idle = [] if self.method == LOGISTIC else ["inverse_penalty"]
+        for name in (*idle, *(_FOR_ENCODERS if self.method in (MFS, RANDOM) else ())):
+            if getattr(self, name) != getattr(Settings, name):
+                option = f"--{name.replace('_', '-')}"
+                raise InputError(f"{option} cannot be used with --method {self.method}.")
+
+
+def crossval(
+    sample: Sample, settings: Settings, *, threads: int | None = None, device: str = "cpu"
+) -> dict[str, Any]:
+    if settings.method in (MFS, RANDOM):
+        scores = [baseline(word, settings.method, settings.seed) for word in sample.words]
+        seed = settings.seed if settings.method == RANDOM else None
+        return report(sample, scores, {"method": settings.method, "seed": seed})
+    name = settings.encoder or default_encoder(sample.language)
+    wanted = EncoderSettings(name, settings.layers, lemmatizer=settings.lemmatizer)
+    lemmatizer = lemmatizer_for(wanted)
+    encoder = open_bare_encoder(
+        wanted, carry_state=settings.carry_state, threads=threads, device=device
+    )
+    is_static = isinstance(encoder, StaticEncoder)
+    if is_static and settings.vector == TARGET:
+        raise InputError(f"In {name}, a word's vector is the same everywhere. Use --vector mean.")
+    if not is_static and not settings.carry_state:
+        encoder = CachedEncoder(encoder)
+    settings = replace(settings, vector=MEAN if is_static else settings.vector or TARGET)
+    if settings.method == LOGISTIC:
+        settings = replace(settings, inverse_penalty=settings.inverse_penalty or INVERSE_PENALTY)
+    passages = [
+        [example.passage(settings.window, lemmatizer) for example in word.examples]
+        for word in sample.words
+    ]
+    features = _features(passages, encoder, settings, threads, device)
+    scores = _scores(sample, features, settings)
+    signature = {
+        "method": settings.method,
+        "C": settings.inverse_penalty and f"{settings.inverse_penalty:g}",
+        "encoder": Path(name).resolve().name,
+        "layers": ",".join(map(str, encoder.settings.layers or ())),
+        "precision": encoder.settings.precision,
+        "state": "carried" if settings.carry_state else None,
+        "lemmatizer": lemmatizer and Path(lemmatizer.name).name,
+        "vector": settings.vector,
+        "window": settings.window,
+        "folds": f"{FOLDS}-{'shuffled' if settings.shuffle else 'in-order'}",
+        "seed": settings.seed,
+    }
+    return report(sample, scores, signature)
+
+
+def _features(
+    passages: list[list[Passage]],
+    encoder: Encoder,
+    settings: Settings,
+    threads: int | None,
+    device: str,
+) -> list[Rows]:
+    vectors = []
+    with stage("Reading the examples", sum(map(len, passages))) as advance:
+        for own in passages:
+            vectors.append(example_vectors(encoder, own)[str(settings.vector)])
+            advance(len(own))
+    if settings.method not in METHODS or not METHODS[settings.method].is_sparse:
+        return list(vectors)
+    from polyseme.model.training.senses import train_coder
+
+    # Atoms are learned without senses, so every fold can share them.
+    texts = [passage.words for own in passages for passage in own]
+    shuffled = [texts[i] for i in np.random.default_rng(settings.seed).permutation(len(texts))]
+    coder = train_coder(shuffled, encoder, Recipe(("",), seed=settings.seed), threads, device)
+    return [coder.transform(own) for own in vectors]
+
+
+def _classifier(settings: Settings) -> Classify:
+    if settings.inverse_penalty:
+        return methods.logistic(settings.inverse_penalty)
+    if settings.method == MLP:
+        return methods.perceptron(settings.seed)
+    return methods.from_sums(settings.method)
+
+
+def _scores(sample: Sample, features: list[Rows], settings: Settings) -> list[WordScore]:
+    classify, seed = _classifier(settings), settings.seed if settings.shuffle else None
+    scores = []
+    with stage("Cross-validating", len(sample.words)) as advance:
+        for word, own in zip(sample.words, features, strict=True):
+            scores.append(cross_validate(word, own, classify, seed))
+            advance(1)
+    return scores

@@ -1,0 +1,124 @@
+"""A lexical sample: for a few words, many texts in which each one's sense is known."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.analysis.corpus import is_word
+from polyseme.analysis.lemmatizers import Lemmatizer
+from polyseme.analysis.sentences import split_sentences
+from polyseme.errors import InputError
+from polyseme.formats.columns import ReadOptions
+from polyseme.model.own_senses import examples, read_sheets
+from polyseme.model.training.sheets import language_of
+from polyseme.text import Sentence, plain_forms
+from polyseme.words import WordKey, word_key
+
+FOLDS = 5
+Window = int | Literal["sentence", "all"]
+"""How much of a text is read: so many words on each side, the target's sentence, or all of it."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What an encoder is shown. `target` gives positions in `words`."""
+
+    words: list[str]
+    target: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    """`sentence` is the one in `text` that holds the tokens of the `target`."""
+
+    sense: str
+    text: str
+    sentence: Sentence
+    target: tuple[int, ...]
+    language: str
+
+    @cached_property
+    def _neighbours(self) -> list[list[Sentence]]:
+        sides = self.text[: self.sentence.start], self.text[self.sentence.tokens[-1].end :]
+        return [list(split_sentences([side], language=self.language)) for side in sides]
+
+    def passage(
+        self, window: Window, lemmatizer: Lemmatizer | None = None, *, words_only: bool = False
+    ) -> Passage:
+        """Sentences are lemmatised whole, before anything is cropped or dropped."""
+        before, after = ([], []) if window == "sentence" else self._neighbours
+        sentences = [plain_forms(one.forms) for one in (*before, self.sentence, *after)]
+        forms = list(chain(*sentences))
+        words = list(chain(*map(lemmatizer, sentences))) if lemmatizer else forms
+        target = [sum(len(one.tokens) for one in before) + i for i in self.target]
+        real = [i for i, form in enumerate(forms) if is_word(form) or i in target]
+        kept = real if words_only else list(range(len(forms)))
+        if isinstance(window, int):
+            first, last = real.index(target[0]) - window, real.index(target[-1]) + window
+            low = real[first] if first >= 0 else 0
+            high = real[last] if last < len(real) else len(forms)
+            kept = [i for i in kept if low <= i <= high]
+        return Passage([words[i] for i in kept], tuple(map(kept.index, target)))
+
+
+@dataclass(frozen=True)
+class Word:
+    name: str
+    examples: Sequence[Example]
+
+    @cached_property
+    def labels(self) -> NDArray[np.intp]:
+        """Each example's sense, numbered from 0."""
+        senses = [example.sense.casefold() for example in self.examples]
+        return np.unique(senses, return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`unused` has a place and a cause for each row or word that is left out."""
+
+    name: str
+    language: str
+    words: Sequence[Word]
+    unused: Sequence[tuple[str, str]] = ()
+
+    @property
+    def examples(self) -> Iterator[Example]:
+        return (example for word in self.words for example in word.examples)
+
+
+def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
+    """Words and their examples stay in the file's order, which decides the unshuffled folds."""
+    if language and not re.fullmatch("[a-z]{2,3}", language):
+        raise InputError(f"--language takes a code such as en or ru, not '{language}'.")
+    sheets = read_sheets([path], reading)
+    language = language_of(sheets, language)
+    sheets.records = [replace(r, usages=(usage,)) for r in sheets.records for usage in r.usages]
+    names: dict[WordKey, str] = {}
+    found = defaultdict(list)
+    for record, sentence in examples(sheets, language):
+        (target,), (usage,) = sentence.targets or (), record.usages
+        name = names.setdefault(word_key(record.word), record.word)
+        found[name].append(Example(record.sense, usage.text, sentence, target.tokens, language))
+    words = []
+    for word in (Word(*item) for item in found.items()):
+        counts = Counter(word.labels)
+        if len(counts) < 2:
+            sheets.reject(f"{path}, word {word.name!r}", "it has only one sense")
+        elif max(counts.values()) < FOLDS:
+            sheets.reject(f"{path}, word {word.name!r}", f"no sense of it has {FOLDS} examples")
+        else:
+            words.append(word)
+    if not words:
+        raise InputError(
+            f"{path}: {FOLDS} folds need a word with two senses, and {FOLDS} examples of one."
+        )
+    return Sample(path.name, language, words, sheets.unused)
