@@ -12,7 +12,8 @@ from polyseme.elmo.characters import trimmed
 from polyseme.elmo.corpus import Corpus, Ids, Stream
 from polyseme.elmo.presets import Training
 
-_HELD_OUT_ROWS = 32
+# A row starts with no context, so short ones would raise the perplexity.
+_MOST_HELD_OUT_ROWS, _SHORTEST_ROW = 32, 300
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,10 @@ class Batches:
     def held_out(self) -> Iterator[tuple[Batch, Tensor]]:
         """Each batch, and which of its places count, so that every word counts once."""
         streams, unroll = self._corpus.held_out(), self._settings.unroll
-        n_steps = -(-len(streams[0]) // (_HELD_OUT_ROWS * unroll))
+        n_rows = min(_MOST_HELD_OUT_ROWS, len(streams[0]) // _SHORTEST_ROW or 1)
+        n_steps = -(-len(streams[0]) // (n_rows * unroll))
         for step in range(n_steps):
-            positions = self._positions(np.arange(_HELD_OUT_ROWS) * n_steps * unroll, step)
+            positions = self._positions(np.arange(n_rows) * n_steps * unroll, step)
             yield self._batch(streams, positions), self._send(positions < len(streams[0]))
 
     def _positions(self, row_starts: Ids, step: int) -> Ids:
