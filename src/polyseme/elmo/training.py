@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -57,13 +58,15 @@ class Trainer:
         progress, processes = self.progress, self._processes
         left = self.n_steps - progress.step
         shown = stage("Training ELMo", left) if processes.leads else nullcontext(lambda _: None)
-        with shown as advance, _tensor_cores():
+        with shown as advance, _tensor_cores(), warnings.catch_warnings():
+            # A CUDA graph is captured on a stream of its own. The gradients are the same.
+            warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
             if processes.device.type == "cuda" and processes.count == 1:
                 self.model.capture_graph()
             shared = processes.sharing_gradients(self.model)
             started = time.perf_counter()
             while progress.step < self.n_steps:
-                loss = self._step(shared)
+                loss = self.step(shared)
                 advance(1)
                 if progress.step % checkpoint_every == 0 or progress.step == self.n_steps:
                     # Reading the loss waits for the GPU, so it is done only here.
@@ -73,7 +76,8 @@ class Trainer:
                     self._take_stock()
                     started = time.perf_counter()
 
-    def _step(self, model: torch.nn.Module) -> Tensor:
+    def step(self, model: torch.nn.Module) -> Tensor:
+        """Learns from the next batch, through `self.model` or a wrapper of it. Gives the loss."""
         settings, step = self._settings, self.progress.step
         # Dropout must not depend on where a run was resumed.
         torch.manual_seed(hash((settings.seed, step, self._processes.rank)) % 2**63)
