@@ -1,6 +1,7 @@
 """Run the units of a study that are still to do."""
 
 import logging
+import os
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -50,7 +51,7 @@ def reproduce(
     threads = thread_count(threads)
     name = study.encoder or study.scale.encoder
     encoder = LayerwiseEncoder(name, study.precision, threads=threads, device=device)
-    results = Results(folder, _settings(study, encoder))
+    results = Results(folder, _settings(study, name, encoder))
     finished = results.finished()
     units = [unit for unit in study.units(encoder.depth, name) if unit.name not in finished]
     if not units:
@@ -89,11 +90,11 @@ def report(folder: Path) -> str:
     return text
 
 
-def _settings(study: Study, encoder: LayerwiseEncoder) -> Record:
+def _settings(study: Study, name: str, encoder: LayerwiseEncoder) -> Record:
     settings = encoder.settings
     return {
         # A folder's place says nothing of its weights, and differs between machines.
-        "encoder": settings.name if settings.revision else Path(settings.name).name,
+        "encoder": settings.name if settings.revision else Path(os.path.abspath(name)).name,
         "precision": settings.precision,
         "scale": "quick" if study.quick else "full",
         "penalty": paper.PENALTY,
@@ -111,6 +112,12 @@ def _measure(
     stop: Event,
 ) -> Record:
     features = Features(unit, stored, threads, device, stop)
+    return {"sample": len(features.corpus("semcor").sample)} | _part(
+        features, unit, n_labels, folder
+    )
+
+
+def _part(features: Features, unit: Unit, n_labels: int, folder: Path) -> Record:
     if unit.part == "pos":
         return tagging.every_treebank(features)
     if unit.part == "layers":

@@ -1,6 +1,6 @@
 """What to reproduce, and the units of work that it falls into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from polyseme.encoders.checkpoint import resolve_layers
 from polyseme.encoders.layerwise import Layers
@@ -60,6 +60,7 @@ class Study:
     layers: Layers | None = None
     precision: str = "int8"
     quick: bool = False
+    sample: int | None = None
 
     def __post_init__(self) -> None:
         if unknown := [part for part in self.parts if part not in PARTS]:
@@ -69,7 +70,8 @@ class Study:
 
     @property
     def scale(self) -> Scale:
-        return QUICK if self.quick else FULL
+        scale = QUICK if self.quick else FULL
+        return replace(scale, sample=self.sample or scale.sample)
 
     def units(self, depth: int, encoder_name: str) -> list[Unit]:
         every = tuple(range(0, depth + 1, self.scale.layer_step))
