@@ -33,7 +33,7 @@ class _Parse(NamedTuple):
 
 
 class RussianLemmatizer:
-    """Many forms have two lemmas: "карьера" is a career, but "у карьера" is by a quarry."""
+    """Many forms have two lemmas: "крупа" is groats, but "у крупа" is by a horse's croup."""
 
     def __init__(self) -> None:
         from pymorphy3 import MorphAnalyzer

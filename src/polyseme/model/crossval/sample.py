@@ -17,7 +17,8 @@ from polyseme.analysis.lemmatizers import Lemmatizer
 from polyseme.analysis.sentences import split_sentences
 from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
-from polyseme.model.own_senses import examples, read_sheets
+from polyseme.formats.sheet import SenseRecord
+from polyseme.model.own_senses import Sheets, example, examples, read_sheets
 from polyseme.model.training.sheets import language_of
 from polyseme.text import Sentence, plain_forms
 from polyseme.words import WordKey, word_key
@@ -77,7 +78,7 @@ class Word:
     @cached_property
     def labels(self) -> NDArray[np.intp]:
         """Each example's sense, numbered from 0."""
-        senses = [example.sense.casefold() for example in self.examples]
+        senses = [one.sense.casefold() for one in self.examples]
         return np.unique(senses, return_inverse=True)[1]
 
 
@@ -92,7 +93,18 @@ class Sample:
 
     @property
     def examples(self) -> Iterator[Example]:
-        return (example for word in self.words for example in word.examples)
+        return (one for word in self.words for one in word.examples)
+
+
+def _located(sheets: Sheets, language: str) -> Iterator[tuple[SenseRecord, Sentence]]:
+    """Each usage, in a record of its own. A word that has a column need not be searched for."""
+    for record in sheets.records:
+        for usage in record.usages:
+            alone = replace(record, usages=(usage,))
+            if usage.given_by == "column" and is_word(usage.text[slice(*usage.spans[0])]):
+                yield alone, example(alone, usage.text, usage.spans[0], language)
+            else:
+                yield from examples(Sheets([alone], sheets.unused), language)
 
 
 def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
@@ -101,10 +113,9 @@ def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -
         raise InputError(f"--language takes a code such as en or ru, not '{language}'.")
     sheets = read_sheets([path], reading)
     language = language_of(sheets, language)
-    sheets.records = [replace(r, usages=(usage,)) for r in sheets.records for usage in r.usages]
     names: dict[WordKey, str] = {}
     found = defaultdict(list)
-    for record, sentence in examples(sheets, language):
+    for record, sentence in _located(sheets, language):
         (target,), (usage,) = sentence.targets or (), record.usages
         name = names.setdefault(word_key(record.word), record.word)
         found[name].append(Example(record.sense, usage.text, sentence, target.tokens, language))
