@@ -100,13 +100,21 @@ def test_nothing_is_learned_without_context_and_the_tests_say_so(crossval):
     assert crossval("--against", "sample.csv").refused("crossval --json")
 
 
+def test_of_long_texts_only_the_targets_sentence_is_read_unless_asked(crossval):
+    rows = [f"bank,{i % 2},A bank. A {['river', 'loan'][i % 2]}{' x' * 50}." for i in range(10)]
+    Path("sample.csv").write_text("\n".join(["word,sense,sentence", *rows]))
+    options = ["--encoder", "vectors.txt", "--json"]
+    assert crossval(*options).json["accuracy"] == 0.5
+    assert crossval(*options, "--window", "all").json["accuracy"] == 1
+
+
 def test_a_transformer_gives_the_target_or_the_mean(cli, tiny):
     def report(*options):
         return cli("crossval", tiny.sheet, "--encoder", tiny.encoder, "--json", *options).json
 
     target, mean = report(), report("--vector", "mean", "--shuffle")
-    assert "vector:target|window:sentence|folds:5-in-order" in target["signature"]
-    assert "vector:mean|window:sentence|folds:5-shuffled" in mean["signature"]
+    assert "vector:target|window:all|folds:5-in-order" in target["signature"]
+    assert "vector:mean|window:all|folds:5-shuffled" in mean["signature"]
     encoder = open_encoder(EncoderSettings(str(tiny.encoder)))
     words = ["the", "river", "bank"]
     (vectors,), found = encoder.encode([words]), example_vectors(encoder, [Passage(words, (2,))])

@@ -92,8 +92,13 @@ def crossval(
         typer.Option(metavar="V", help="target, or the context's mean.  [default: by encoder]"),
     ] = None,
     window: Annotated[
-        str, typer.Option(metavar="W", help="Words on each side of the target, sentence or all.")
-    ] = "sentence",
+        str | None,
+        typer.Option(
+            metavar="W",
+            help="Words on each side of the target, sentence or all.  [default: all of short "
+            "texts, else sentence]",
+        ),
+    ] = None,
     carry_state: CarryState = False,
     shuffle: Annotated[bool, typer.Option("--shuffle", help="Shuffle the folds.")] = False,
     seed: Annotated[
@@ -125,7 +130,7 @@ def crossval(
             layers=None if layers is None else parse_layers(layers),
             lemmatizer=lemmatizer,
             vector=vector,
-            window=_window(window),
+            window=None if window is None else _window(window),
             inverse_penalty=inverse_penalty,
             carry_state=carry_state,
             shuffle=shuffle,

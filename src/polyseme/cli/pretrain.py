@@ -1,6 +1,7 @@
 """`polyseme pretrain`."""
 
 import logging
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -80,7 +81,9 @@ def elmo(
             threads=threads,
             device=device,
         )
-        _saved(output)
+        # Under torchrun, every process gets here.
+        if os.environ.get("RANK", "0") == "0":
+            _saved(output)
 
 
 @app.command()

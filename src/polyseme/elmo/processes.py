@@ -39,7 +39,7 @@ class Processes:
     def sharing_gradients(self, model: nn.Module) -> nn.Module:
         if self.count == 1:
             return model
-        return nn.parallel.DistributedDataParallel(model, broadcast_buffers=False)
+        return nn.parallel.DistributedDataParallel(model)
 
 
 @contextmanager

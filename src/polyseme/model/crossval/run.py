@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ from polyseme.progress import stage
 
 # Chosen on Senseval-3's verbs and adjectives, and on the training set of RUSSE's bts-rnc.
 INVERSE_PENALTY = 30.0
+# Snippets gain from being read whole. In paragraphs, the target's sentence does as well, for less.
+_WORDS_IN_SNIPPET = 50
 
 _METHODS = (LOGISTIC, MLP, *METHODS, MFS, RANDOM)
 _FOR_ENCODERS = ("encoder", "layers", "lemmatizer", "vector", "window", "carry_state", "shuffle")
@@ -39,7 +42,7 @@ class Settings:
     layers: tuple[int, ...] | None = None
     lemmatizer: str | None = None
     vector: str | None = None
-    window: Window = "sentence"
+    window: Window | None = None
     inverse_penalty: float | None = None
     carry_state: bool = False
     shuffle: bool = False
@@ -80,9 +83,9 @@ def crossval(
     settings = replace(settings, vector=MEAN if is_static else settings.vector or TARGET)
     if settings.method == LOGISTIC:
         settings = replace(settings, inverse_penalty=settings.inverse_penalty or INVERSE_PENALTY)
+    window = _default_window(sample) if settings.window is None else settings.window
     passages = [
-        [example.passage(settings.window, lemmatizer) for example in word.examples]
-        for word in sample.words
+        [example.passage(window, lemmatizer) for example in word.examples] for word in sample.words
     ]
     features = _features(passages, encoder, settings, threads, device)
     scores = _scores(sample, features, settings)
@@ -95,11 +98,16 @@ def crossval(
         "state": "carried" if settings.carry_state else None,
         "lemmatizer": lemmatizer and Path(lemmatizer.name).name,
         "vector": settings.vector,
-        "window": settings.window,
+        "window": window,
         "folds": f"{FOLDS}-{'shuffled' if settings.shuffle else 'in-order'}",
         "seed": settings.seed,
     }
     return report(sample, scores, signature)
+
+
+def _default_window(sample: Sample) -> Window:
+    mean_length = fmean(len(example.text.split()) for example in sample.examples)
+    return "all" if mean_length <= _WORDS_IN_SNIPPET else "sentence"
 
 
 def _features(
