@@ -1,8 +1,8 @@
 """The non-negative lasso in batches on a PyTorch device.
 
-Block pivoting (Júdice and Pires 1994): the steepest atoms enter together, the small linear system
-of those in use is solved exactly, and any whose weight is negative leave. Most codes are optimal
-after six rounds. Nothing ensures it, so the few that are not go to the solver in `lasso`.
+Block pivoting: the steepest atoms enter together, the small linear system of those in use is
+solved exactly, and any whose weight is negative leave. Most codes are optimal after six rounds.
+Nothing ensures it, so those that are not go to the solver in `lasso`.
 """
 
 import threading

@@ -11,6 +11,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Sequence
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import numpy as np
 from filelock import FileLock
 
 from polyseme.errors import InputError
+from polyseme.experiments.berend2020.study import Unit
 from polyseme.files import write_text
 from polyseme.locations import cache_folder
 from polyseme.metrics import mcnemar
@@ -42,6 +44,14 @@ def p_value(first: Record, second: Record) -> float:
     return mcnemar(unpacked(first), unpacked(second))
 
 
+def _is_sound(results: Any) -> bool:
+    match results:
+        case {"settings": dict(), "signature": str(), "units": dict(units)}:
+            named = {field.name for field in fields(Unit)}
+            return all(isinstance(unit, dict) and named <= set(unit) for unit in units.values())
+    return False
+
+
 def read_results(folder: Path) -> Record:
     path = folder / RESULTS_FILE
     try:
@@ -50,7 +60,7 @@ def read_results(folder: Path) -> Record:
         raise InputError(f"{path}: no such file. Name the folder of an earlier run.") from None
     except ValueError as error:
         raise InputError(f"{path}: not JSON ({error}). Name another folder.") from error
-    if not isinstance(results, dict) or not {"settings", "signature", "units"} <= set(results):
+    if not _is_sound(results):
         raise InputError(f"{path}: these are not results of berend2020. Name another folder.")
     return results
 
@@ -79,13 +89,23 @@ class Results:
                 )
         return results
 
-    def finished(self) -> set[str]:
-        return set(self._current()["units"])
+    def lacking(self, units: Sequence[Unit]) -> list[Unit]:
+        """Those with no result yet. A part's units are compared, so they must share a sample."""
+        finished = self._current()["units"]
+        asked = {unit.part: unit.sample for unit in units}
+        for own in finished.values():
+            if (sample := asked.get(own["part"], own["sample"])) != own["sample"]:
+                raise InputError(
+                    f"{self._folder / RESULTS_FILE}: its part '{own['part']}' was made with "
+                    f"--sample {own['sample']}, not {sample}. Name another folder with -o."
+                )
+        return [unit for unit in units if unit.name not in finished]
 
-    def add(self, name: str, unit: Record) -> None:
+    def add(self, unit: Unit, measured: Record) -> None:
         digest = hashlib.sha256(bytes(self._folder.resolve())).hexdigest()[:24]
         with FileLock(cache_folder("berend2020") / f"{digest}.lock"):
             results = self._current()
-            results["units"] = dict(sorted({**results["units"], name: unit}.items()))
+            results["units"][unit.name] = asdict(unit) | measured
+            results["units"] = dict(sorted(results["units"].items()))
             with write_text(self._folder / RESULTS_FILE) as file:
                 file.write(json.dumps(results, indent=1) + "\n")

@@ -52,8 +52,7 @@ def reproduce(
     name = study.encoder or study.scale.encoder
     encoder = LayerwiseEncoder(name, study.precision, threads=threads, device=device)
     results = Results(folder, _settings(study, name, encoder))
-    finished = results.finished()
-    units = [unit for unit in study.units(encoder.depth, name) if unit.name not in finished]
+    units = results.lacking(study.units(encoder.depth, name))
     if not units:
         logger.info("Nothing is left to do in %s.", folder)
         return
@@ -112,12 +111,6 @@ def _measure(
     stop: Event,
 ) -> Record:
     features = Features(unit, stored, threads, device, stop)
-    return {"sample": len(features.corpus("semcor").sample)} | _part(
-        features, unit, n_labels, folder
-    )
-
-
-def _part(features: Features, unit: Unit, n_labels: int, folder: Path) -> Record:
     if unit.part == "pos":
         return tagging.every_treebank(features)
     if unit.part == "layers":
@@ -138,8 +131,7 @@ def _side_by_side(
 
     def finish(unit: Unit) -> str:
         start = time.monotonic()
-        described = {"part": unit.part, "layers": unit.layers, "atoms": unit.atoms}
-        results.add(unit.name, described | measure(unit, share, stop))
+        results.add(unit, measure(unit, share, stop))
         return f"Finished {unit.name} in {time.monotonic() - start:.0f} s."
 
     # The limit is the whole process's, so units must find it as they would leave it.

@@ -41,6 +41,7 @@ class Unit:
     part: str
     layers: Layers
     atoms: int
+    sample: int
 
     @property
     def name(self) -> str:
@@ -53,7 +54,7 @@ def layers_name(layers: Layers) -> str:
 
 @dataclass(frozen=True)
 class Study:
-    """`layers` are swept one by one. None leaves the choice to the scale."""
+    """`layers` are swept one by one. Wherever there is None, the scale decides."""
 
     parts: tuple[str, ...] = tuple(PARTS)
     encoder: str | None = None
@@ -78,7 +79,7 @@ class Study:
         swept = resolve_layers(self.layers or every, depth, encoder_name)
         top = resolve_layers(None, depth, encoder_name)
         return [
-            Unit(part, layers, atoms)
+            Unit(part, layers, atoms, self.scale.sample)
             for part in PARTS
             if part in self.parts
             for layers in ([top] if part == "senses" else [(layer,) for layer in swept])
