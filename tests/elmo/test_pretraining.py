@@ -169,7 +169,7 @@ def test_with_every_word_a_negative_the_sampled_softmax_is_the_full_one(corpus):
     batch, _ = batches.Batches(corpus, tiny_elmo.TRAINING, CPU, 0, 1).training(0)
     every = batches.Negatives(torch.arange(20).expand(2, -1), torch.full((2, 1), 1e6))
     loss, _ = model(batch, every, model.zero_state(8))
-    full = model.perplexity([(batch, torch.ones(48, dtype=bool))])
+    full = model.perplexity([(batch, torch.ones(48, dtype=bool))], model.zero_state(1))
     assert loss.exp().item() == pytest.approx(full, rel=1e-4)
 
 

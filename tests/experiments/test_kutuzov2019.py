@@ -36,7 +36,14 @@ def test_the_study_runs_from_raw_text_and_again_from_its_models(cli, monkeypatch
         f1 = {row: score["macro_f1"] for row, score in own["scores"].items()}
         assert f1[paper.ELMO_MEAN] > 0.8 > f1[paper.NOISE] and f1[paper.ELMO] != f1[paper.UNTRAINED]
         assert [word["word"] for word in own["scores"][paper.ELMO]["words"]] == ["bank", "pool"]
-    alone = ["--encoder", "out/sgns-lemmas", "-C", 1, "--language", "en", "--json"]
+    alone = [
+        "--encoder",
+        "out/sgns-lemmas",
+        "--method=plain-logistic",
+        "--language",
+        "en",
+        "--json",
+    ]
     assert (
         cli("crossval", "sample.csv", *alone).json["words"][::2]
         == lemmas["scores"][paper.SGNS]["words"]

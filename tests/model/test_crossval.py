@@ -16,7 +16,7 @@ from polyseme.encoders import EncoderSettings
 from polyseme.formats.columns import ReadOptions
 from polyseme.metrics import compare_means, macro_f1, mean_interval
 from polyseme.model.crossval.folds import cross_validate
-from polyseme.model.crossval.methods import logistic
+from polyseme.model.crossval.methods import logistic, standardised
 from polyseme.model.crossval.sample import Example, Passage, Word, read_sample
 from polyseme.model.crossval.vectors import example_vectors
 from polyseme.model.encoding import open_encoder
@@ -69,6 +69,15 @@ def test_macro_f1_is_scikit_learns(pairs):
     assert macro_f1(gold, answers) == pytest.approx(f1_score(gold, answers, average="macro"))
 
 
+def test_standardising_learns_from_the_known_rows_alone():
+    def shown(known, labels, unknown):
+        return unknown
+
+    known = np.array([[0, 0, 7, 1], [200, 2, 7, 3]], np.float32)
+    scaled = standardised(shown, [1, 0.5])(known, None, np.array([[400, 5, 9, 0]], np.float32))
+    np.testing.assert_allclose(scaled, [[0.6, 0.8, 0, -0.5]], atol=1e-6)
+
+
 def test_the_tests_give_rs_figures_for_students_sleep_data():
     first = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]
     second = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]
@@ -80,7 +89,7 @@ def test_the_tests_give_rs_figures_for_students_sleep_data():
 
 
 @pytest.mark.parametrize(
-    "method", ["logistic", "mlp", "dense-centroid", "nppmi", "sparse-centroid"]
+    "method", ["logistic", "plain-logistic", "mlp", "dense-centroid", "nppmi", "sparse-centroid"]
 )
 def test_every_method_learns_senses_that_the_context_gives_away(crossval, method):
     tiny_elmo.write_sample(Path("sample.csv"), ["bank"], 15)
@@ -112,8 +121,8 @@ def test_a_transformer_gives_the_target_or_the_mean(cli, tiny):
     def report(*options):
         return cli("crossval", tiny.sheet, "--encoder", tiny.encoder, "--json", *options).json
 
-    target, mean = report(), report("--vector", "mean", "--shuffle")
-    assert "vector:target|window:all|folds:5-in-order" in target["signature"]
+    both, mean = report(), report("--vector", "mean", "--shuffle")
+    assert "vector:both|window:all|folds:5-in-order" in both["signature"]
     assert "vector:mean|window:all|folds:5-shuffled" in mean["signature"]
     encoder = open_encoder(EncoderSettings(str(tiny.encoder)))
     words = ["the", "river", "bank"]
@@ -176,6 +185,7 @@ def test_words_that_cannot_be_scored_are_reported(crossval):
         ("--method svm", "Unknown method"),
         ("--method mfs --encoder vectors.txt", "--encoder cannot be used with --method mfs"),
         ("--method mlp -C 3", "--inverse-penalty cannot be used"),
+        ("--method mlp --vector both", "needs --method logistic"),
         ("-C nan", "above 0"),
         ("--window -1", "--window takes"),
         ("--encoder vectors.txt --vector target", "Use --vector mean"),

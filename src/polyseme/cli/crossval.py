@@ -80,16 +80,21 @@ def crossval(
         str,
         typer.Option(
             metavar="M",
-            help="logistic, mlp, a centroid or PMI method of `polyseme train`, mfs or random.",
+            help="logistic, plain-logistic, mlp, a centroid or PMI method of `polyseme train`, "
+            "mfs or random.",
         ),
     ] = LOGISTIC,
     inverse_penalty: Annotated[
         float | None,
-        typer.Option("--inverse-penalty", "-C", metavar="X", help="For logistic.  [default: 30]"),
+        typer.Option(
+            "--inverse-penalty", "-C", metavar="X", help="[default: 3; for plain-logistic, 1]"
+        ),
     ] = None,
     vector: Annotated[
         str | None,
-        typer.Option(metavar="V", help="target, or the context's mean.  [default: by encoder]"),
+        typer.Option(
+            metavar="V", help="target, the context's mean, or both.  [default: by method]"
+        ),
     ] = None,
     window: Annotated[
         str | None,

@@ -12,7 +12,7 @@ from polyseme.elmo.characters import trimmed
 from polyseme.elmo.corpus import Corpus, Ids, Stream
 from polyseme.elmo.presets import Training
 
-# A row starts with no context, so short ones would raise the perplexity.
+# A row starts with the wrong context, so short ones would raise the perplexity.
 _MOST_HELD_OUT_ROWS, _SHORTEST_ROW = 32, 300
 
 

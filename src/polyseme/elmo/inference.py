@@ -18,7 +18,8 @@ _REMEMBERED_WORDS = 100_000
 # Long sentences go through in stretches of this many tokens, so that the gates fit in memory.
 _TOKENS_AT_ONCE = 1024
 # Training never shows ELMo a zero state after its first batch. This text is of no language.
-_WARM_UP = [[str(number) for number in range(first, first + 10)] for first in (1, 11)]
+_OPENINGS = ["1 2 3", "a b c", "а б в", "1999 , 20", ". . .", "ana ina ona", "ана ина она"]
+_WARM_UP = [str(number) for number in range(1, 11)]
 
 
 class Embedder:
@@ -34,14 +35,9 @@ class Embedder:
         self._elmo, self._layers = elmo, layers
         self._batch_size, self._carry_state = batch_size, carry_state
         self._known: dict[str, Tensor] = {}
-        self._states = elmo.zero_states(batch_size if carry_state else 1)[: max(layers)]
-        if not carry_state:
-            for sentence in _WARM_UP:
-                self._states = self._run([sentence], self._states)[1]
-            self._states = [
-                (output.expand(-1, batch_size, -1), cell.expand(-1, batch_size, -1))
-                for output, cell in self._states
-            ]
+        self._states = (
+            elmo.zero_states(batch_size)[: max(layers)] if carry_state else self._warm_states()
+        )
 
     @torch.inference_mode()
     def __call__(self, sentences: Sentences) -> list[NDArray[np.float32]]:
@@ -63,6 +59,24 @@ class Embedder:
                 for kept, new in zip(self._states, states, strict=True):
                     kept[0][:, rows], kept[1][:, rows] = new
         return [vectors[i] for i in range(len(sentences))]
+
+    def _warm_states(self) -> list[State]:
+        """The most typical of several warm-ups, for each direction.
+
+        From zeros, a network can fall into a state that training never met and no text dislodges.
+        """
+        states = self._elmo.zero_states(len(_OPENINGS))[: max(self._layers)]
+        if not states:
+            return []
+        for batch in ([text.split() for text in _OPENINGS], [_WARM_UP] * len(_OPENINGS)):
+            states = self._run(batch, states)[1]
+        cells = torch.cat([cell for _, cell in states], dim=2)
+        typical = (cells[:, :, None] - cells[:, None]).abs().sum(dim=(2, 3)).argmin(dim=1)
+        rows = typical[:, None, None].expand(-1, self._batch_size, -1)
+        return [
+            (output.take_along_dim(rows, 1), cell.take_along_dim(rows, 1))
+            for output, cell in states
+        ]
 
     def _learn(self, words: Sequence[str]) -> None:
         """The character CNN sees each word once, among words of about its length."""

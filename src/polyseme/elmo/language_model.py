@@ -74,13 +74,13 @@ class LanguageModel(nn.Module):
         return functional.softplus(false.logsumexp(dim=2) - true).mean(), state
 
     @torch.no_grad()
-    def perplexity(self, batches: Iterable[tuple[Batch, Tensor]]) -> float:
-        """By the full softmax, over both directions."""
+    def perplexity(self, batches: Iterable[tuple[Batch, Tensor]], state: Tensor) -> float:
+        """By the full softmax, over both directions. Every row starts from `state`, of one row."""
         self.eval()
-        state, losses = None, []
+        losses = []
         for batch, counts in batches:
             rows = len(counts) // self._settings.unroll
-            top, state = self._top(batch, self.zero_state(rows) if state is None else state)
+            top, state = self._top(batch, state.expand(-1, -1, rows, -1))
             logits = functional.linear(top[:, counts], self.weight, self.bias[:, 0]).flatten(0, 1)
             targets = batch.targets[:, counts].flatten()
             losses.append(functional.cross_entropy(logits, targets, reduction="none"))

@@ -97,7 +97,8 @@ class Trainer:
         states = self._processes.gather(self._state)
         if not self._processes.leads:
             return
-        perplexity = self.model.perplexity(self._batches.held_out())
+        # The network has not met a zero state since its first batch, and predicts badly from one.
+        perplexity = self.model.perplexity(self._batches.held_out(), self._state[:, :, :1])
         self.progress.perplexities.append((self.words_read, perplexity))
         save_checkpoint(self._checkpoint, self.model, self._optimiser, states, self.progress)
         logger.info(

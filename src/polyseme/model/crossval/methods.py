@@ -1,7 +1,7 @@
 """The classifiers that one word's examples can be given to."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,12 +11,33 @@ from scipy import sparse
 from polyseme.classifiers.linear import Rows
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
+from polyseme.products import unit_rows
 
 Labels = NDArray[np.intp]
 Classify = Callable[[Rows, Labels, Rows], Labels]
 """Learns from features and their labels, and labels other features."""
 
-MLP = "mlp"
+MLP, PLAIN_LOGISTIC = "mlp", "plain-logistic"
+_CONSTANT = 1e-6
+
+
+def standardised(classify: Classify, weights: Sequence[float]) -> Classify:
+    """Each dimension is standardised over the known rows, as a few huge ones would drown the rest.
+
+    A row is one vector for each of the `weights`, which give the lengths that they end up with.
+    """
+
+    def classify_scaled(known: Rows, labels: Labels, unknown: Rows) -> Labels:
+        mean, spread = known.mean(axis=0), known.std(axis=0)
+        spread[spread < _CONSTANT] = np.inf
+
+        def scaled(rows: Rows) -> Rows:
+            parts = zip(weights, np.hsplit((rows - mean) / spread, len(weights)), strict=True)
+            return np.hstack([weight * unit_rows(part) for weight, part in parts])
+
+        return classify(scaled(known), labels, scaled(unknown))
+
+    return classify_scaled
 
 
 def logistic(inverse_penalty: float) -> Classify:

@@ -14,22 +14,24 @@ from polyseme.encoders.static import StaticEncoder
 from polyseme.errors import InputError
 from polyseme.model.crossval import methods
 from polyseme.model.crossval.folds import MFS, RANDOM, WordScore, baseline, cross_validate
-from polyseme.model.crossval.methods import MLP, Classify
+from polyseme.model.crossval.methods import MLP, PLAIN_LOGISTIC, Classify
 from polyseme.model.crossval.report import report
 from polyseme.model.crossval.sample import FOLDS, Passage, Sample, Window
 from polyseme.model.crossval.vectors import MEAN, TARGET, example_vectors
 from polyseme.model.encoding import lemmatizer_for, open_bare_encoder
-from polyseme.model.training.recipe import LOGISTIC, Recipe
-from polyseme.model.training.sheets import default_encoder
+from polyseme.model.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Recipe
 from polyseme.model.vector_cache import CachedEncoder
 from polyseme.progress import stage
 
-# Chosen on Senseval-3's verbs and adjectives, and on the training set of RUSSE's bts-rnc.
-INVERSE_PENALTY = 30.0
+# The defaults were chosen on Senseval-3's verbs and adjectives, and on RUSSE's bts-rnc train.
+_ENGLISH_ENCODER = "FacebookAI/roberta-base"
+_INVERSE_PENALTIES = {LOGISTIC: 3.0, PLAIN_LOGISTIC: 1.0}
+_BOTH = "both"
+_WEIGHTS = {TARGET: {TARGET: 1.0}, MEAN: {MEAN: 1.0}, _BOTH: {TARGET: 1.0, MEAN: 0.5}}
 # Snippets gain from being read whole. In paragraphs, the target's sentence does as well, for less.
 _WORDS_IN_SNIPPET = 50
 
-_METHODS = (LOGISTIC, MLP, *METHODS, MFS, RANDOM)
+_METHODS = (LOGISTIC, PLAIN_LOGISTIC, MLP, *METHODS, MFS, RANDOM)
 _FOR_ENCODERS = ("encoder", "layers", "lemmatizer", "vector", "window", "carry_state", "shuffle")
 
 
@@ -51,11 +53,13 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in _METHODS:
             raise InputError(f"Unknown method '{self.method}'. Choose {', '.join(_METHODS)}.")
-        if self.vector not in (None, TARGET, MEAN):
-            raise InputError(f"Unknown vector '{self.vector}'. Choose {TARGET} or {MEAN}.")
+        if self.vector not in (None, *_WEIGHTS):
+            raise InputError(f"Unknown vector '{self.vector}'. Choose {', '.join(_WEIGHTS)}.")
+        if self.vector == _BOTH and self.method != LOGISTIC:
+            raise InputError(f"--vector {_BOTH} needs --method {LOGISTIC}.")
         if self.inverse_penalty is not None and not 0 < self.inverse_penalty < np.inf:
             raise InputError(f"--inverse-penalty must be above 0, not {self.inverse_penalty}.")
-        idle = [] if self.method == LOGISTIC else ["inverse_penalty"]
+        idle = [] if self.method in _INVERSE_PENALTIES else ["inverse_penalty"]
         for name in (*idle, *(_FOR_ENCODERS if self.method in (MFS, RANDOM) else ())):
             if getattr(self, name) != getattr(Settings, name):
                 option = f"--{name.replace('_', '-')}"
@@ -69,20 +73,24 @@ def crossval(
         scores = [baseline(word, settings.method, settings.seed) for word in sample.words]
         seed = settings.seed if settings.method == RANDOM else None
         return report(sample, scores, {"method": settings.method, "seed": seed})
-    name = settings.encoder or default_encoder(sample.language)
+    usual = _ENGLISH_ENCODER if sample.language == "en" else MULTILINGUAL_ENCODER
+    name = settings.encoder or usual
     wanted = EncoderSettings(name, settings.layers, lemmatizer=settings.lemmatizer)
     lemmatizer = lemmatizer_for(wanted)
     encoder = open_bare_encoder(
         wanted, carry_state=settings.carry_state, threads=threads, device=device
     )
     is_static = isinstance(encoder, StaticEncoder)
-    if is_static and settings.vector == TARGET:
+    if is_static and settings.vector not in (None, MEAN):
         raise InputError(f"In {name}, a word's vector is the same everywhere. Use --vector mean.")
     if not is_static and not settings.carry_state:
         encoder = CachedEncoder(encoder)
-    settings = replace(settings, vector=MEAN if is_static else settings.vector or TARGET)
-    if settings.method == LOGISTIC:
-        settings = replace(settings, inverse_penalty=settings.inverse_penalty or INVERSE_PENALTY)
+    vector = MEAN if is_static else _BOTH if settings.method == LOGISTIC else TARGET
+    settings = replace(
+        settings,
+        vector=settings.vector or vector,
+        inverse_penalty=settings.inverse_penalty or _INVERSE_PENALTIES.get(settings.method),
+    )
     window = _default_window(sample) if settings.window is None else settings.window
     passages = [
         [example.passage(window, lemmatizer) for example in word.examples] for word in sample.words
@@ -120,7 +128,8 @@ def _features(
     vectors = []
     with stage("Reading the examples", sum(map(len, passages))) as advance:
         for own in passages:
-            vectors.append(example_vectors(encoder, own)[str(settings.vector)])
+            found = example_vectors(encoder, own)
+            vectors.append(np.hstack([found[part] for part in _WEIGHTS[str(settings.vector)]]))
             advance(len(own))
     if settings.method not in METHODS or not METHODS[settings.method].is_sparse:
         return list(vectors)
@@ -135,7 +144,9 @@ def _features(
 
 def _classifier(settings: Settings) -> Classify:
     if settings.inverse_penalty:
-        return methods.logistic(settings.inverse_penalty)
+        plain = methods.logistic(settings.inverse_penalty)
+        weights = list(_WEIGHTS[str(settings.vector)].values())
+        return methods.standardised(plain, weights) if settings.method == LOGISTIC else plain
     if settings.method == MLP:
         return methods.perceptron(settings.seed)
     return methods.from_sums(settings.method)

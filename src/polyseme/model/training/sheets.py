@@ -56,7 +56,7 @@ def train_on_sheets(
     if not lessons:
         raise InputError(f"{paths[0]}: there is no usable example or definition to learn from.")
 
-    name = recipe.encoder or default_encoder(language)
+    name = recipe.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
     settings = base.encoder if base else recipe.encoder_settings(name)
     encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
     instances, sentences = (list(column) for column in zip(*lessons, strict=True))
@@ -83,10 +83,6 @@ def train_on_sheets(
     english = base.english if base else None
     parts = Parts(encoder.settings, method, glossary, atoms, classifier, calibration, english, card)
     return parts, result
-
-
-def default_encoder(language: str) -> str:
-    return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
 
 
 def _base(name: str) -> Parts:
