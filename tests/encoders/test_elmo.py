@@ -176,8 +176,8 @@ def test_the_character_cnn_sees_each_word_once(folder):
     elmo, seen = network(folder), []
     embed = inference.Embedder(elmo, [2], batch_size=2)
     elmo.words.register_forward_hook(lambda _, inputs, vectors: seen.append(len(vectors)))
-    embed([["a", "b", "a"], ["b", "c"], ["a"]])
-    embed([["c", "d"]])
+    embed([["to", "be", "to"], ["be", "or"], ["to"]])
+    embed([["or", "not"]])
     assert sum(seen) == 4
 
 

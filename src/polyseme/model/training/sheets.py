@@ -26,12 +26,17 @@ from polyseme.model.parts import Atoms, Parts
 from polyseme.model.training.card import sheet_card
 from polyseme.model.training.few_examples import Instance, cross_validate, fitting
 from polyseme.model.training.glossary import build_glossary
-from polyseme.model.training.recipe import ENGLISH_ENCODER, LOGISTIC, MULTILINGUAL_ENCODER, Recipe
+from polyseme.model.training.recipe import (
+    ENGLISH_ENCODER,
+    LOGISTIC,
+    MULTILINGUAL_ENCODER,
+    PROTOTYPES,
+    Recipe,
+)
 from polyseme.model.training.review import Review, Trial, review
 from polyseme.model.training.senses import train_coder
 from polyseme.model.vector_cache import CachedEncoder
 from polyseme.progress import stage
-from polyseme.sparse.coder import SparseCoder
 from polyseme.text import UNTAGGED, Sentence, plain_forms
 
 logger = logging.getLogger(__name__)
@@ -47,7 +52,7 @@ def train_on_sheets(
 ) -> tuple[Parts, Review]:
     base = _base(recipe.base) if recipe.base else None
     method = base.method if base else recipe.method or LOGISTIC
-    is_sparse = method != LOGISTIC and method_named(method).is_sparse
+    is_sparse = not base and method != LOGISTIC and method_named(method).is_sparse
     sheets = read_sheets(paths, recipe.reading)
     language = "en" if base else language_of(sheets, recipe.language)
     shown = list(examples(sheets, language))
@@ -57,40 +62,47 @@ def train_on_sheets(
         raise InputError(f"{paths[0]}: there is no usable example or definition to learn from.")
 
     name = recipe.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
-    settings = base.encoder if base else recipe.encoder_settings(name)
-    encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
+    encoder = CachedEncoder(
+        base.open_encoder(threads, device)
+        if base
+        else open_encoder(recipe.encoder_settings(name), threads=threads, device=device)
+    )
     instances, sentences = (list(column) for column in zip(*lessons, strict=True))
     vectors = _target_vectors(encoder, sentences)
-    coder, atoms = None, base.atoms if base else None
-    if atoms:
-        coder = SparseCoder(atoms.vectors, atoms.penalty, threads=threads, device=device)
-    elif is_sparse:
+    transformer, atoms = base.transformer(threads, device) if base else None, None
+    if is_sparse:
         sample = [plain_forms(sentence.forms) for sentence in sentences]
-        coder = train_coder(sample, encoder, recipe, threads, device)
+        transformer = coder = train_coder(sample, encoder, recipe, threads, device)
         atoms = Atoms(coder.atoms, coder.penalty, np.zeros(len(coder.atoms)))
-    features = features_of(vectors, coder)
+    features = features_of(vectors, transformer)
 
     fit = fitting(method, features, instances, glossary.n_labels, base)
     trials = cross_validate(fit, features, instances)
     classifier = fit(range(len(instances)))
-    if base:
+    if base and not base.projection:
         classifier = classifier.rounded()
     calibration = base.calibration if base else _calibration(trials, method)
     gold = [instance.gold for instance in instances if not instance.is_definition]
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
     recipe = replace(recipe, method=method, encoder=name, language=language) if not base else recipe
     card = sheet_card(recipe, encoder.settings, method, result)
-    english = base.english if base else None
-    parts = Parts(encoder.settings, method, glossary, atoms, classifier, calibration, english, card)
-    return parts, result
+    if base:
+        return replace(base, inventory=glossary, classifier=classifier, card=card), result
+    return Parts(
+        encoder.settings, method, glossary, atoms, classifier, calibration, None, card
+    ), result
 
 
 def _base(name: str) -> Parts:
     base, _ = storage.load(storage.locate(name))
-    if isinstance(base.inventory, Glossary) or base.method != "nppmi" or base.english is None:
+    if (
+        isinstance(base.inventory, Glossary)
+        or base.method not in ("nppmi", PROTOTYPES)
+        or not base.english
+    ):
         raise InputError(
-            f"--base {name}: senses can be added only to an nppmi model of WordNet's senses that "
-            f"tags raw text, such as {storage.DEFAULT_MODEL}. Give all your sheets to one run."
+            f"--base {name}: senses can be added only to an nppmi or prototypes model of WordNet's "
+            "senses that tags raw text, such as en-base. Give all your sheets to one run."
         )
     return base
 
