@@ -285,8 +285,6 @@ def test_faulty_options_are_refused(run, cli, options, phrase):
 def test_results_of_other_settings_are_not_mixed_in(run, cli):
     result = cli(*run.command, "-o", run.folder, "--precision", "fp32")
     assert result.refused("results.json", "precision int8, not fp32")
-    result = cli(*run.command, "-o", run.folder, "--part", "pos", "--sample", 9000)
-    assert result.refused("results.json", "'pos' was made with --sample 500, not 9000")
 
 
 @pytest.mark.parametrize("damage", [None, "{", '"units"', '"atoms"', '"mixes"', "eN"])

@@ -36,10 +36,6 @@ def berend2020(
     precision: Annotated[
         str, typer.Option(metavar="P", help="int8 or fp32. PyTorch always uses fp32.")
     ] = "int8",
-    sample: Annotated[
-        int | None,
-        typer.Option(min=8000, metavar="N", help="Tokens that teach the atoms.  [default: 400000]"),
-    ] = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="A small encoder and slices of the data, in minutes.")
     ] = False,
@@ -58,7 +54,7 @@ def berend2020(
 
     with reporting():
         swept = None if layers is None else parse_layers(layers)
-        study = Study(tuple(parts or PARTS), encoder, swept, precision, quick, sample)
+        study = Study(tuple(parts or PARTS), encoder, swept, precision, quick)
         if not redraw:
             reproduce(study, output, threads=threads, device=device, dry_run=dry_run)
         elif dry_run or threads or device != "cpu" or study != Study():

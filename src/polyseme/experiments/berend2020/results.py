@@ -55,7 +55,7 @@ def _is_sound(results: Any) -> bool:
 def read_results(folder: Path) -> Record:
     path = folder / RESULTS_FILE
     try:
-        results = json.loads(path.read_bytes())
+        results: Record = json.loads(path.read_bytes())
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Name the folder of an earlier run.") from None
     except ValueError as error:
@@ -90,15 +90,7 @@ class Results:
         return results
 
     def lacking(self, units: Sequence[Unit]) -> list[Unit]:
-        """Those with no result yet. A part's units are compared, so they must share a sample."""
         finished = self._current()["units"]
-        asked = {unit.part: unit.sample for unit in units}
-        for own in finished.values():
-            if (sample := asked.get(own["part"], own["sample"])) != own["sample"]:
-                raise InputError(
-                    f"{self._folder / RESULTS_FILE}: its part '{own['part']}' was made with "
-                    f"--sample {own['sample']}, not {sample}. Name another folder with -o."
-                )
         return [unit for unit in units if unit.name not in finished]
 
     def add(self, unit: Unit, measured: Record) -> None:

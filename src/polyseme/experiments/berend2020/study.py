@@ -1,6 +1,6 @@
 """What to reproduce, and the units of work that it falls into."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from polyseme.encoders.checkpoint import resolve_layers
 from polyseme.encoders.layerwise import Layers
@@ -41,7 +41,6 @@ class Unit:
     part: str
     layers: Layers
     atoms: int
-    sample: int
 
     @property
     def name(self) -> str:
@@ -61,7 +60,6 @@ class Study:
     layers: Layers | None = None
     precision: str = "int8"
     quick: bool = False
-    sample: int | None = None
 
     def __post_init__(self) -> None:
         if unknown := [part for part in self.parts if part not in PARTS]:
@@ -71,15 +69,14 @@ class Study:
 
     @property
     def scale(self) -> Scale:
-        scale = QUICK if self.quick else FULL
-        return replace(scale, sample=self.sample or scale.sample)
+        return QUICK if self.quick else FULL
 
     def units(self, depth: int, encoder_name: str) -> list[Unit]:
         every = tuple(range(0, depth + 1, self.scale.layer_step))
         swept = resolve_layers(self.layers or every, depth, encoder_name)
         top = resolve_layers(None, depth, encoder_name)
         return [
-            Unit(part, layers, atoms, self.scale.sample)
+            Unit(part, layers, atoms)
             for part in PARTS
             if part in self.parts
             for layers in ([top] if part == "senses" else [(layer,) for layer in swept])

@@ -8,7 +8,7 @@ from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, SPARSE
 from polyseme.experiments.berend2020.results import Record, p_value, units_of
 from polyseme.experiments.berend2020.senses import ABLATED
-from polyseme.experiments.berend2020.study import PARTS, layers_name
+from polyseme.experiments.berend2020.study import layers_name
 from polyseme.experiments.berend2020.tagging import chosen_on_dev
 
 
@@ -21,9 +21,6 @@ def tables(results: Record) -> str:
     sections = [f"# Berend (2020), reproduced\n\n    {signature}\n"]
     if results["settings"]["scale"] == "quick":
         sections.append("A quick run, on slices of the data: it cannot match the paper.\n")
-    samples = {unit["part"]: unit["sample"] for unit in results["units"].values()}
-    sizes = "; ".join(f"{part} {samples[part]:,}" for part in PARTS if part in samples)
-    sections.append(f"Tokens that taught the atoms, by part: {sizes}.\n")
     if main:
         sections.append(_table_1(main[0]))
     if layers:
