@@ -57,7 +57,8 @@ def mean_directions(evidence: LabelSums) -> Rows:
 def dense_pmi_weights(evidence: LabelSums) -> Rows:
     """npPMI with an encoder's dimensions in place of atoms, which the paper tried and gave up.
 
-    It does not say what became of negative sums. They have no logarithm, so here they score 0.
+    It does not say what became of negative sums. Here they count as pairs that never occurred:
+    left in, they cancel in the totals, and the weights are noise.
     """
     positive = LabelSums(sparse.csr_array(np.maximum(evidence.sums, 0)), evidence.counts)
     weights = pmi_weights(positive, normalised=True, positive=True)
