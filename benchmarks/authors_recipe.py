@@ -3,7 +3,6 @@
 It is given tokenised sentences, and stops at the sparse codes, so it does less than polyseme.
 """
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -11,16 +10,14 @@ from pathlib import Path
 import numpy as np
 import spams
 import torch
-from safetensors.numpy import load_file
 from transformers import AutoModel, AutoTokenizer
 
+ENCODER, PENALTY = "google-bert/bert-base-cased", 0.05
 
-def main(model: Path, text: Path) -> None:
-    manifest = json.loads((model / "model.json").read_text())
-    name, revision = manifest["encoder"]["name"], manifest["encoder"]["revision"]
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-    encoder = AutoModel.from_pretrained(name, revision=revision).eval()
-    atoms = load_file(model / "model.safetensors")["atoms.vectors"].astype(np.float32)
+
+def main(atoms: np.ndarray, text: Path) -> None:
+    tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+    encoder = AutoModel.from_pretrained(ENCODER).eval()
     vectors = []
     for line in filter(None, text.read_text("utf-8").splitlines()):
         inputs = tokenizer(line.split(), is_split_into_words=True, return_tensors="pt")
@@ -33,11 +30,11 @@ def main(model: Path, text: Path) -> None:
     spams.lasso(
         np.asfortranarray(unit.T),
         D=np.asfortranarray(atoms.T),
-        lambda1=manifest["penalty"],
+        lambda1=PENALTY,
         pos=True,
         numThreads=os.cpu_count(),
     )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(np.load(sys.argv[1]), Path(sys.argv[2]))

@@ -8,16 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import polyseme
 from polyseme.model.corpora import corpus_path, read_with_senses
 from polyseme.text import Sentence
 
 POLYSEME = (sys.executable, "-m", "polyseme")
-RECIPE = (
-    sys.executable,
-    Path(__file__).with_name("authors_recipe.py"),
-    Path(polyseme.__file__).with_name("models") / "en-base",
-)
+BUILT_IN = ("en-small", "en-base", "en-large")
 
 
 @dataclass(frozen=True)
@@ -43,6 +38,13 @@ def measure(*command: object, env: Mapping[str, str] | None = None, quiet: bool 
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     unit = 1 if sys.platform == "darwin" else 1024
     return Usage(time.perf_counter() - began, usage.ru_maxrss * unit / 1e6)
+
+
+def recipe() -> tuple[object, ...]:
+    """The command of the authors' recipe. Its atoms are learned in a process of their own."""
+    here = Path(__file__).parent
+    atoms = subprocess.check_output([sys.executable, here / "plain_atoms.py"], text=True).strip()
+    return sys.executable, here / "authors_recipe.py", atoms
 
 
 def all_sentences() -> list[Sentence]:

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import spams
+from plain_atoms import plain_atoms, plain_encoder
 
-from polyseme.encoders.transformer import TransformerEncoder
-from polyseme.model import storage
 from polyseme.model.corpora import corpus_path, read_with_senses
 from polyseme.model.features import in_batches, token_vectors
-from polyseme.model.vector_cache import CachedEncoder
 from polyseme.parallel import thread_count
-from polyseme.sparse.coder import SparseCoder, unit_rows
+from polyseme.products import unit_rows
+from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
 
 PENALTY, N_ATOMS = 0.05, 3000
@@ -35,14 +34,13 @@ def objective(vectors: np.ndarray, atoms: np.ndarray, codes: Any = None) -> floa
 
 def main() -> None:
     threads = thread_count(None)
-    model, _ = storage.load(storage.locate("en-base"))
-    encoder = CachedEncoder(TransformerEncoder(model.encoder))
+    encoder = plain_encoder()
     sentences = islice(read_with_senses(corpus_path("semcor")), 20_000)
     blocks = [np.concatenate(token_vectors(encoder, batch)) for batch in in_batches(sentences)]
     vectors = unit_rows(np.concatenate(blocks))
     tested = vectors[-N_CODED:]
     training = np.random.default_rng(0).permutation(vectors[: MINIBATCH * MINIBATCHES])
-    atoms = model.atoms.vectors
+    atoms = np.load(plain_atoms())
     learn_atoms(np.split(training[:200], 2), 10, PENALTY)  # Compiles.
 
     def with_spams() -> Any:

@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from measuring import POLYSEME, RECIPE, measure
+from measuring import POLYSEME, measure, recipe
 
 SENTENCE = "She sat on the bank of the river."
 
@@ -21,7 +21,7 @@ def main(folder: Path) -> None:
     print(f"one sentence: {median_seconds(*one):.2f} s")
     (folder / "one.txt").write_text(SENTENCE)
     print("one sentence, the recipe:", min(
-        (measure(*RECIPE, folder / "one.txt") for _ in range(2)), key=lambda usage: usage.seconds
+        (measure(*recipe(), folder / "one.txt") for _ in range(2)), key=lambda usage: usage.seconds
     ))  # fmt: skip
 
 

@@ -1,17 +1,24 @@
-"""F1 on ALL: polyseme, NLTK's Lesk, the first sense, and other systems' published answers."""
+"""F1 on ALL and on its rare senses: polyseme, baselines, and other systems' published answers.
+
+Give it models or key files to score in place of the built-in models.
+"""
 
 import os
 import shutil
+import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import nltk
-from measuring import all_sentences
+from measuring import BUILT_IN, all_sentences
 from nltk.wsd import lesk
 
 from polyseme.formats.keys import read_keys
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.metrics import credits, score
+from polyseme.model import storage
+from polyseme.model.corpora import corpus_path, read_with_senses
 from polyseme.model.disambiguator import open_pipeline
 from polyseme.resources.datasets import catalogue
 from polyseme.text import Sentence, Target
@@ -24,23 +31,42 @@ def lesk_keys(sentence: Sentence, target: Target) -> list[str]:
     return [lemma.key() for lemma in lemmas if lemma.synset() == synset][:1]
 
 
+def answers_of(name: str, sentences: list[Sentence]) -> Mapping[str, Sequence[str]]:
+    if Path(name).is_file():
+        return read_keys(Path(name))
+    tagged = open_pipeline(name, None, "cpu").tag(sentences)
+    return {p.id: [p.sense] for _, found in tagged for p in found}
+
+
 def main(folder: Path) -> None:
     shutil.copytree(catalogue()["wordnet"].require(), folder / "corpora" / "wordnet")
     nltk.data.path.append(str(folder))
     sentences = all_sentences()
     targets = [(sentence, target) for sentence in sentences for target in sentence.targets]
-    pipeline = open_pipeline("en-base", None, "cpu")
-    senses = pipeline.parts.inventory.senses
-    systems = {
-        "polyseme": {p.id: [p.sense] for _, found in pipeline.tag(sentences) for p in found},
+    senses = storage.load(storage.locate(None))[0].inventory.senses
+    systems = {name: answers_of(name, sentences) for name in sys.argv[1:] or BUILT_IN}
+    systems |= {
         "first sense": {t.id: [senses(t.lemma, t.pos)[0].key] for _, t in targets},
         "NLTK's Lesk": {t.id: lesk_keys(sentence, t) for sentence, t in targets},
     }
     published = Path(os.environ.get("POLYSEME_DATA", ""), "allwords", "system-outputs")
     systems |= {path.name: read_keys(path) for path in sorted(published.glob("*"))}
     gold = {target.id: target.gold for _, target in targets}
+    first = systems["first sense"]
+    seen = {
+        key for s in read_with_senses(corpus_path("semcor")) for t in s.targets for key in t.gold
+    }
+    subsets = {
+        "ALL": gold,
+        "not the first sense": {
+            id_: keys for id_, keys in gold.items() if first[id_][0] not in keys
+        },
+        "not in SemCor": {id_: keys for id_, keys in gold.items() if seen.isdisjoint(keys)},
+    }
+    print("; ".join(f"{name}: {len(subset)}" for name, subset in subsets.items()))
     for name, answers in systems.items():
-        print(f"{100 * score(credits(gold, answers)).f1:.1f}  {name}")
+        figures = (score(credits(subset, answers)).f1 for subset in subsets.values())
+        print(*(f"{100 * f1:5.1f}" for f1 in figures), name)
 
 
 if __name__ == "__main__":

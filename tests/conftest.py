@@ -80,7 +80,7 @@ def multilingual_encoder():
 
 
 @pytest.fixture(scope="session")
-def en_base(english_encoder):
+def en_small():
     return polyseme.load()
 
 

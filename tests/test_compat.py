@@ -5,8 +5,6 @@ import pytest
 from polyseme import ResourceError
 from polyseme.compat import disambiguate, lesk
 
-pytestmark = pytest.mark.usefixtures("english_encoder")
-
 RIVER = ["She", "sat", "on", "the", "banks", "of", "the", "river", "."]
 LMF = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
@@ -52,13 +50,13 @@ def test_disambiguate_gives_pywsds_tuples(nltk_data):
 
 
 @pytest.mark.needs("wn")
-def test_a_result_finds_its_synset_in_wn_by_either_kind_of_id(en_base, tmp_path):
+def test_a_result_finds_its_synset_in_wn_by_either_kind_of_id(en_small, tmp_path):
     import wn
 
     (tmp_path / "toy.xml").write_text(LMF)
     wn.config.data_directory = tmp_path / "wn"
     wn.add(tmp_path / "toy.xml", progress_handler=None)
-    sat, bank, river = en_base(" ".join(RIVER)).targets
+    sat, bank, river = en_small(" ".join(RIVER)).targets
     assert (bank.to_wn().id, river.to_wn().id) == ("slope", "stream")
     with pytest.raises(ResourceError, match="wn download"):
         sat.to_wn()

@@ -24,16 +24,16 @@ def with_component(**config):
 
 
 @pytest.fixture(scope="module")
-def nlp(english_encoder):
+def nlp():
     return with_component()
 
 
-def test_a_blank_pipeline_gives_the_apis_senses(nlp, en_base):
+def test_a_blank_pipeline_gives_the_apis_senses(nlp, en_small):
     for doc in nlp.pipe(TEXTS):
         expected = [
             (token.idx, t.sense, t.synset, t.confidence)
             for token in doc
-            for t in en_base(doc.text).targets
+            for t in en_small(doc.text).targets
             if t.sense and any(start <= token.idx < end for start, end in t.spans)
         ]
         assert senses(doc) == expected

@@ -1,4 +1,4 @@
-"""Compile with Numba, and the one matrix product that tagging needs."""
+"""Compile with Numba, and the matrix product that sparse coding needs."""
 
 import contextlib
 from collections.abc import Callable
@@ -7,12 +7,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from polyseme.locations import cache_root
+from polyseme.products import Matrix
 
 F = TypeVar("F", bound=Callable[..., Any])
-Matrix = NDArray[np.float32]
 
 _ANY_ORDER = {"reassoc", "contract", "nsz"}
 _TILE_ROWS, _TILE_COLUMNS = 4, 3

@@ -58,6 +58,14 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True)
+class Context:
+    """Words that are encoded around a sentence, and get no senses."""
+
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Sentence:
     """`text` begins at code point `start` of the document that `source` names.
 
@@ -72,6 +80,7 @@ class Sentence:
     source: str = ""
     id: str | None = None
     origin: object = field(default=None, compare=False, repr=False)
+    context: Context | None = None
 
     @property
     def forms(self) -> list[str]:

@@ -9,10 +9,10 @@ from polyseme.analysis.lemmas import Lemmatiser
 CASES = Path(__file__).parents[1] / "fixtures/cases.jsonl"
 
 
-def test_the_cases(en_base):
+def test_the_cases(en_small):
     wrong_senses = []
     for case in map(json.loads, CASES.read_text("utf-8").splitlines()):
-        targets = en_base(case["text"]).targets
+        targets = en_small(case["text"]).targets
         if case.get("no_sense"):
             assert not [
                 t for t in targets if t.sense and t.start < case["end"] and t.end > case["start"]
@@ -32,7 +32,7 @@ def test_the_cases(en_base):
         ("She has been running and will have finished by noon.", "run finish noon"),
         ("I have to go, but he isn't happy.", "go be happy"),
         ("Apple hired Tom Baker from Slack in San Francisco.", "hire san_francisco"),
-        ("Yesterday Tom met the Budget Committee.", "yesterday meet committee"),
+        ("Yesterday Tom met the Warren Committee.", "yesterday meet committee"),
         ("He turned the light off and looked it up.", "turn_off light look_up"),
         ("My mothers-in-law and two passers-by took part.", "mother-in-law passer-by take_part"),
         ("The geese saw the leaves.", "goose see leaf"),
@@ -44,17 +44,17 @@ def test_the_cases(en_base):
         ("The dog is hot.", "dog be hot"),
     ],
 )
-def test_which_words_get_senses(en_base, text, lemmas):
-    targets = en_base(text).targets
+def test_which_words_get_senses(en_small, text, lemmas):
+    targets = en_small(text).targets
     assert [target.lemma for target in targets if target.sense] == lemmas.split()
     spans = sorted(span for target in targets for span in target.spans)
     assert all(a[1] <= b[0] for a, b in pairwise(spans))
 
 
-def test_a_split_multiword_keeps_its_heads_offsets(en_base):
-    (target,) = en_base("He gave it up.").targets
+def test_a_split_multiword_keeps_its_heads_offsets(en_small):
+    (target,) = en_small("He gave it up.").targets
     assert (target.lemma, target.text, target.spans) == ("give_up", "gave", ((3, 7), (11, 13)))
-    assert en_base.disambiguate("He gave it up.", 3, 7) == target
+    assert en_small.disambiguate("He gave it up.", 3, 7) == target
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from polyseme.classifiers.logistic import INVERSE_PENALTY, fit_logistic
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
 from polyseme.metrics import calibration_error
-from polyseme.sparse.coder import unit_rows
+from polyseme.products import unit_rows
 
 
 def sums_of(codes, labels, n_labels=3):

@@ -143,7 +143,7 @@ def test_two_processes_share_a_cache(training):
     assert cached_sentences() == 9000
 
 
-def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones(english_encoder):
+def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones():
     package = Path(polyseme.__file__).parent
     before = set(package.rglob("*.nb[ic]"))
     options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}

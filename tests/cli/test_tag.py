@@ -97,7 +97,7 @@ def test_jsonl_documents_are_named_by_id(tag):
     )
 
 
-def test_conllu_changes_only_misc_and_retags_to_itself(cli, english_encoder):
+def test_conllu_changes_only_misc_and_retags_to_itself(cli):
     Path("t").write_text(CONLLU)
     assert cli("tag", "t", "-o", "once.conllu").code == 0
     once = Path("once.conllu").read_text()
@@ -148,7 +148,7 @@ def test_words_limits_targets_and_skips_other_sentences_unencoded(cli, tiny, mon
     assert "no senses for 'bnak'" in result.err
 
 
-def test_words_finds_what_plain_tagging_finds(cli, english_encoder):
+def test_words_finds_what_plain_tagging_finds(cli):
     text = "He gave it up. The mice fled. Two attorneys general came. An e-mail arrived. She slept."
     words = ["give_up", "mouse", "attorney_general", "e-mail"]
     expected = [t for t in cli("tag", "-t", text, "-f", "jsonl").targets if t["lemma"] in words]

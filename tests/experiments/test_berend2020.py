@@ -23,8 +23,9 @@ from polyseme.formats.keys import read_keys
 from polyseme.model.corpora import corpus_path, read_treebank, read_with_senses
 from polyseme.model.scoring import score_files
 from polyseme.model.training import sources
+from polyseme.products import unit_rows
 from polyseme.resources.datasets import catalogue
-from polyseme.sparse.coder import SparseCoder, unit_rows
+from polyseme.sparse.coder import SparseCoder
 
 pytestmark = pytest.mark.needs("matplotlib")
 

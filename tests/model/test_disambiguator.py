@@ -27,8 +27,8 @@ def models(tiny):
     return [polyseme.load(tiny.model), polyseme.load(tiny.sheet_model)]
 
 
-def test_a_target_has_the_contracts_fields(en_base, data):
-    target = en_base("She sat on the bank of the river.").targets[1]
+def test_a_target_has_the_contracts_fields(en_small, data):
+    target = en_small("She sat on the bank of the river.").targets[1]
     expected = {
         "start": 15, "end": 19, "text": "bank", "lemma": "bank", "pos": "NOUN",
         "sense": "bank%1:17:01::", "synset": "09213565-n", "name": "bank.n.01",
@@ -41,24 +41,24 @@ def test_a_target_has_the_contracts_fields(en_base, data):
     assert (len(chances), sum(chances)) == (10, pytest.approx(1))
 
 
-def test_answers_are_the_same_alone_in_a_stream_and_from_threads(en_base):
-    alone = [en_base(text) for text in TEXTS]
-    assert list(en_base.stream(TEXTS)) == alone
+def test_answers_are_the_same_alone_in_a_stream_and_from_threads(en_small):
+    alone = [en_small(text) for text in TEXTS]
+    assert list(en_small.stream(TEXTS)) == alone
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(polyseme.load(threads=1), TEXTS * 3)) == alone * 3
 
 
-def test_one_target_is_chosen_by_position(en_base):
+def test_one_target_is_chosen_by_position(en_small):
     text = "After fishing from the muddy river bank, she went to the bank to ask for a loan."
-    for target in en_base(text).targets:
-        assert en_base.disambiguate(text, target.start, target.end) == target
-    assert en_base.disambiguate(text, 35, 39, pos="v").sense.startswith("bank%2")
-    assert en_base.disambiguate(text, 35, 39, lemma="shore").lemma == "shore"
-    assert en_base.disambiguate(text, 19, 22).basis == "unknown-word"
+    for target in en_small(text).targets:
+        assert en_small.disambiguate(text, target.start, target.end) == target
+    assert en_small.disambiguate(text, 35, 39, pos="v").sense.startswith("bank%2")
+    assert en_small.disambiguate(text, 35, 39, lemma="shore").lemma == "shore"
+    assert en_small.disambiguate(text, 19, 22).basis == "unknown-word"
 
 
-def test_a_word_has_no_sense_under_the_wrong_part_of_speech(en_base):
-    target = en_base.disambiguate("We hired a creative.", 11, 19, lemma="creative", pos="NOUN")
+def test_a_word_has_no_sense_under_the_wrong_part_of_speech(en_small):
+    target = en_small.disambiguate("We hired a creative.", 11, 19, lemma="creative", pos="NOUN")
     assert (target.basis, target.sense, target.confidence) == ("unknown-word", None, None)
 
 
@@ -104,19 +104,19 @@ def test_wrong_arguments_are_explained(models):
             call()
 
 
-def test_contributions_add_up_to_the_scores(en_base):
-    result = en_base.explain("She sat on the bank of the river.", 15, 19)
+def test_contributions_add_up_to_the_scores(en_small):
+    result = en_small.explain("She sat on the bank of the river.", 15, 19)
     assert [sense.sense for sense in result.senses] == [
         result.target.sense,
         result.target.alternatives[0].sense,
     ]
     totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
-    assert totals == pytest.approx([sense.score for sense in result.senses], abs=1e-6)
+    rest = [sense.score - sense.prior - sense.remainder for sense in result.senses]
+    assert totals == pytest.approx(rest, abs=1e-6)
     leads = [abs(np.subtract(*atom.contributions)) for atom in result.atoms]
     assert leads == sorted(leads, reverse=True)
-    assert any(
-        "river" in name or "stream" in name for atom in result.atoms for name in atom.stands_for
-    )
+    names = " ".join(name for atom in result.atoms[:8] for name in atom.stands_for)
+    assert any(word in names for word in ("river", "stream", "watercourse", "shore"))
 
 
 def test_there_is_nothing_to_explain_without_a_choice_or_atoms(models):

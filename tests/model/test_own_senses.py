@@ -60,8 +60,8 @@ def test_a_glossary_alone_is_enough(cli, examples, english_encoder):
     assert polyseme.load("mine")(text).targets[0].definition.startswith("a sea mammal")
 
 
-def test_new_senses_compete_with_wordnets_and_leave_other_words_alone(cli, examples, en_base):
-    assert cli("train", examples / "new-senses.csv", "--base", "en-base", "-o", "mine").code == 0
+def test_new_senses_compete_with_wordnets_and_leave_other_words_alone(cli, examples, en_small):
+    assert cli("train", examples / "new-senses.csv", "--base", "en-small", "-o", "mine").code == 0
     found = dict(senses("mine", "Upload the backups to the cloud. Dark clouds hid the sun."))
     assert (found["cloud"], found["clouds"][:6]) == ("computing", "cloud%")
     found = dict(
@@ -69,7 +69,7 @@ def test_new_senses_compete_with_wordnets_and_leave_other_words_alone(cli, examp
     )
     assert (found["tweets"], found["tweet"][:6]) == ("post", "tweet%")
     text = "She sat on the bank of the river and gave up."
-    ours, theirs = (model(text).targets for model in (polyseme.load("mine"), en_base))
+    ours, theirs = (model(text).targets for model in (polyseme.load("mine"), en_small))
     assert [t.sense for t in ours] == [t.sense for t in theirs]
     assert [t.confidence for t in ours] == pytest.approx([t.confidence for t in theirs], abs=1e-4)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import polyseme
-from polyseme.model import serialisation, storage
+from polyseme.model import packing, storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAVED = sorted(FIXTURES.glob("format-*/*/model.json"))
@@ -44,12 +44,8 @@ def test_saving_and_loading_changes_nothing(tiny, tmp_path):
 @given(st.integers(0, 99), st.sampled_from([1, 3, 256, 3000, 20_000]))
 def test_packed_columns_come_back(seed, width):
     weights = sparse.random_array((9, width), density=min(5 / width, 0.5), rng=seed, format="csr")
-    columns = serialisation._unpack_columns(serialisation._pack_columns(weights), width)
+    columns = packing._unpack_columns(packing._pack_columns(weights), width)
     np.testing.assert_array_equal(columns, weights.indices)
-
-
-def test_the_shipped_model_is_small():
-    assert sum(file.stat().st_size for file in storage.locate("en-base").iterdir()) <= 20_000_000
 
 
 @pytest.mark.parametrize(

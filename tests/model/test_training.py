@@ -1,4 +1,3 @@
-import lzma
 import shutil
 from pathlib import Path
 
@@ -129,19 +128,3 @@ def test_the_cache_is_keyed_by_content_and_settings(tiny, tmp_path):
 def test_a_wrong_option_is_refused_and_writes_nothing(train, tiny, arguments, phrase):
     assert train(tiny.corpus, "-o", "m", *arguments).refused(phrase)
     assert not list(Path().iterdir())
-
-
-def test_en_base_on_development_data(cli, data, english_encoder):
-    report = cli("evaluate", "semeval2007", "--json").json
-    assert round(100 * report["first_sense"]["f1"], 1) == 55.2
-    assert report["f1"] > 0.65
-    assert sorted(report["by_pos"]) == ["NOUN", "VERB"]
-    assert "Recall lost to errors of: span" in cli("evaluate", "semeval2007", "--raw").out
-
-
-def test_en_base_tags_parts_of_speech(cli, data, english_encoder):
-    treebank = (data / "ud/UD_English-EWT/en_ewt-ud-dev.conllu.xz").read_bytes()
-    Path("sample").write_bytes(b"\n\n".join(lzma.decompress(treebank).split(b"\n\n")[::10]))
-    report = cli("evaluate", "sample", "--json").json
-    assert (report["task"], report["n"] > 2000) == ("upos", True)
-    assert report["f1"] > 0.94

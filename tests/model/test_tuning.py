@@ -50,7 +50,7 @@ def student(tiny, teacher):
 
 @pytest.fixture(scope="module")
 def frozen(tiny, teacher):
-    return saved(trained(tiny, method="prototypes"), teacher.with_name("frozen"))
+    return saved(trained(tiny, method="prototypes", context=2), teacher.with_name("frozen"))
 
 
 @pytest.mark.parametrize("kind", ["frozen", "teacher", "student"])

@@ -20,7 +20,7 @@ def serving(*arguments):
 
 
 @pytest.fixture(scope="package")
-def server(english_encoder):
+def server():
     with serving() as address:
         yield address
 

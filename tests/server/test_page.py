@@ -33,17 +33,17 @@ def page(browser, server):
     page.close()
 
 
-def test_markup_and_emoji_stay_text_and_keep_the_offsets(page, en_base):
+def test_markup_and_emoji_stay_text_and_keep_the_offsets(page, en_small):
     page.fill("#text", TEXT)
     page.click("#submit")
     page.locator(".word", has_text="bank").click()
-    targets = [target for target in en_base(TEXT).targets if target.sense]
+    targets = [target for target in en_small(TEXT).targets if target.sense]
     assert page.locator("#result").text_content() == TEXT
     assert page.locator(".word").all_text_contents() == [target.text for target in targets]
     assert (page.locator("img").count(), page.title()) == (0, "polyseme")
     bank = targets[-2]
     assert f"{bank.confidence:.0%}bank.n.01" in page.locator("#senses li").first.text_content()
-    atom = en_base.explain(TEXT, bank.start, bank.end).atoms[0]
+    atom = en_small.explain(TEXT, bank.start, bank.end).atoms[0]
     assert (
         f"atom {atom.atom} {atom.stands_for[0]}" in page.locator("#atoms li").first.text_content()
     )

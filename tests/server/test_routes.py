@@ -20,8 +20,8 @@ def post(address, route, **body):
     return requests.post(f"{address}/v1/{route}", json=body, timeout=120)
 
 
-def test_the_server_the_api_and_the_command_agree_whatever_others_send(server, en_base, cli):
-    expected = [[target.to_dict() for target in en_base(text).targets] for text in TEXTS]
+def test_the_server_the_api_and_the_command_agree_whatever_others_send(server, en_small, cli):
+    expected = [[target.to_dict() for target in en_small(text).targets] for text in TEXTS]
     assert [cli("tag", "-t", text, "-f", "jsonl").targets for text in TEXTS] == expected
     with ThreadPoolExecutor(16) as pool:
         replies = list(pool.map(lambda text: post(server, "tag", text=text), TEXTS * 8))
@@ -29,16 +29,16 @@ def test_the_server_the_api_and_the_command_agree_whatever_others_send(server, e
     assert [d["targets"] for d in post(server, "tag", texts=TEXTS).json()["documents"]] == expected
 
 
-def test_one_target_and_its_explanation(server, en_base):
+def test_one_target_and_its_explanation(server, en_small):
     span = {"text": TEXTS[0], "start": 15, "end": 19}
-    assert post(server, "disambiguate", **span).json() == en_base.disambiguate(**span).to_dict()
+    assert post(server, "disambiguate", **span).json() == en_small.disambiguate(**span).to_dict()
     assert post(server, "explain", **span).json() == json.loads(
-        json.dumps(en_base.explain(**span).to_dict())
+        json.dumps(en_small.explain(**span).to_dict())
     )
 
 
-def test_health_and_openapi(server, en_base):
-    assert requests.get(f"{server}/health").json()["model"] == en_base.name
+def test_health_and_openapi(server, en_small):
+    assert requests.get(f"{server}/health").json()["model"] == en_small.name
     document = requests.get(f"{server}/openapi.json").json()
     assert sorted(document["paths"]) == ["/health", "/v1/disambiguate", "/v1/explain", "/v1/tag"]
     (target, *_) = post(server, "tag", text=TEXTS[0]).json()["targets"]

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from polyseme.compiled import row_products
 from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.model import storage
+from polyseme.products import unit_rows
 from polyseme.sparse import gpu
-from polyseme.sparse.coder import SparseCoder, unit_rows
+from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
 
 PENALTY = 0.05

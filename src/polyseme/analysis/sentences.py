@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import sentencex
 
+from polyseme.analysis.neighbours import between
 from polyseme.analysis.tokens import cut_tokens, tokenize, tokens_within
 from polyseme.errors import InputError
 from polyseme.text import Sentence, plain_form
@@ -44,21 +45,33 @@ def split_sentences(
 
 
 def sentence_around(
-    text: str, start: int, end: int, language: str = "en"
+    text: str, start: int, end: int, language: str = "en", context: int = 0
 ) -> tuple[Sentence, tuple[int, ...]]:
-    """The sentence that holds a span, and the span's tokens. Tokens are cut at its edges."""
+    """The sentence that holds a span, and the span's tokens. Tokens are cut at its edges.
+
+    It comes with up to `context` words of each of its neighbours.
+    """
     if not 0 <= start < end <= len(text):
         raise InputError(
             f"The span {start}:{end} is empty or outside the text of {len(text)} characters."
         )
-    begun = takewhile(lambda s: s.start < end, split_sentences([text], language=language))
-    touched = [s for s in begun if s.tokens[-1].end > start]
+    previous = following = None
+    touched = []
+    for sentence in split_sentences([text], language=language):
+        if sentence.start >= end:
+            following = sentence
+            break
+        if sentence.tokens[-1].end > start:
+            touched.append(sentence)
+        else:
+            previous = sentence
     tokens = cut_tokens([token for s in touched for token in s.tokens], [start, end])
     inside = tokens_within(tokens, start, end)
     if not inside:
         raise InputError(f"The span {start}:{end} holds no word, only {text[start:end]!r}.")
     first, last = tokens[0].start, tokens[-1].end
-    return Sentence(text[first:last], tokens, None, first), inside
+    sentence = Sentence(text[first:last], tokens, None, first)
+    return between(previous, sentence, following, context) if context else sentence, inside
 
 
 def _next_ends(text: str, position: int, language: str) -> list[int]:

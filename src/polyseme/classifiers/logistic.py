@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.compiled import Matrix
+from polyseme.products import Matrix
 
 # Vectors of length 1 lie close together, so scikit-learn's default of 1 would barely fit them.
 INVERSE_PENALTY = 100.0

@@ -28,7 +28,9 @@ class LabelSums:
         flat = np.array([label for own in labels for label in own], np.int32)
         np.add.at(self.counts, flat, 1)
         if isinstance(features, np.ndarray):
-            np.add.at(self.sums, flat, features[rows])
+            present, places = np.unique(flat, return_inverse=True)
+            ones, shape = np.ones(len(rows), np.float32), (len(present), len(labels))
+            self.sums[present] += sparse.csr_array((ones, (places, rows)), shape) @ features
             return
         totals = features.sum(axis=1)
         shares = 1 / np.where(totals > 0, totals, 1).astype(np.float32)

@@ -112,6 +112,16 @@ def train(
     prior: Annotated[
         float, _option("--prior", "X", "With prototypes: the pull of common senses; 0 for none.")
     ] = Recipe.prior,
+    context: Annotated[
+        int,
+        _option(
+            "--context",
+            "N",
+            "With prototypes: read N words of each neighbouring sentence.",
+            min=0,
+            max=100,
+        ),
+    ] = Recipe.context,
     tune: Annotated[
         str | None,
         _option("--tune", "RANK", "Fine-tune the encoder: `all`, or differences of this rank."),
@@ -130,7 +140,7 @@ def train(
     ] = Recipe.batch,
     learning_rate: Annotated[
         float | None,
-        _option("--learning-rate", "X", "The encoder's.  [default: 0.0005; for `all`, 0.0002]"),
+        _option("--learning-rate", "X", "The encoder's.  [default: 0.001; for `all`, 0.0002]"),
     ] = None,
     seed: Annotated[int, _option("--seed", "N", "For every random choice.", min=0)] = Recipe.seed,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model in DIR.")] = False,
@@ -168,6 +178,7 @@ def train(
             multiwords=multiwords,
             relations=relations,
             prior=prior,
+            context=context,
             tune=tune,
             teacher=teacher,
             unlabelled=unlabelled,

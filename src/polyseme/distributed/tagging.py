@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from polyseme.analysis.neighbours import with_neighbours
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
 from polyseme.errors import InputError
@@ -35,6 +36,7 @@ class Job:
     reading: ReadOptions
     selection: Selection
     language: str = "en"
+    context: int = 0
 
     def claimed(self) -> "Job":
         """Checks all that can be checked before a cluster is started."""
@@ -48,15 +50,16 @@ class Job:
         files = [file.resolve() for file in self.files]
         shards.claim(self.folder, settings | options, files)
         model = folder.resolve() if self.model and Path(self.model).exists() else self.model
-        return replace(
-            self, files=files, folder=self.folder.resolve(), model=model, language=parts.language
-        )
+        job = replace(self, files=files, folder=self.folder.resolve(), model=model)
+        return replace(job, language=parts.language, context=parts.context)
 
     def unfinished(self, group: int, files: list[Path]) -> Iterator[Shard]:
         sentences = (
             s for file in files for s in read_for_tagging(file, self.reading, self.language)
         )
-        for number, shard in enumerate(shards.cut(sentences, self.shard_tokens)):
+        # Before the cut, so that the sentences at a shard's ends have their neighbours too.
+        in_context = with_neighbours(sentences, self.context)
+        for number, shard in enumerate(shards.cut(in_context, self.shard_tokens)):
             path = self.folder / f"part-{group:05d}-{number:06d}.{self.suffix}"
             if not path.exists():
                 yield path, shard

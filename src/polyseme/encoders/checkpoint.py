@@ -61,6 +61,11 @@ class Checkpoint:
         positions = self.config.get("max_position_embeddings") or self.config.get("n_positions")
         return min(int(positions or _LONGEST_WINDOW) - self.first_position, _LONGEST_WINDOW)
 
+    @property
+    def window(self) -> int:
+        """How many subwords are read at once. A longer sentence is read in overlapping parts."""
+        return self.max_length
+
     def identity(self) -> str:
         """Changes when the files do. A folder's are not read, which would slow every start."""
         if self.revision:

@@ -98,7 +98,7 @@ class TransformerEncoder:
         self.dim = network.dim
         self._network = network
         self._subwords = Subwords(network.tokenizer)
-        self._width = checkpoint.max_length - len(self._subwords.prefix + self._subwords.suffix)
+        self._width = checkpoint.window - len(self._subwords.prefix + self._subwords.suffix)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """The mean of each token's subwords. A token that has none gets zeros."""

@@ -19,6 +19,8 @@ Floats = NDArray[np.float32]
 # As many as the int8 graph uses, so that it need not round the weights again.
 _MATRIX_LEVELS = 64
 _TABLE_LEVELS = 127
+# Tuned whole on sentences, an encoder forgets the positions that they seldom reach.
+_WHOLE_WINDOW = 96
 
 
 def _in_steps(matrix: Floats, levels: int) -> tuple[NDArray[np.int8], Floats]:
@@ -109,6 +111,10 @@ class _Whole(Checkpoint):
     @property
     def has_tokenizer(self) -> bool:
         return True
+
+    @property
+    def window(self) -> int:
+        return min(self.max_length, _WHOLE_WINDOW)
 
     def identity(self) -> str:
         return self.tuned.digest()

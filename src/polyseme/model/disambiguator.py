@@ -57,7 +57,7 @@ class Disambiguator:
 
     @property
     def name(self) -> str:
-        """The model's name and a digest of its contents, as in en-base@1a2b3c4d."""
+        """The model's name and a digest of its contents, as in en-small@1a2b3c4d."""
         return self._pipeline.name
 
     def __repr__(self) -> str:
@@ -96,7 +96,8 @@ class Disambiguator:
         self, text: str, start: int, end: int, lemma: str | None, pos: str | None
     ) -> tuple[Vectors, Mention, Prediction]:
         pipeline = self._pipeline
-        sentence, tokens = sentence_around(_checked(text), start, end, pipeline.parts.language)
+        language, context = pipeline.parts.language, pipeline.parts.context
+        sentence, tokens = sentence_around(_checked(text), start, end, language, context)
         (vectors,) = token_vectors(pipeline.encoder, [sentence])
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from polyseme import __version__
+from polyseme.analysis.neighbours import with_neighbours
 from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels
@@ -121,7 +122,7 @@ def _judge_tags(
     pipeline: Pipeline, sentences: Iterable[Sentence], path: Path
 ) -> Iterator[_Outcome]:
     tagger = pipeline.english.tagger
-    for batch in in_batches(sentences):
+    for batch in in_batches(with_neighbours(sentences, pipeline.parts.context)):
         for sentence, vectors in zip(batch, token_vectors(pipeline.encoder, batch), strict=True):
             tags = tagger.tag(vectors, sentence.forms)
             for token, tag in zip(sentence.tokens, tags, strict=True):

@@ -12,11 +12,12 @@ from polyseme.encoders import Encoder, Vectors
 from polyseme.inventories import Sense
 from polyseme.parallel import batched
 from polyseme.products import unit_rows
-from polyseme.text import Sentence, plain_forms
+from polyseme.text import Context, Sentence, plain_forms
 
 # Enough for most sentences to meet others of their length, at some 40 MB of vectors.
 BATCH_TOKENS = 12_000
 _SCORED_AT_ONCE = 2048
+_NO_CONTEXT = Context()
 
 
 class Transformer(Protocol):
@@ -32,7 +33,12 @@ def in_batches(
 
 
 def token_vectors(encoder: Encoder, sentences: Sequence[Sentence]) -> list[Vectors]:
-    return encoder.encode([plain_forms(sentence.forms) for sentence in sentences])
+    pairs = [(sentence, sentence.context or _NO_CONTEXT) for sentence in sentences]
+    encoded = encoder.encode([[*c.before, *plain_forms(s.forms), *c.after] for s, c in pairs])
+    return [
+        vectors[len(context.before) :][: len(sentence.tokens)]
+        for (sentence, context), vectors in zip(pairs, encoded, strict=True)
+    ]
 
 
 def span_vector(vectors: Vectors, tokens: tuple[int, ...]) -> Vectors:

@@ -45,6 +45,7 @@ class English:
 class Parts:
     """The classifier reads the `projection`'s points, or else the `atoms`' codes, or else the
     encoder's vectors. With a projection, the atoms serve only to explain. `card` is Markdown.
+    A sentence is encoded with up to `context` words of each of its neighbours.
     """
 
     encoder: EncoderSettings
@@ -57,6 +58,7 @@ class Parts:
     card: str
     projection: Projection | None = None
     tuned: TunedWeights | None = None
+    context: int = 0
 
     def open_encoder(self, threads: int | None, device: str) -> Encoder:
         if self.tuned is None:

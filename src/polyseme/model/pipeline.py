@@ -12,6 +12,7 @@ import numpy as np
 from polyseme.analysis.english import EnglishFinder
 from polyseme.analysis.every_token import TokenFinder
 from polyseme.analysis.mentions import Finder, Mention
+from polyseme.analysis.neighbours import with_neighbours
 from polyseme.analysis.own_words import ExtendedFinder, GlossaryFinder
 from polyseme.encoders import Vectors
 from polyseme.errors import ModelError
@@ -84,9 +85,10 @@ class Pipeline:
         self, sentences: Iterable[Sentence], words: Collection[WordKey] | None = None
     ) -> Iterator[Tagged]:
         """Lazily, in batches, and in order. With `words`, no other lemma is a target."""
+        in_context = with_neighbours(sentences, self.parts.context)
         batches = (
             [self._prepare(sentence, words) for sentence in unprepared]
-            for unprepared in in_batches(sentences, BATCH_TOKENS // 2)
+            for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
         )
         # Python can use one core only, so the others encode the next batch meanwhile.
         for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):

@@ -21,7 +21,7 @@ from polyseme.model.serialisation import assemble, flatten
 from polyseme.resources.hub import hub_folder
 
 FORMAT_VERSION = 2
-DEFAULT_MODEL = "en-base"
+DEFAULT_MODEL = "en-small"
 BUILT_IN = Path(__file__).parents[1] / "models"
 
 _MANIFEST, _TENSORS, _CARD = "model.json", "model.safetensors", "README.md"

@@ -5,17 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from polyseme.compiled import Matrix, row_products
+from polyseme.compiled import row_products
 from polyseme.parallel import map_threads, thread_count
+from polyseme.products import Matrix, unit_rows
 from polyseme.sparse.lasso import solve
 
 _BLOCK_ROWS = 60
-
-
-def unit_rows(vectors: Matrix) -> Matrix:
-    """Each row at length 1. Zero rows stay zero."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
 
 
 class SparseCoder:

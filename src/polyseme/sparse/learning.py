@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from polyseme.compiled import Matrix, compiled
+from polyseme.compiled import compiled
 from polyseme.errors import InputError
 from polyseme.parallel import thread_count
-from polyseme.sparse.coder import SparseCoder, unit_rows
+from polyseme.products import Matrix, unit_rows
+from polyseme.sparse.coder import SparseCoder
 
 # Batch t keeps (1 - 1/t) ** _FORGETTING of the past, whose codes came from worse atoms.
 _FORGETTING = 8

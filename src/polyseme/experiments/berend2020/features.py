@@ -5,17 +5,16 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from threading import Event
 
-import numpy as np
 from scipy import sparse
 
 from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
-from polyseme.compiled import Matrix
 from polyseme.experiments.berend2020.corpora import Corpus
 from polyseme.experiments.berend2020.paper import PENALTY
 from polyseme.experiments.berend2020.store import StoredCorpus, StoredVectors
 from polyseme.experiments.berend2020.study import Unit, layers_name
+from polyseme.products import Matrix
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
 
@@ -108,16 +107,5 @@ class Features:
             block = rows[start : start + _BLOCK_VECTORS]
             features, labels = self.of(name, block), [corpus.labels[row] for row in block]
             evidence.codes.add(features.codes, labels)
-            _add_dense(evidence.dense, features.dense, labels)
+            evidence.dense.add(features.dense, labels)
         return evidence
-
-
-def _add_dense(sums: LabelSums, vectors: Matrix, labels: Sequence[tuple[int, ...]]) -> None:
-    """As `LabelSums.add`, by a product, which does not keep other threads waiting."""
-    rows = np.repeat(np.arange(len(labels)), [len(own) for own in labels])
-    flat = [label for own in labels for label in own]
-    present, places, counts = np.unique(flat, return_inverse=True, return_counts=True)
-    ones = np.ones(len(rows), np.float32)
-    owners = sparse.csr_array((ones, (places, rows)), (len(present), len(labels)))
-    sums.sums[present] += owners @ vectors
-    sums.counts[present] += counts

@@ -11,7 +11,6 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from polyseme.compiled import Matrix
 from polyseme.encoders.layerwise import Directions, Layers, LayerwiseEncoder
 from polyseme.errors import ResourceError
 from polyseme.experiments.berend2020.corpora import Corpus
@@ -19,6 +18,7 @@ from polyseme.experiments.berend2020.study import layers_name
 from polyseme.files import staged
 from polyseme.locations import cache_folder
 from polyseme.parallel import batched, map_threads
+from polyseme.products import Matrix
 from polyseme.progress import stage
 
 # Two of a GPU's batches, or under two minutes of a large encoder on two cores.

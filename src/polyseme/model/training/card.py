@@ -21,6 +21,8 @@ def _tuning_lines(recipe: Recipe) -> Iterator[str]:
         yield "- Fine-tuned whole, and stored in this model. The encoder's licence applies to it."
     elif recipe.tune:
         yield f"- Fine-tuned by differences of rank {recipe.tune}, which are stored in this model."
+    if recipe.context:
+        yield f"- It reads up to {recipe.context} words of each neighbouring sentence."
     if recipe.teacher:
         yield f"- Taught by `{recipe.teacher}`: it gave the sense vectors and labelled the text."
 
@@ -73,6 +75,8 @@ def corpus_card(
         if held_out
         else "Not calibrated: there were no labelled words to hold out."
     )
+    if held_out and held_out.not_first is not None:
+        calibration += f" Where the first sense is wrong, accuracy was {held_out.not_first:.1%}."
     lines = [
         "# A polyseme model",
         "",

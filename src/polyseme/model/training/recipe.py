@@ -46,6 +46,7 @@ class Recipe:
     multiwords: str | None = None
     relations: bool = True
     prior: float = 1.0
+    context: int = 0
     tune: str | None = None
     teacher: str | None = None
     unlabelled: str | None = None
@@ -69,6 +70,10 @@ class Recipe:
             raise InputError("A corpus is named twice, so it would be counted twice.")
         if self.language and not re.fullmatch("[a-z]{2,3}", self.language):
             raise InputError(f"--language takes a code such as en or ru, not '{self.language}'.")
+
+    @property
+    def rank(self) -> int | None:
+        return int(self.tune) if self.tune and self.tune != ALL_WEIGHTS else None
 
     def encoder_settings(self, default: str) -> "EncoderSettings":
         # The command line reads this module, and should not wait for NumPy.

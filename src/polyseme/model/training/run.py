@@ -15,7 +15,8 @@ from polyseme.model.training.wordnet import train_on_corpora
 
 _SHEET_OPTIONS = "--word-column --sense-column --text-column --encoding"
 _BY_GRADIENT = (
-    "--no-relations --prior --tune --teacher --unlabelled --epochs --batch --learning-rate"
+    "--no-relations --prior --context --tune --teacher --unlabelled --epochs --batch "
+    "--learning-rate"
 )
 
 

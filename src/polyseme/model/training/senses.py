@@ -13,7 +13,6 @@ from polyseme.classifiers.calibration import Calibration, Scores, fit_calibratio
 from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.sums import LabelSums
-from polyseme.compiled import Matrix
 from polyseme.encoders import Encoder
 from polyseme.inventories import Sense
 from polyseme.inventories.tag_set import TagSet
@@ -30,6 +29,7 @@ from polyseme.model.training.sources import (
     code_shard,
 )
 from polyseme.parallel import batched
+from polyseme.products import Matrix
 from polyseme.progress import stage
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
@@ -117,9 +117,12 @@ def gather_evidence(coded: Iterable[Coded], empty: LabelSums, n_tokens: int) -> 
 
 @dataclass(frozen=True)
 class HeldOutResult:
+    """`not_first` is the accuracy where the first sense is wrong, if it ever is."""
+
     n: int
     accuracy: float
     first_sense: float
+    not_first: float | None
     calibration_error: float
 
 
@@ -167,4 +170,8 @@ def calibrate_scores(
     confidences = [calibration.probabilities(own).max() for own in scores]
     first_sense = float(np.mean([own[0] for own in right]))
     error = calibration_error(confidences, hits)
-    return calibration, HeldOutResult(len(hits), float(np.mean(hits)), first_sense, error)
+    rare = [hit for hit, own in zip(hits, right, strict=True) if not own[0]]
+    not_first = float(np.mean(rare)) if rare else None
+    return calibration, HeldOutResult(
+        len(hits), float(np.mean(hits)), first_sense, not_first, error
+    )

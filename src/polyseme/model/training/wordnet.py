@@ -27,6 +27,7 @@ def _check_prototypes(recipe: Recipe, paths: dict[str, Path], code_shards: CodeS
         recipe.refuse("--teacher --learning-rate", "without --tune")
     if recipe.teacher:
         recipe.refuse("--no-relations --prior", "with --teacher, whose sense vectors are kept")
+        recipe.refuse("--context", "with --teacher, which labels each sentence by itself")
     else:
         recipe.refuse("--unlabelled", "without a --teacher to label it")
     if not paths:

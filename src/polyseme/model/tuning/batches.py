@@ -49,8 +49,14 @@ class Batch:
     taught_classes: Tensor | None = None
 
     def to(self, device: torch.device) -> "Batch":
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        moved: dict[str, Any] = {k: v.to(device) for k, v in values.items() if torch.is_tensor(v)}
+        moved: dict[str, Any] = {}
+        for field in fields(self):
+            if torch.is_tensor(value := getattr(self, field.name)):
+                # From pinned memory a copy need not wait for the GPU, which others may be using.
+                is_cuda = device.type == "cuda"
+                moved[field.name] = (value.pin_memory() if is_cuda else value).to(
+                    device, non_blocking=is_cuda
+                )
         return replace(self, **moved)
 
 

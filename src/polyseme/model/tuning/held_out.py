@@ -14,9 +14,9 @@ from polyseme.model.tuning.network import Network, as_array
 def held_out_scores(
     network: Network, classifier: LinearClassifier, batches: Sequence[Batch]
 ) -> tuple[list[Scores], list[NDArray[np.bool_]]]:
-    """For each ambiguous target, its candidates' scores and which of them are right."""
+    """For each held-out ambiguous target, its candidates' scores and which of them are right."""
     scores, right = [], []
-    for batch in batches:
+    for batch in (batch for batch in batches if batch.is_held_out):
         owners, labels, is_gold = (
             part.cpu().numpy()
             for part in (batch.pair_targets, batch.pair_labels, batch.pair_is_gold)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from polyseme.analysis.letter_case import N_CASE_CUES
 from polyseme.analysis.tagger import Tagger
@@ -19,6 +20,8 @@ from polyseme.encoders.tuned import TunedWeights
 from polyseme.model.tuning.batches import Batch
 from polyseme.products import Matrix
 
+# Not cuDNN, which plans anew for every shape of batch.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _TAGGER_UNITS = 128
 # A rare 1 among hundreds of dense inputs would be learned too slowly.
 _CUE_SIZE = 4
@@ -77,9 +80,11 @@ class Body(nn.Module):
         assert batch.ids is not None and batch.mask is not None
         assert batch.pieces is not None and batch.owners is not None
         device = batch.ids.device.type
-        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+        # A mask in this shape is used as it is, with no wait for the device to inspect it.
+        mask = batch.mask[:, None, None]
+        with torch.autocast(device, torch.bfloat16, device == "cuda"), sdpa_kernel(_ATTENTION):
             states = self.bert(
-                input_ids=batch.ids.long(), attention_mask=batch.mask, output_hidden_states=True
+                input_ids=batch.ids.long(), attention_mask=mask, output_hidden_states=True
             ).hidden_states
         total = sum((states[layer].float() for layer in self._layers[1:]), states[self._layers[0]])
         pieces = total.flatten(0, 1).index_select(0, batch.pieces).float()

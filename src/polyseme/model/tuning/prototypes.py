@@ -22,9 +22,6 @@ from polyseme.model.tuning.reading import FIRST_CORPUS
 
 _FIRST_SHARPNESS = 12.0
 _FIRST_RELATION_WEIGHT = 0.2
-# Telling an example from the batch's other words keeps unrelated senses apart.
-_CONTRAST = 0.2
-_MOST_CONTRASTED = 4096
 _EXPORTED_AT_ONCE = 8192
 
 
@@ -93,8 +90,9 @@ class Prototypes(nn.Module):
         cues = torch.cat([counts.log1p(), (counts > 0).float(), agreement[:, None]], 1)
         return functional.normalize(vectors, dim=1, eps=1e-3), cues
 
-    def _left_out(self, batch: Batch, owners: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """These senses as they would be without the targets that `owners` names."""
+    def _left_out(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each target's candidates, as they would be without that target."""
+        owners, labels = batch.pair_targets, batch.pair_labels
         kinds = batch.kinds[owners, None]
         every_kind = torch.arange(self.counts.shape[1], device=kinds.device)
         is_own = (labels == batch.gold[owners])[:, None]
@@ -106,23 +104,12 @@ class Prototypes(nn.Module):
         return self._senses(labels, sums, (self.counts[labels] - counted) * ~same_gloss)
 
     def loss(self, points: Tensor, batch: Batch) -> Tensor:
-        senses, cues = self._left_out(batch, batch.pair_targets, batch.pair_labels)
+        senses, cues = self._left_out(batch)
         kinds = functional.one_hot(batch.kinds.long(), len(self.trust)).float()
         sharpness = kinds @ self.log_sharpness.exp()
         biases = pair_products(kinds @ self.bias_weights, cues, batch)
         scores = pair_products(points * sharpness[:, None], senses, batch) + biases
-        return gold_losses(scores, batch).mean() + _CONTRAST * self._contrast(points, batch)
-
-    def _contrast(self, points: Tensor, batch: Batch) -> Tensor:
-        chosen = torch.arange(
-            0, len(points), -(-len(points) // _MOST_CONTRASTED), device=points.device
-        )
-        gold = batch.gold[chosen]
-        senses, _ = self._left_out(batch, chosen, gold)
-        is_twin = (gold[:, None] == gold).fill_diagonal_(False)
-        scores = (_FIRST_SHARPNESS * points[chosen] @ senses.T).masked_fill(is_twin, -math.inf)
-        has_evidence = senses.detach().any(dim=1)
-        return -(scores.log_softmax(1).diagonal() * has_evidence).mean()
+        return gold_losses(scores, batch).mean()
 
     @torch.no_grad()
     def classifier(self, kind: int, prior: float) -> LinearClassifier:

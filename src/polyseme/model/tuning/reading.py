@@ -1,21 +1,30 @@
 """Read corpora, glosses, a treebank and plain text into material."""
 
 from collections.abc import Iterator, Sequence
+from itertools import tee
 from pathlib import Path
 
+from polyseme.analysis.neighbours import with_neighbours
 from polyseme.analysis.tagger import token_class
 from polyseme.analysis.tokens import tokenize
 from polyseme.formats.columns import ReadOptions
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.inventories.wordnet import WordNet
 from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
-from polyseme.model.corpora import corpus_files, read_for_tagging, read_treebank
+from polyseme.model.corpora import (
+    corpus_files,
+    corpus_format,
+    corpus_path,
+    read_for_tagging,
+    read_treebank,
+)
 from polyseme.model.gold import GoldSenses
-from polyseme.model.training.recipe import GLOSSES
-from polyseme.model.training.sources import Corpus
-from polyseme.model.tuning.material import Collector
+from polyseme.model.training.english import find_treebank
+from polyseme.model.training.recipe import GLOSSES, Recipe
+from polyseme.model.training.sources import Corpus, Counted
+from polyseme.model.tuning.material import Collector, Material
 from polyseme.progress import stage
-from polyseme.text import plain_forms
+from polyseme.text import Context, plain_forms
 
 # A gloss is evidence twice over: by its synset's words, and as a whole. Corpora are numbered next.
 HEADWORD, WHOLE_GLOSS, FIRST_CORPUS = range(3)
@@ -28,13 +37,20 @@ def _parts(length: int) -> Iterator[range]:
     return (range(i * length // count, (i + 1) * length // count) for i in range(count))
 
 
-def add_corpus(collector: Collector, corpus: Corpus, kind: int, wordnet: WordNet) -> None:
+def _add_corpus(
+    collector: Collector, corpus: Corpus, kind: int, wordnet: WordNet, context: int
+) -> None:
     gold = GoldSenses(wordnet)
+    marks, sentences = tee(corpus.marked())
+    in_context = with_neighbours((sentence for sentence, _ in sentences), context)
     with stage(f"Reading {corpus.name}", corpus.n_tokens) as advance:
-        for sentence, is_held_out in corpus.marked():
-            words = plain_forms(sentence.forms)
+        for (_, is_held_out), sentence in zip(marks, in_context, strict=True):
+            words, around = plain_forms(sentence.forms), sentence.context or Context()
             for part in _parts(len(words)):
-                collector.add_sentence(words[part.start : part.stop], is_held_out=is_held_out)
+                before = [*around.before, *words[: part.start]][-context:] if context else []
+                after = [*words[part.stop :], *around.after][:context]
+                read = [*before, *words[part.start : part.stop], *after]
+                collector.add_sentence(read, is_held_out=is_held_out)
                 for target in sentence.targets or ():
                     first = target.tokens[0]
                     if first in part and (right := [sense.label for sense in gold.of(target)]):
@@ -42,11 +58,13 @@ def add_corpus(collector: Collector, corpus: Corpus, kind: int, wordnet: WordNet
                             at == first + i and at in part for i, at in enumerate(target.tokens)
                         )
                         labels = [sense.label for sense in wordnet.senses(target.lemma, target.pos)]
-                        collector.add_target(first - part.start, run, kind, labels, right)
+                        collector.add_target(
+                            len(before) + first - part.start, run, kind, labels, right
+                        )
             advance(len(words))
 
 
-class GlossCounts:
+class _GlossCounts:
     """Adds "its , words - its definition" for every synset, and counts what it added."""
 
     name = GLOSSES
@@ -70,7 +88,7 @@ class GlossCounts:
                 advance(1)
 
 
-def add_treebank(collector: Collector, path: Path) -> None:
+def _add_treebank(collector: Collector, path: Path) -> None:
     with stage("Reading the treebank"):
         for sentence in read_treebank(path):
             words = plain_forms(sentence.forms)
@@ -79,7 +97,7 @@ def add_treebank(collector: Collector, path: Path) -> None:
                 collector.add_sentence(words[part.start : part.stop], classes)
 
 
-class TextCounts:
+class _TextCounts:
     """Adds unlabelled text in any format that `tag` reads, and counts what it added."""
 
     n_examples = 0
@@ -95,3 +113,28 @@ class TextCounts:
         for part in _parts(len(words)):
             collector.add_sentence(words[part.start : part.stop])
         self.n_tokens += len(words)
+
+
+def read_material(
+    recipe: Recipe,
+    paths: dict[str, Path],
+    files: WordNetFiles,
+    wordnet: WordNet,
+    class_names: Sequence[str],
+) -> tuple[Material, list[Counted]]:
+    """Only the first corpus is taken to be running text, and read with context."""
+    if recipe.multiwords:
+        corpus_format(corpus_path(recipe.multiwords), ReadOptions())
+    collector = Collector(class_names)
+    sources: list[Counted] = []
+    for kind, (name, path) in enumerate(paths.items(), FIRST_CORPUS):
+        corpus = Corpus(name, path, wordnet, main=not sources, seed=recipe.seed)
+        _add_corpus(collector, corpus, kind, wordnet, 0 if sources else recipe.context)
+        sources.append(corpus)
+    if GLOSSES in recipe.corpora:
+        sources.append(_GlossCounts(collector, files, wordnet))
+    if recipe.tune and (treebank := find_treebank(recipe)):
+        _add_treebank(collector, corpus_path(treebank))
+    if recipe.unlabelled:
+        sources.append(_TextCounts(collector, recipe.unlabelled))
+    return collector.material(), sources

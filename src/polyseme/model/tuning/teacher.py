@@ -47,7 +47,7 @@ class Lessons:
 
 
 class Teacher:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, wordnet: WordNet) -> None:
         self.parts, self.digest = storage.load(storage.locate(name))
         parts = self.parts
         if not (parts.projection and parts.english and isinstance(parts.inventory, WordNet)):
@@ -60,6 +60,8 @@ class Teacher:
             parts.projection,
             parts.english,
         )
+        if self.wordnet.tables.synsets != wordnet.tables.synsets:
+            raise InputError(f"--teacher {name} was trained with another copy of WordNet.")
         settings = parts.encoder
         self._checkpoint = (
             parts.tuned.checkpoint(settings)

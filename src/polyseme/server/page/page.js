@@ -53,13 +53,16 @@ function explanationNodes({ senses: [best, rival], atoms }) {
       element("small", {}, `atom ${atom.atom} `), atom.stands_for.join(", ")));
   const rest = atoms.slice(SHOWN_ATOMS);
   const restLead = signed(rest.reduce((sum, atom) => sum + lead(atom), 0));
+  const besides = [["prior", "the senses' priors"], ["remainder", "what no atom covers"]]
+    .filter(([part]) => best[part] || rival[part])
+    .map(([part, name]) => `, ${name} ${signed(best[part] - rival[part])}`).join("");
   return [
     element("h3", {}, "Why ", element("b", {}, nameOf(best)), " and not ",
       element("b", { className: "against" }, nameOf(rival))),
     element("p", { className: "note" }, "Each atom's vote, and the senses most bound to that atom."),
     element("ol", { id: "atoms" }, ...rows),
     element("p", { className: "note" },
-      `${rest.length} other atoms add ${restLead}, for a lead of ${signed(best.score - rival.score)}.`),
+      `${rest.length} other atoms add ${restLead}${besides}, for a lead of ${signed(best.score - rival.score)}.`),
   ];
 }
 
