@@ -32,7 +32,7 @@ def test_the_cases(en_small):
         ("She has been running and will have finished by noon.", "run finish noon"),
         ("I have to go, but he isn't happy.", "go be happy"),
         ("Apple hired Tom Baker from Slack in San Francisco.", "hire san_francisco"),
-        ("Yesterday Tom met the Warren Committee.", "yesterday meet committee"),
+        ("She joined the Pension Board.", "join board"),
         ("He turned the light off and looked it up.", "turn_off light look_up"),
         ("My mothers-in-law and two passers-by took part.", "mother-in-law passer-by take_part"),
         ("The geese saw the leaves.", "goose see leaf"),

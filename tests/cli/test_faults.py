@@ -147,7 +147,8 @@ def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones():
     package = Path(polyseme.__file__).parent
     before = set(package.rglob("*.nb[ic]"))
     options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}
-    first, second = (start("tag", "-t", LINE, "-f", "jsonl", **options).communicate() for _ in "12")
+    # Unlike tagging, explaining compiles code as well as preparing the encoder.
+    first, second = (start("explain", "-t", LINE, "--json", **options).communicate() for _ in "12")
     assert "Preparing" in first[1]
     assert "Preparing" not in second[1]
     assert first[0] == second[0] != ""

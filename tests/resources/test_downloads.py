@@ -120,9 +120,8 @@ def test_a_model_loads_by_hub_id_and_then_offline(site, tiny, tmp_path):
 def test_an_unreachable_hub_gives_one_message(tmp_path, offline, message):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        result = tag(
-            tmp_path, f"http://127.0.0.1:{closed.getsockname()[1]}", POLYSEME_OFFLINE=offline
-        )
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        result = tag(tmp_path, url, "-m", "en-base", POLYSEME_OFFLINE=offline)
     assert result.returncode == 2
     assert result.stderr.count("error: ") == 1
     assert message in result.stderr

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.compiled import row_products
-from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.model import storage
 from polyseme.products import unit_rows
 from polyseme.sparse import gpu
@@ -44,12 +43,12 @@ def test_codes_meet_the_optimality_conditions(seed, n_atoms, dim, penalty, share
 
 
 @pytest.mark.needs("spams")
-def test_real_vectors_reach_the_objective_of_spams(english_encoder, examples):
+def test_real_vectors_reach_the_objective_of_spams(examples):
     import spams
 
     model, _ = storage.load(storage.locate(None))
     lines = [line.split() for line in (examples / "senses.csv").read_text("utf-8").splitlines()]
-    vectors = unit_rows(np.concatenate(TransformerEncoder(model.encoder).encode(lines)))
+    vectors = model.projection.transform(np.concatenate(model.open_encoder(1, "cpu").encode(lines)))
     atoms = model.atoms.vectors
     ours = SparseCoder(atoms, PENALTY).transform(vectors).toarray()
     columns = np.asfortranarray(vectors.T), np.asfortranarray(atoms.T)

@@ -63,7 +63,9 @@ class Tagger:
 
     def tag(self, vectors: Matrix, forms: Sequence[str]) -> list[Tag]:
         """Of one sentence's tokens."""
-        if len(vectors) and self.hidden_weights.shape[1] > vectors.shape[1]:
+        if not forms:
+            return []
+        if self.hidden_weights.shape[1] > vectors.shape[1]:
             vectors = np.hstack([vectors, case_cues(cases_of(plain_forms(forms)), np.array([0]))])
         hidden = np.maximum(each_row_times(vectors, self.hidden_weights) + self.hidden_bias, 0)
         scores = each_row_times(hidden, self.output_weights) + self.output_bias
