@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar
+from itertools import chain, islice
 from threading import Event
 from typing import TypeVar
 
@@ -46,9 +47,14 @@ def map_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
     Once the caller stops, any `map_threads` within stops too, so that Ctrl-C need not wait.
     """
+    rest = iter(items)
+    first_two = list(islice(rest, 2))
+    if len(first_two) < 2:
+        yield from map(function, first_two)
+        return
     abandoned = Event()
     pool = ThreadPoolExecutor(1, initializer=_abandoned.set, initargs=(abandoned,))
-    futures = (pool.submit(function, item) for item in items)
+    futures = (pool.submit(function, item) for item in chain(first_two, rest))
     try:
         current = next(futures, None)
         while current:
