@@ -1,4 +1,6 @@
 import json
+import lzma
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from polyseme.analysis.lemmatizers import Lemmatizer
 from polyseme.encoders import EncoderSettings
 from polyseme.formats.columns import ReadOptions
 from polyseme.metrics import compare_means, macro_f1, mean_interval
+from polyseme.model.crossval import run
 from polyseme.model.crossval.folds import cross_validate
 from polyseme.model.crossval.methods import logistic, standardised
 from polyseme.model.crossval.sample import Example, Passage, Word, read_sample
@@ -39,13 +42,13 @@ def crossval(cli):
     [("english", 3593, 0.119, 0.136), ("russian", 2274, 0.391, 0.448)],
 )
 def test_the_papers_baselines(data, name, n, mfs, random):
-    from polyseme.model.crossval.run import Settings, crossval
-
     path = data / f"lexsample/kutuzov2019/{name}.csv.xz"
     sample = read_sample(path, ReadOptions(), name[:2])
-    report = crossval(sample, Settings("mfs"))
+    report = run.crossval(sample, run.Settings("mfs"))
     assert (report["n"], round(report["macro_f1"], 3), report["unused"]) == (n, mfs, [])
-    assert crossval(sample, Settings("random"))["macro_f1"] == pytest.approx(random, abs=0.005)
+    assert run.crossval(sample, run.Settings("random"))["macro_f1"] == pytest.approx(
+        random, abs=0.005
+    )
 
 
 @pytest.mark.parametrize("seed", [None, 3])
@@ -160,8 +163,6 @@ def test_whole_sentences_are_lemmatised_and_the_target_stays_aligned(tmp_path):
 
 
 def test_russes_offsets_find_the_word(data, tmp_path):
-    import lzma
-
     with lzma.open(data / "lexsample/russe2018/bts-rnc/train.csv.xz") as file:
         (tmp_path / "train.csv").write_bytes(b"".join(file.readlines()[:101]))
     (word,) = read_sample(tmp_path / "train.csv", ReadOptions()).words
@@ -195,3 +196,17 @@ def test_words_that_cannot_be_scored_are_reported(crossval):
 )
 def test_options_that_make_no_sense_are_refused(crossval, options, message):
     assert crossval(*options.split()).refused(message)
+
+
+@pytest.mark.parametrize(
+    ("module", "command", "extra"),
+    [
+        ("h5py", "pretrain elmo sample.csv -o out", "torch"),
+        ("gensim.models", "pretrain sgns sample.csv -o out", "sgns"),
+        ("ufal.udpipe", "lemmatize sample.csv --lemmatizer vectors.txt", "udpipe"),
+    ],
+)
+@pytest.mark.usefixtures("crossval")
+def test_a_missing_extra_prints_its_install_command(cli, monkeypatch, module, command, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert cli(*command.split()).refused(f"pip install '.[{extra}]'")

@@ -30,6 +30,8 @@ _BOTH = "both"
 _WEIGHTS = {TARGET: {TARGET: 1.0}, MEAN: {MEAN: 1.0}, _BOTH: {TARGET: 1.0, MEAN: 0.5}}
 # Snippets gain from being read whole. In paragraphs, the target's sentence does as well, for less.
 _WORDS_IN_SNIPPET = 50
+# With fewer, each example would get an atom to itself, and share nothing with the others.
+_TOKENS_FOR_AN_ATOM = 10
 
 _METHODS = (LOGISTIC, PLAIN_LOGISTIC, MLP, *METHODS, MFS, RANDOM)
 _FOR_ENCODERS = ("encoder", "layers", "lemmatizer", "vector", "window", "carry_state", "shuffle")
@@ -138,7 +140,9 @@ def _features(
     # Atoms are learned without senses, so every fold can share them.
     texts = [passage.words for own in passages for passage in own]
     shuffled = [texts[i] for i in np.random.default_rng(settings.seed).permutation(len(texts))]
-    coder = train_coder(shuffled, encoder, Recipe(("",), seed=settings.seed), threads, device)
+    n_atoms = min(Recipe.atoms, -(-sum(map(len, texts)) // _TOKENS_FOR_AN_ATOM))
+    recipe = Recipe(("",), atoms=n_atoms, seed=settings.seed)
+    coder = train_coder(shuffled, encoder, recipe, threads, device)
     return [coder.transform(own) for own in vectors]
 
 
