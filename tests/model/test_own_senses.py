@@ -74,6 +74,17 @@ def test_new_senses_compete_with_wordnets_and_leave_other_words_alone(cli, examp
     assert [t.confidence for t in ours] == pytest.approx([t.confidence for t in theirs], abs=1e-4)
 
 
+def test_senses_can_be_added_to_a_model_of_sparse_codes(cli, tiny):
+    Path("new.csv").write_text(
+        "word,sense,sentence\nbank,memory,12 34 bank\nbank,memory,56 78 bank\n"
+    )
+    assert cli("train", "new.csv", "--base", tiny.model, "-o", "mine").code == 0
+    mine, base = polyseme.load("mine"), polyseme.load(tiny.model)
+    assert mine.disambiguate("12 78 bank", 6, 10, "bank", "NOUN").sense == "memory"
+    text = "we see the money loan clerk bank"
+    assert mine.disambiguate(text, 28, 32).sense == base.disambiguate(text, 28, 32).sense
+
+
 @pytest.fixture
 def train(cli, tiny):
     return lambda *arguments: cli(

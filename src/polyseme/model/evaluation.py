@@ -90,6 +90,7 @@ def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool 
         "encoder": Path(encoder.name).name,
         "layers": ",".join(map(str, encoder.layers or ())),
         "precision": encoder.precision,
+        **({"lemmatizer": Path(encoder.lemmatizer).name} if encoder.lemmatizer else {}),
         "corpus": corpus_name(path),
         "input": "raw" if raw else "gold",
         "version": __version__,

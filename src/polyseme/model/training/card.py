@@ -13,7 +13,11 @@ from polyseme.resources.datasets import catalogue
 def _encoder_line(encoder: EncoderSettings) -> str:
     revision = f" at commit {encoder.revision}" if encoder.revision else ""
     layers = ", ".join(map(str, encoder.layers or ()))
-    return f"- Encoder: `{encoder.name}`{revision}, {encoder.precision}, mean of layers {layers}."
+    how = f"{encoder.precision}, mean of layers {layers}" if layers else encoder.precision
+    lemmas = (
+        f" It reads what the lemmatizer `{encoder.lemmatizer}` gives." if encoder.lemmatizer else ""
+    )
+    return f"- Encoder: `{encoder.name}`{revision}, {how}.{lemmas}"
 
 
 def _tuning_lines(recipe: Recipe) -> Iterator[str]:
