@@ -40,7 +40,7 @@ def test_gensims_files_are_read_alone_and_in_a_zip(tmp_path, binary):
         TEXT.encode(),
         TEXT.replace("\n", " \r\n").encode("utf-8-sig"),
         TEXT.partition("\n")[2].encode(),
-        gzip.compress(TEXT.encode()),
+        gzip.compress(TEXT.encode(), mtime=0),
         "4 2\nbank_NOUN 1 2\nbank_VERB 7 7\nёж_NOUN 3 4.5\nBank_PROPN -1 10\n".encode(),
     ],
 )
