@@ -35,6 +35,7 @@ def test_parts_of_speech_are_learned_and_written_to_their_column(cli, tiny, tmp_
     rows = [line.split("\t") for line in tagged.splitlines() if line[:1].isdigit()]
     assert [row[3] for row in rows] == ["PRON", "VERB", "DET", "NOUN", "PUNCT"]
     assert "Sense=" not in tagged
+    assert {row[2] for row in rows} == {"_"}
     assert polyseme.load(tmp_path / "pos").disambiguate("we see the mud", 3, 6).sense == "VERB"
 
 

@@ -100,7 +100,11 @@ def conllu_text(
 
     Token labels go in their own `column` instead.
     """
-    block = sentence.origin if isinstance(sentence.origin, Block) else _new_block(sentence, number)
+    if isinstance(sentence.origin, Block):
+        block = sentence.origin
+    else:
+        # A model of token labels works out no lemmas or parts of speech to write beside them.
+        block = _new_block(replace(sentence, targets=()) if column else sentence, number)
     lines = list(block.lines)
     added: dict[int, list[str]] = {}
     for prediction in predictions:
