@@ -26,3 +26,10 @@ def torch_device(name: str) -> "torch.device":
     ):
         raise ResourceError(f"PyTorch finds no device '{name}' on this machine. Use --device cpu.")
     return device
+
+
+def sent(tensor: "torch.Tensor", device: "torch.device") -> "torch.Tensor":
+    if device.type == "cuda":
+        # A copy from ordinary memory would wait for the GPU to finish what it is doing.
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)

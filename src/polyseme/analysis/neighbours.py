@@ -7,15 +7,10 @@ from itertools import chain
 from polyseme.text import Context, Sentence, plain_forms
 
 
-def _follows(second: Sentence | None, first: Sentence | None) -> bool:
+def _follows(second: Sentence, first: Sentence) -> bool:
     """Separate examples all start at 0, so they are never taken for running text."""
-    return bool(
-        first
-        and second
-        and first.tokens
-        and first.source == second.source
-        and first.tokens[-1].end <= second.start
-    )
+    is_before = bool(first.tokens) and first.tokens[-1].end <= second.start
+    return is_before and first.source == second.source
 
 
 def between(

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from polyseme.devices import sent
 from polyseme.elmo.characters import trimmed
 from polyseme.elmo.corpus import Corpus, Ids, Stream
 from polyseme.elmo.presets import Training
@@ -98,8 +99,4 @@ class Batches:
         )
 
     def _send(self, values: NDArray[np.generic]) -> Tensor:
-        tensor = torch.from_numpy(np.ascontiguousarray(values))
-        if self._device.type == "cuda":
-            # A copy from ordinary memory would wait for the GPU to finish the step before.
-            return tensor.pin_memory().to(self._device, non_blocking=True)
-        return tensor.to(self._device)
+        return sent(torch.from_numpy(np.ascontiguousarray(values)), self._device)

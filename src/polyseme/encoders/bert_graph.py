@@ -13,17 +13,15 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from polyseme.encoders.checkpoint import Checkpoint
+from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
+from polyseme.products import Matrix
 from polyseme.progress import stage
-
-Floats = NDArray[np.float32]
 
 _ROLES = ("query", "key", "value")
 _WEIGHTS_FILE = "weights.bin"
 _CONTRIB = "com.microsoft"
 # Tensors of this size go in a file of their own, aligned so that every system can map them.
 _ALIGNMENT = 1 << 16
-# AVX2 adds two uint8 x int8 products in a 16-bit lane, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
 # GELU is never below -0.17, so nearly all 256 levels can go to its positive side.
 _GELU_FLOOR = 0.17
 _GELU_ZERO = 24
@@ -67,7 +65,7 @@ class _Bert:
         self.dim = int(checkpoint.config["hidden_size"])
         self.epsilon = float(checkpoint.config.get("layer_norm_eps", 1e-12))
 
-    def _parameters(self, name: str) -> tuple[Floats, Floats]:
+    def _parameters(self, name: str) -> tuple[Matrix, Matrix]:
         return self.checkpoint.weight(f"{name}.weight"), self.checkpoint.weight(f"{name}.bias")
 
     def _quantise(self, x: str, after_gelu: bool) -> tuple[str, str, np.uint8]:
@@ -83,7 +81,7 @@ class _Bert:
         levels = self.op("QuantizeLinear", self.op("Div", x, scale), np.float32(1), np.uint8(zero))
         return levels, scale, np.uint8(zero)
 
-    def _evened(self, x: str, *layers: str) -> tuple[str, list[tuple[Floats, Floats]]]:
+    def _evened(self, x: str, *layers: str) -> tuple[str, list[tuple[Matrix, Matrix]]]:
         """`x` and the layers' parameters, changed so that they round well and give the same.
 
         A few of RoBERTa's dimensions are so large that the rest would round to nearly nothing.
@@ -99,17 +97,22 @@ class _Bert:
         evened = self.op("Mul", self.op("Sub", x, centre), 1 / factors)
         return evened, [(w * factors, bias + (w * centre).sum(axis=1)) for w, bias in parameters]
 
-    def _project(self, x: str, *weights: Floats, after_gelu: bool = False) -> list[str]:
+    def _project(self, x: str, *weights: Matrix, after_gelu: bool = False) -> list[str]:
         """`x @ weight.T` for each weight."""
         if not self.is_int8:
             return [self.op("MatMul", x, weight.T) for weight in weights]
         levels, scale, zero = self._quantise(x, after_gelu)
         products = []
         for weight in weights:
-            step = np.maximum(np.abs(weight).max(axis=1), np.float32(1e-12)) / _LARGEST_WEIGHT
-            rounded = np.rint(weight.T / step).astype(np.int8)
+            rounded, step = in_steps(weight, LARGEST_WEIGHT)
             product = self.op(
-                "MatMulIntegerToFloat", levels, rounded, np.float32(1), step, zero, domain=_CONTRIB
+                "MatMulIntegerToFloat",
+                levels,
+                rounded.T,
+                np.float32(1),
+                step,
+                zero,
+                domain=_CONTRIB,
             )
             products.append(self.op("Mul", product, scale))
         return products
@@ -125,7 +128,7 @@ class _Bert:
         return self.op("LayerNormalization", x, gain, shift, axis=-1, epsilon=self.epsilon)
 
     def embeddings(self) -> str:
-        def table(kind: str) -> Floats:
+        def table(kind: str) -> Matrix:
             return self.checkpoint.weight(f"embeddings.{kind}_embeddings.weight")
 
         positions = table("position")[self.checkpoint.first_position :] + table("token_type")[0]

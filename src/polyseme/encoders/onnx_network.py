@@ -16,6 +16,7 @@ from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
 from polyseme.errors import ModelError
 from polyseme.files import leftovers, staged
 from polyseme.locations import cache_folder
+from polyseme.products import unit_rows
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -98,6 +99,5 @@ class OnnxNetwork:
     ) -> NDArray[np.float16]:
         states = dict(zip(self.layers, self._session.run(None, {"ids": ids}), strict=True))
         sums = (reduce(np.add, (states[layer] for layer in group)) for group in groups)
-        pooled = np.stack([shares @ total.reshape(-1, self.dim) for total in sums])
-        lengths = np.linalg.norm(pooled, axis=2, keepdims=True)
-        return np.asarray(pooled / np.where(lengths > 0, lengths, 1), np.float16)
+        pooled = [unit_rows(shares @ total.reshape(-1, self.dim)) for total in sums]
+        return np.stack(pooled).astype(np.float16)

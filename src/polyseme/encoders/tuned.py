@@ -13,20 +13,12 @@ from tokenizers import Tokenizer
 
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
+from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
+from polyseme.products import Matrix
 
-Floats = NDArray[np.float32]
-
-# As many as the int8 graph uses, so that it need not round the weights again.
-_MATRIX_LEVELS = 64
 _TABLE_LEVELS = 127
 # Tuned whole on sentences, an encoder forgets the positions that they seldom reach.
 _WHOLE_WINDOW = 96
-
-
-def _in_steps(matrix: Floats, levels: int) -> tuple[NDArray[np.int8], Floats]:
-    """Each row as whole numbers, and the size of its steps."""
-    steps = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-12)) / levels
-    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
 
 
 @dataclass(frozen=True)
@@ -42,25 +34,26 @@ class TunedWeights:
     tokenizer: str | None = None
 
     @classmethod
-    def whole(cls, weights: Mapping[str, Floats], original: Checkpoint) -> "TunedWeights":
+    def whole(cls, weights: Mapping[str, Matrix], original: Checkpoint) -> "TunedWeights":
         tensors: dict[str, NDArray[Any]] = dict(weights)
         for name, weight in weights.items():
             if weight.ndim == 2:
-                levels = _TABLE_LEVELS if name.startswith("embeddings.") else _MATRIX_LEVELS
-                tensors[name], tensors[f"{name}.steps"] = _in_steps(weight, levels)
+                # The int8 graph then need not round the matrices again.
+                levels = _TABLE_LEVELS if name.startswith("embeddings.") else LARGEST_WEIGHT
+                tensors[name], tensors[f"{name}.steps"] = in_steps(weight, levels)
         return cls(tensors, original.config, original.tokenizer().to_str())
 
     @classmethod
     def differences(
-        cls, factors: Mapping[str, tuple[Floats, Floats]], usual_inputs: Mapping[str, Floats]
+        cls, factors: Mapping[str, tuple[Matrix, Matrix]], usual_inputs: Mapping[str, Matrix]
     ) -> "TunedWeights":
         """From each matrix's (rank, outputs) and (rank, inputs) factors."""
         tensors: dict[str, NDArray[Any]] = {
             f"{layer}.input": usual.astype(np.float16) for layer, usual in usual_inputs.items()
         }
         for name, (up, down) in factors.items():
-            tensors[f"{name}.up"], up_steps = _in_steps(up, _TABLE_LEVELS)
-            tensors[f"{name}.down"], down_steps = _in_steps(down, _TABLE_LEVELS)
+            tensors[f"{name}.up"], up_steps = in_steps(up, _TABLE_LEVELS)
+            tensors[f"{name}.down"], down_steps = in_steps(down, _TABLE_LEVELS)
             tensors[f"{name}.steps"] = up_steps * down_steps
         return cls(tensors)
 
@@ -86,11 +79,11 @@ class _Changed(Checkpoint):
     def identity(self) -> str:
         return super().identity() + self.tuned.digest()
 
-    def usual_input(self, layer: str) -> Floats | None:
+    def usual_input(self, layer: str) -> Matrix | None:
         usual = self.tuned.tensors.get(f"{layer}.input")
         return None if usual is None else usual.astype(np.float32)
 
-    def weight(self, name: str) -> Floats:
+    def weight(self, name: str) -> Matrix:
         original = super().weight(name)
         if f"{name}.steps" not in self.tuned.tensors:
             return original
@@ -122,6 +115,6 @@ class _Whole(Checkpoint):
     def tokenizer(self) -> Tokenizer:
         return Tokenizer.from_str(str(self.tuned.tokenizer))
 
-    def weight(self, name: str) -> Floats:
+    def weight(self, name: str) -> Matrix:
         weight, steps = self.tuned.tensors[name], self.tuned.tensors.get(f"{name}.steps")
         return np.array(weight if steps is None else weight * steps[:, None], np.float32)

@@ -8,7 +8,6 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
-from polyseme import __version__
 from polyseme.analysis.neighbours import with_neighbours
 from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
@@ -31,6 +30,7 @@ from polyseme.model.gold import GoldSenses
 from polyseme.model.own_senses import examples, read_sheets
 from polyseme.model.pipeline import Pipeline
 from polyseme.model.predictions import spans_of
+from polyseme.model.signatures import signature
 from polyseme.progress import stage
 from polyseme.results import Prediction
 from polyseme.text import UNTAGGED, Sentence, Target
@@ -90,12 +90,11 @@ def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool 
         "encoder": Path(encoder.name).name,
         "layers": ",".join(map(str, encoder.layers or ())),
         "precision": encoder.precision,
-        **({"lemmatizer": Path(encoder.lemmatizer).name} if encoder.lemmatizer else {}),
+        "lemmatizer": Path(encoder.lemmatizer).name if encoder.lemmatizer else None,
         "corpus": corpus_name(path),
         "input": "raw" if raw else "gold",
-        "version": __version__,
     }
-    return report | {"signature": "|".join(f"{key}:{value}" for key, value in settings.items())}
+    return report | {"signature": signature(settings)}
 
 
 def _counted(read: Callable[[], Iterable[Sentence]]) -> Iterator[Sentence]:

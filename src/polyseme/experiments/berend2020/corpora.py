@@ -15,13 +15,11 @@ from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.model.corpora import read_treebank, read_with_senses
 from polyseme.model.gold import GoldSenses
-from polyseme.model.training.sources import Glosses
+from polyseme.model.training.sources import Glosses, is_held_out
 from polyseme.progress import stage
 from polyseme.resources.datasets import catalogue
 from polyseme.text import UPOS_TAGS, Sentence, plain_forms
 
-# The documents that `polyseme train` holds out.
-_HELD_OUT_ONE_IN, _HELD_OUT_REMAINDER = 10, 5
 _SEED = 0
 
 
@@ -103,9 +101,9 @@ class Corpora:
         read = islice(read_with_senses(self._paths[name]), limit)
         corpus, gold = Corpus(name), GoldSenses(self.wordnet)
         for number, (_, document) in enumerate(groupby(read, lambda sentence: sentence.source)):
-            is_held_out = name == "semcor" and number % _HELD_OUT_ONE_IN == _HELD_OUT_REMAINDER
+            is_asked = name == "ALL" or (name == "semcor" and is_held_out(number))
             for sentence in document:
-                self._add(corpus, sentence, gold, name == "ALL" or is_held_out)
+                self._add(corpus, sentence, gold, is_asked)
         gold.report(self._paths[name], "left out")
         return _with_sample(corpus, self._scale.sample) if name == "semcor" else corpus
 

@@ -23,6 +23,7 @@ from polyseme.experiments.berend2020.study import Unit
 from polyseme.files import write_text
 from polyseme.locations import cache_folder
 from polyseme.metrics import mcnemar
+from polyseme.model.signatures import signature
 
 Record = dict[str, Any]
 
@@ -78,8 +79,7 @@ class Results:
 
     def _current(self) -> Record:
         if not (self._folder / RESULTS_FILE).exists():
-            signature = "|".join(f"{key}:{value}" for key, value in self._settings.items())
-            return {"settings": self._settings, "signature": signature, "units": {}}
+            return {"settings": self._settings, "signature": signature(self._settings), "units": {}}
         results = read_results(self._folder)
         for key, value in self._settings.items():
             if (found := results["settings"].get(key)) != value:

@@ -14,8 +14,9 @@ from polyseme.experiments.kutuzov2019.scores import describe_sample, score_input
 from polyseme.experiments.kutuzov2019.tables import markdown
 from polyseme.files import write_text
 from polyseme.formats.pretrained import Pretrained
-from polyseme.model.crossval.report import signature, summary
+from polyseme.model.crossval.report import summary
 from polyseme.model.crossval.sample import Sample
+from polyseme.model.signatures import signature
 
 
 def reproduce(

@@ -7,13 +7,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from polyseme import __version__
 from polyseme.errors import InputError
 from polyseme.files import open_bytes
 from polyseme.formats.decoding import decode_blocks
 from polyseme.metrics import compare_means, mean_interval
 from polyseme.model.crossval.folds import WordScore
 from polyseme.model.crossval.sample import Sample
+from polyseme.model.signatures import signature
 
 
 def summary(scores: Sequence[WordScore]) -> dict[str, Any]:
@@ -26,11 +26,6 @@ def summary(scores: Sequence[WordScore]) -> dict[str, Any]:
         "n": sum(score.n for score in scores),
         "words": [asdict(score) for score in scores],
     }
-
-
-def signature(settings: Mapping[str, object]) -> str:
-    given = {**settings, "version": __version__}
-    return "|".join(f"{key}:{value}" for key, value in given.items() if value is not None)
 
 
 def report(

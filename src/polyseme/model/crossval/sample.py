@@ -1,6 +1,5 @@
 """A lexical sample: for a few words, many texts in which each one's sense is known."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.sheet import SenseRecord
 from polyseme.model.own_senses import Sheets, example, examples, read_sheets
+from polyseme.model.training.recipe import check_language
 from polyseme.model.training.sheets import language_of
 from polyseme.text import Sentence, plain_forms
 from polyseme.words import WordKey, word_key
@@ -109,8 +109,7 @@ def _located(sheets: Sheets, language: str) -> Iterator[tuple[SenseRecord, Sente
 
 def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
     """Words and their examples stay in the file's order, which decides the unshuffled folds."""
-    if language and not re.fullmatch("[a-z]{2,3}", language):
-        raise InputError(f"--language takes a code such as en or ru, not '{language}'.")
+    check_language(language)
     sheets = read_sheets([path], reading)
     language = language_of(sheets, language)
     names: dict[WordKey, str] = {}

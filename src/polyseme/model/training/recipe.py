@@ -20,6 +20,15 @@ ENGLISH_ENCODER = "google-bert/bert-base-cased"
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
+def check_language(code: str | None) -> None:
+    if code and not re.fullmatch("[a-z]{2,3}", code):
+        raise InputError(f"--language takes a code such as en or ru, not '{code}'.")
+
+
+def encoder_for(language: str) -> str:
+    return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
+
+
 @dataclass(frozen=True)
 class Recipe:
     """Each field after `reading` is the option of `polyseme train` of the same name.
@@ -68,8 +77,7 @@ class Recipe:
             raise InputError(f"--prior must lie between -10 and 10, not {self.prior}.")
         if len(set(self.corpora)) < len(self.corpora):
             raise InputError("A corpus is named twice, so it would be counted twice.")
-        if self.language and not re.fullmatch("[a-z]{2,3}", self.language):
-            raise InputError(f"--language takes a code such as en or ru, not '{self.language}'.")
+        check_language(self.language)
 
     @property
     def rank(self) -> int | None:

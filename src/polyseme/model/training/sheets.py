@@ -27,11 +27,10 @@ from polyseme.model.training.card import sheet_card
 from polyseme.model.training.few_examples import Instance, cross_validate, fitting
 from polyseme.model.training.glossary import build_glossary
 from polyseme.model.training.recipe import (
-    ENGLISH_ENCODER,
     LOGISTIC,
-    MULTILINGUAL_ENCODER,
     PROTOTYPES,
     Recipe,
+    encoder_for,
 )
 from polyseme.model.training.review import Review, Trial, review
 from polyseme.model.training.senses import train_coder
@@ -61,7 +60,7 @@ def train_on_sheets(
     if not lessons:
         raise InputError(f"{paths[0]}: there is no usable example or definition to learn from.")
 
-    name = recipe.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
+    name = recipe.encoder or encoder_for(language)
     encoder = CachedEncoder(
         base.open_encoder(threads, device)
         if base

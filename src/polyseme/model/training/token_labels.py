@@ -13,7 +13,10 @@ from polyseme.model.corpora import read_token_labels
 from polyseme.model.parts import Parts
 from polyseme.model.training.card import corpus_card
 from polyseme.model.training.counting import count_and_fit, open_recipe_encoder
-from polyseme.model.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Recipe
+from polyseme.model.training.recipe import (
+    Recipe,
+    encoder_for,
+)
 from polyseme.model.training.senses import CodeShards
 from polyseme.model.training.sources import (
     TRAINING_BATCH_TOKENS,
@@ -91,8 +94,7 @@ def train_on_columns(
     for source in sources:
         source.tag_set = tag_set
     recipe = replace(recipe, method=recipe.method or "nppmi", column=name)
-    default = ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
-    recipe, encoder, atoms = open_recipe_encoder(recipe, default, threads, device)
+    recipe, encoder, atoms = open_recipe_encoder(recipe, encoder_for(language), threads, device)
     parts, held_out = count_and_fit(
         recipe, sources, tag_set, encoder, atoms, threads, device, code_shards
     )

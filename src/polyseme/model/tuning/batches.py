@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from polyseme.analysis.letter_case import case_cues, cases_of
+from polyseme.devices import sent
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.subwords import Subwords
 from polyseme.errors import InputError
@@ -52,11 +53,7 @@ class Batch:
         moved: dict[str, Any] = {}
         for field in fields(self):
             if torch.is_tensor(value := getattr(self, field.name)):
-                # From pinned memory a copy need not wait for the GPU, which others may be using.
-                is_cuda = device.type == "cuda"
-                moved[field.name] = (value.pin_memory() if is_cuda else value).to(
-                    device, non_blocking=is_cuda
-                )
+                moved[field.name] = sent(value, device)
         return replace(self, **moved)
 
 

@@ -17,7 +17,6 @@ from polyseme.progress import stage
 
 _TAGGING = 0.3
 _NEARNESS = 2.0
-_GOLD = 1.0
 # Softened chances show the student which wrong senses are near misses.
 _SOFTENING = 2.0
 
@@ -107,7 +106,7 @@ class FromTeacher(Objective):
         wanted, given = (log_chances(scores / _SOFTENING, batch) for scores in (theirs, ours))
         divergence = sum_by_target(wanted.exp() * (wanted - given), batch) * _SOFTENING**2
         distance = 1 - (points * taught).sum(1)
-        return (divergence + _NEARNESS * distance + _GOLD * gold_losses(ours, batch)).mean()
+        return (divergence + _NEARNESS * distance + gold_losses(ours, batch)).mean()
 
     def classifier(self) -> LinearClassifier:
         return self._classifier

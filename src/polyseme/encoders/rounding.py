@@ -1,0 +1,15 @@
+"""Weights as bytes, with a scale for each row."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.products import Matrix
+
+# AVX2 adds two uint8 x int8 products in a 16-bit lane, which larger weights would overflow.
+LARGEST_WEIGHT = 64
+
+
+def in_steps(matrix: Matrix, levels: int) -> tuple[NDArray[np.int8], Matrix]:
+    """Each row as whole numbers, and the size of its steps."""
+    steps = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-12)) / levels
+    return np.rint(matrix / steps[:, None]).astype(np.int8), steps
