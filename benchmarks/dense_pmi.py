@@ -4,14 +4,14 @@ import numpy as np
 
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
+from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.encoders import EncoderSettings
+from polyseme.encoders.cache import CachedEncoder
+from polyseme.encoders.pooling import span_vector, token_vectors
 from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
-from polyseme.model.corpora import corpus_path, read_with_senses
-from polyseme.model.features import span_vector, token_vectors
-from polyseme.model.training.sources import Corpus, code_shard
-from polyseme.model.vector_cache import CachedEncoder
+from polyseme.training.sources import SenseCorpus, code_shard
 
 ENCODER = "google-bert/bert-base-cased"
 
@@ -28,7 +28,7 @@ def main() -> None:
     wordnet = WordNet(read_tables(WordNetFiles(corpus_path("wordnet"))))
     encoder = CachedEncoder(TransformerEncoder(EncoderSettings(ENCODER)))
     evidence = LabelSums.empty(wordnet.n_labels, encoder.dim, is_sparse=False)
-    for shard in Corpus("semcor", corpus_path("semcor"), wordnet, main=False, seed=0).shards():
+    for shard in SenseCorpus("semcor", corpus_path("semcor"), wordnet, main=False, seed=0).shards():
         if (features := code_shard(shard, encoder, None).features) is not None:
             evidence.add(features, [example.labels for example in shard.examples])
     sentences = list(read_with_senses(corpus_path("ALL")))

@@ -18,17 +18,17 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from polyseme.analysis.corpus import sentence_forms
-from polyseme.elmo.characters import SENTENCE_END, SENTENCE_START, spell
-from polyseme.elmo.corpus import Corpus, write_index
-from polyseme.elmo.inference import Embedder
-from polyseme.elmo.network import Elmo, LstmLayer
-from polyseme.elmo.presets import PRESETS
-from polyseme.elmo.processes import Processes
-from polyseme.elmo.training import Trainer
+from polyseme.base.locations import data_roots
+from polyseme.base.parallel import thread_count
+from polyseme.encoders.elmo.characters import SENTENCE_END, SENTENCE_START, spell
+from polyseme.encoders.elmo.inference import Embedder
+from polyseme.encoders.elmo.network import Elmo, LstmLayer
 from polyseme.formats.running_text import read_paragraphs
-from polyseme.locations import data_roots
-from polyseme.parallel import thread_count
+from polyseme.languages.paragraphs import sentence_forms
+from polyseme.pretraining.elmo.corpus import Corpus, write_index
+from polyseme.pretraining.elmo.presets import PRESETS
+from polyseme.pretraining.elmo.processes import Processes
+from polyseme.pretraining.elmo.training import Trainer
 
 TEXT = data_roots()[0] / "text" / "enwiki.txt.xz"
 N_SENTENCES, BATCH_SIZE = 192, 32

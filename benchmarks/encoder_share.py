@@ -8,9 +8,9 @@ from measuring import all_sentences
 from onnx import TensorProto, helper, numpy_helper
 
 import polyseme
+from polyseme.base.escaping import json_text
+from polyseme.disambiguator import storage
 from polyseme.encoders.onnx_network import OnnxNetwork
-from polyseme.escaping import json_text
-from polyseme.model import storage
 
 ROWS = OnnxNetwork.batch_subwords
 

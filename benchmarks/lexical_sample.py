@@ -16,11 +16,11 @@ from pathlib import Path
 
 from measuring import POLYSEME
 
-from polyseme.analysis.sentences import sentence_around
-from polyseme.files import find_maybe_compressed, open_bytes
-from polyseme.model.disambiguator import open_pipeline
-from polyseme.model.vector_cache import CachedEncoder
-from polyseme.text import Sentence, Target
+from polyseme.base.files import find_maybe_compressed, open_bytes
+from polyseme.base.text import Sentence, Target
+from polyseme.disambiguator.model import open_pipeline
+from polyseme.encoders.cache import CachedEncoder
+from polyseme.languages.sentences import sentence_around
 
 FOLDER = Path(os.environ.get("POLYSEME_DATA", ""), "lexsample", "senseval3")
 # The files are not well-formed XML.

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from polyseme.model.corpora import corpus_path, read_with_senses
-from polyseme.text import Sentence
+from polyseme.base.text import Sentence
+from polyseme.corpora.reading import corpus_path, read_with_senses
 
 POLYSEME = (sys.executable, "-m", "polyseme")
 BUILT_IN = ("en-small", "en-base", "en-large")

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
+from polyseme.base.locations import cache_folder
+from polyseme.base.text import plain_forms
+from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.encoders import EncoderSettings
+from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.transformer import TransformerEncoder
-from polyseme.locations import cache_folder
-from polyseme.model.corpora import corpus_path, read_with_senses
-from polyseme.model.training.recipe import ENGLISH_ENCODER, Recipe
-from polyseme.model.training.senses import train_coder
-from polyseme.model.vector_cache import CachedEncoder
-from polyseme.text import plain_forms
+from polyseme.training.recipe import ENGLISH_ENCODER, Recipe
+from polyseme.training.senses import train_coder
 
 ONE_SENTENCE_IN = 8
 

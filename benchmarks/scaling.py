@@ -8,8 +8,8 @@ from pathlib import Path
 
 from measuring import POLYSEME, all_sentences, measure, write_paragraphs
 
+from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.formats.raganato import write_raganato
-from polyseme.model.corpora import corpus_path, read_with_senses
 
 SMALL = ("--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--layers", 1, "--atoms", 100)
 

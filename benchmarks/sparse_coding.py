@@ -9,10 +9,10 @@ import numpy as np
 import spams
 from plain_atoms import plain_atoms, plain_encoder
 
-from polyseme.model.corpora import corpus_path, read_with_senses
-from polyseme.model.features import in_batches, token_vectors
-from polyseme.parallel import thread_count
-from polyseme.products import unit_rows
+from polyseme.base.parallel import thread_count
+from polyseme.base.products import unit_rows
+from polyseme.corpora.reading import corpus_path, read_with_senses
+from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
 

@@ -14,14 +14,14 @@ import nltk
 from measuring import BUILT_IN, all_sentences
 from nltk.wsd import lesk
 
+from polyseme.base.metrics import credits, score
+from polyseme.base.text import Sentence, Target
+from polyseme.corpora.reading import corpus_path, read_with_senses
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.model import open_pipeline
 from polyseme.formats.keys import read_keys
 from polyseme.inventories.sense_keys import LETTER_OF_POS
-from polyseme.metrics import credits, score
-from polyseme.model import storage
-from polyseme.model.corpora import corpus_path, read_with_senses
-from polyseme.model.disambiguator import open_pipeline
 from polyseme.resources.datasets import catalogue
-from polyseme.text import Sentence, Target
 
 
 def lesk_keys(sentence: Sentence, target: Target) -> list[str]:

@@ -12,9 +12,9 @@ from hypothesis import settings
 
 import polyseme
 from polyseme.cli import main
-from polyseme.model import storage
-from polyseme.model.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Recipe
-from polyseme.model.training.run import train
+from polyseme.disambiguator import storage
+from polyseme.training.dispatch import train
+from polyseme.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Recipe
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -3,8 +3,8 @@
 import csv
 import random
 
-from polyseme.elmo.architecture import Architecture
-from polyseme.elmo.presets import Training
+from polyseme.encoders.elmo.architecture import Architecture
+from polyseme.pretraining.elmo.presets import Training
 
 SHAPE = Architecture(
     cell_dim=24, projection_dim=12, character_dim=6, filters=((1, 6), (3, 14)), n_highways=1
@@ -49,8 +49,8 @@ def write_random_elmo(folder, shape=SHAPE, scale=1.0):
     """Biases too are random, so that a test notices if one is misplaced."""
     import torch
 
-    from polyseme.elmo.network import Elmo
-    from polyseme.elmo.pretraining import export
+    from polyseme.encoders.elmo.network import Elmo
+    from polyseme.pretraining.elmo.folder import export
 
     elmo, generator = Elmo(shape), torch.Generator().manual_seed(0)
     for parameter in elmo.parameters():

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from polyseme.analysis.tokens import tokenize
-from polyseme.analysis.word_matcher import WordMatcher
-from polyseme.errors import InputError
-from polyseme.interop import nltk_synset
+from polyseme.base.errors import InputError
+from polyseme.base.interop import nltk_synset
+from polyseme.base.results import Prediction
+from polyseme.base.text import spaced_tokens
+from polyseme.disambiguator.model import Disambiguator, open_pipeline
+from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.inventories.sense_keys import POS_OF_LETTER
-from polyseme.model.disambiguator import Disambiguator, open_pipeline
-from polyseme.model.pipeline import Pipeline
-from polyseme.model.tokenised import covered, in_sentences
-from polyseme.results import Prediction
-from polyseme.text import spaced_tokens
+from polyseme.languages.tokenised import covered, in_sentences
+from polyseme.languages.tokens import tokenize
+from polyseme.languages.word_matcher import WordMatcher
 
 __all__ = ["disambiguate", "lesk"]
 

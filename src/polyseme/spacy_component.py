@@ -12,11 +12,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.tokens import Token as SpacyToken
 
-from polyseme.results import Prediction
-from polyseme.text import Sentence, Token
+from polyseme.base.results import Prediction
+from polyseme.base.text import Sentence, Token
 
 if TYPE_CHECKING:
-    from polyseme.model.pipeline import Pipeline
+    from polyseme.disambiguator.pipeline import Pipeline
 
 MULTIWORDS = "multiwords"
 _EXTENSIONS = ("sense", "synset", "sense_confidence")
@@ -48,7 +48,7 @@ class SenseTagger:
 
     @cached_property
     def _pipeline(self) -> "Pipeline":
-        from polyseme.model.disambiguator import open_pipeline
+        from polyseme.disambiguator.model import open_pipeline
 
         return open_pipeline(self._model, self._threads, self._device)
 
@@ -62,7 +62,7 @@ class SenseTagger:
             yield doc
 
     def _sentences(self, doc: Doc) -> Iterable[Sentence]:
-        from polyseme.model.tokenised import in_sentences, sentence_of
+        from polyseme.languages.tokenised import in_sentences, sentence_of
 
         tokens, text = _tokens(doc), doc.text
         if doc.has_annotation("SENT_START"):
@@ -71,7 +71,7 @@ class SenseTagger:
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """A built-in model is kept by name; any other is copied, so that the pipeline is whole."""
-        from polyseme.model import storage
+        from polyseme.disambiguator import storage
 
         folder = storage.locate(self._model)
         if folder.parent != storage.BUILT_IN:
@@ -90,7 +90,7 @@ def _tokens(doc: Doc) -> list[Token]:
 
 def _annotate(doc: Doc, predictions: list[Prediction]) -> None:
     """Values are plain strings and numbers, which every one of spaCy's serialisers can hold."""
-    from polyseme.model.tokenised import covered
+    from polyseme.languages.tokenised import covered
 
     tokens = _tokens(doc)
     multiwords = []

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from polyseme.base.metrics import calibration_error
+from polyseme.base.products import unit_rows
 from polyseme.classifiers.calibration import fit_calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.logistic import INVERSE_PENALTY, fit_logistic
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
-from polyseme.metrics import calibration_error
-from polyseme.products import unit_rows
 
 
 def sums_of(codes, labels, n_labels=3):

@@ -15,7 +15,7 @@ import miniatures
 import pytest
 
 import polyseme
-from polyseme.locations import cache_root
+from polyseme.base.locations import cache_root
 
 LINE = "we see the river mud bank .\n\n"
 

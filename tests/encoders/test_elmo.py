@@ -10,17 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from polyseme.base.errors import InputError, ModelError
+from polyseme.disambiguator.encoding import open_bare_encoder, open_encoder
 from polyseme.encoders import EncoderSettings
-from polyseme.errors import InputError, ModelError
-from polyseme.model.encoding import open_bare_encoder, open_encoder
 
 h5py = pytest.importorskip("h5py")
 torch = pytest.importorskip("torch")
 
-from polyseme.elmo import inference  # noqa: E402
-from polyseme.elmo.architecture import Architecture  # noqa: E402
-from polyseme.elmo.pretraining import export  # noqa: E402
-from polyseme.elmo.weights import read_weights  # noqa: E402
+from polyseme.encoders.elmo import inference  # noqa: E402
+from polyseme.encoders.elmo.architecture import Architecture  # noqa: E402
+from polyseme.encoders.elmo.weights import read_weights  # noqa: E402
+from polyseme.pretraining.elmo.folder import export  # noqa: E402
 
 SENTENCES = [["A", "bank", "."], [], ["я" * 24 + "xy", "x" * 47 + "я", "<S>", "of", "the", "river"]]
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from polyseme.base.products import unit_rows
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.layerwise import LayerwiseEncoder, Passage
 from polyseme.encoders.transformer import TransformerEncoder
-from polyseme.products import unit_rows
 
 GROUPS = [(0,), (2,), (1, 2)]
 PASSAGES = [

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import tiny_elmo
 
+from polyseme.base.errors import ModelError
+from polyseme.disambiguator.encoding import open_encoder
 from polyseme.encoders import EncoderSettings
-from polyseme.errors import ModelError
-from polyseme.model.encoding import open_encoder
 
 TEXT = "3 2\nbank 1 2\nёж 3 4.5\nBank -1 1e1\n"
 

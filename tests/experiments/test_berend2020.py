@@ -12,20 +12,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from polyseme.base.products import unit_rows
+from polyseme.corpora.reading import corpus_path, read_treebank, read_with_senses
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.layerwise import LayerwiseEncoder
 from polyseme.encoders.transformer import TransformerEncoder
+from polyseme.evaluation.scoring import score_files
 from polyseme.experiments.berend2020 import features, paper, store, study, tagging
 from polyseme.experiments.berend2020.corpora import Corpora
+from polyseme.experiments.berend2020.reproduction import reproduce
 from polyseme.experiments.berend2020.results import outcome, p_value
-from polyseme.experiments.berend2020.run import reproduce
 from polyseme.formats.keys import read_keys
-from polyseme.model.corpora import corpus_path, read_treebank, read_with_senses
-from polyseme.model.scoring import score_files
-from polyseme.model.training import sources
-from polyseme.products import unit_rows
 from polyseme.resources.datasets import catalogue
 from polyseme.sparse.coder import SparseCoder
+from polyseme.training import sources
 
 pytestmark = pytest.mark.needs("matplotlib")
 
@@ -170,7 +170,7 @@ def test_the_key_files_score_as_the_results_say(run):
 
 def test_the_held_out_answers_come_from_a_model_without_trainings_held_out_documents(run):
     wordnet = Corpora(["ALL"], SCALE).wordnet
-    corpus = sources.Corpus("semcor", corpus_path("semcor"), wordnet, main=True, seed=0)
+    corpus = sources.SenseCorpus("semcor", corpus_path("semcor"), wordnet, main=True, seed=0)
     held = np.array([e.candidates is not None for s in corpus.shards() for e in s.examples])
     semcor, gold = banks(run, "semcor")
     parts = [(semcor[~held], gold[~held]), glosses(run), banks(run, "wngc")]

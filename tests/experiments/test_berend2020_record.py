@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from polyseme.evaluation.scoring import score_files
 from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.results import read_results
 from polyseme.experiments.berend2020.tables import tables
-from polyseme.model.scoring import score_files
 
 RECORDED = Path(__file__).parents[2] / "docs/berend2020"
 

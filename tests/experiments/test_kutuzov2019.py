@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import tiny_elmo
 
-from polyseme.elmo import presets
+from polyseme.evaluation.crossval.methods import logistic
 from polyseme.experiments.kutuzov2019 import paper, scores
-from polyseme.model.crossval.methods import logistic
+from polyseme.pretraining.elmo import presets
 
 pytestmark = pytest.mark.needs("torch", "h5py", "gensim", "matplotlib")
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
+from polyseme.base.text import MOST_TOKENS, Sentence, Target, spaced_tokens
+from polyseme.corpora.reading import read_treebank, read_with_senses
 from polyseme.formats.keys import read_keys
 from polyseme.formats.raganato import write_raganato
 from polyseme.inventories.sense_keys import canonical_key
-from polyseme.model.corpora import read_treebank, read_with_senses
-from polyseme.text import MOST_TOKENS, Sentence, Target, spaced_tokens
 
 forms = st.text(st.sampled_from("ab<>&\"'é字😀"), min_size=1, max_size=4)
 WORD = '<instance id="a" lemma="bank" pos="NOUN">bank</instance>'

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
-from polyseme.files import open_bytes
+from polyseme.base.files import open_bytes
 from polyseme.formats import decoding
 from polyseme.formats.decoding import decode_blocks, whole_lines
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from polyseme.errors import InputError
-from polyseme.files import open_bytes
+from polyseme.base.errors import InputError
+from polyseme.base.files import open_bytes
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import TEXT_COLUMN, read_table
 from polyseme.formats.sheet import SENSE_COLUMNS

@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
-from polyseme.files import open_bytes
+from polyseme.base.files import open_bytes
+from polyseme.base.text import plain_forms
+from polyseme.corpora.reading import read_for_tagging
+from polyseme.corpora.sheets import examples, read_sheets
 from polyseme.formats import workbook
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import as_text_cell, from_text_cell, records
 from polyseme.formats.recognition import Format, recognise
-from polyseme.model.corpora import read_for_tagging
-from polyseme.model.own_senses import examples, read_sheets
-from polyseme.model.training.glossary import build_glossary
-from polyseme.text import plain_forms
+from polyseme.training.glossary import build_glossary
 
 HEADER = ["word", "sense", "sentence"]
 ROWS = [

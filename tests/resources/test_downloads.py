@@ -83,7 +83,7 @@ def test_offline_forbids_downloads_but_not_local_data(dataset, site, monkeypatch
 
 
 def test_the_catalogues_checksums_are_those_of_the_published_files(data, tmp_path):
-    from polyseme.files import find_maybe_compressed, open_bytes
+    from polyseme.base.files import find_maybe_compressed, open_bytes
 
     checked = 0
     for entry in catalogue().values():

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polyseme.compiled import row_products
-from polyseme.model import storage
-from polyseme.products import unit_rows
+from polyseme.base.products import unit_rows
+from polyseme.disambiguator import storage
 from polyseme.sparse import gpu
 from polyseme.sparse.coder import SparseCoder
+from polyseme.sparse.compiled import row_products
 from polyseme.sparse.learning import learn_atoms
 
 PENALTY = 0.05

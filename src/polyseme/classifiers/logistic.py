@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.products import Matrix
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.products import Matrix
 
 # Vectors of length 1 lie close together, so scikit-learn's default of 1 would barely fit them.
 INVERSE_PENALTY = 100.0

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polyseme.base.errors import InputError
 from polyseme.classifiers.linear import Rows
 from polyseme.classifiers.sums import LabelSums
-from polyseme.errors import InputError
 
 
 def pmi_weights(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from polyseme.products import Matrix, each_row_times, unit_rows
+from polyseme.base.products import Matrix, each_row_times, unit_rows
 
 
 @dataclass(frozen=True)

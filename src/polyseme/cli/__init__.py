@@ -13,6 +13,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from polyseme import __version__
+from polyseme.base.errors import PolysemeError
+from polyseme.base.escaping import printable
 from polyseme.cli import (
     crossval,
     data,
@@ -26,8 +28,6 @@ from polyseme.cli import (
     train,
 )
 from polyseme.cli.options import with_ray_address
-from polyseme.errors import PolysemeError
-from polyseme.escaping import printable
 
 app = typer.Typer(
     no_args_is_help=True,

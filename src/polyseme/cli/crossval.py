@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import json_text, printable
 from polyseme.cli import options
 from polyseme.cli.tables import print_table
 from polyseme.cli.terminal import reporting
 from polyseme.cli.train import parse_layers
-from polyseme.errors import InputError
-from polyseme.escaping import json_text, printable
-from polyseme.model.training.recipe import LOGISTIC
+from polyseme.training.recipe import LOGISTIC
 
 if TYPE_CHECKING:
-    from polyseme.model.crossval.sample import Window
+    from polyseme.evaluation.crossval.sample import Window
 
 Language = Annotated[
     str | None, typer.Option(metavar="CODE", help="The sample's language.  [default: detected]")
@@ -123,13 +123,13 @@ def crossval(
     device: options.Device = "cpu",
 ) -> None:
     """Cross-validate an encoder and a classifier, word by word."""
-    from polyseme.model.corpora import corpus_path
-    from polyseme.model.crossval import run
-    from polyseme.model.crossval.report import read_rival
-    from polyseme.model.crossval.sample import read_sample
+    from polyseme.corpora.reading import corpus_path
+    from polyseme.evaluation.crossval import validation
+    from polyseme.evaluation.crossval.report import read_rival
+    from polyseme.evaluation.crossval.sample import read_sample
 
     with reporting():
-        settings = run.Settings(
+        settings = validation.Settings(
             method=method,
             encoder=encoder,
             layers=None if layers is None else parse_layers(layers),
@@ -146,7 +146,7 @@ def crossval(
         )
         sample = read_sample(corpus_path(corpus), reading, language)
         rival = read_rival(against, sample) if against else None
-        report = run.crossval(sample, settings, threads=threads, device=device)
+        report = validation.crossval(sample, settings, threads=threads, device=device)
         report |= rival.compared_with(report) if rival else {}
         if as_json:
             typer.echo(json_text(report, indent=2))

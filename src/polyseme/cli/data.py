@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import printable
 from polyseme.cli.tables import print_table
 from polyseme.cli.terminal import reporting
-from polyseme.errors import InputError
-from polyseme.escaping import printable
 
 app = typer.Typer(rich_markup_mode=None)
 

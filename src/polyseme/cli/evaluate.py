@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from polyseme.base.escaping import json_text, printable
 from polyseme.cli import options
 from polyseme.cli.options import Device, Json, Model, Threads
 from polyseme.cli.tables import percent, print_table
 from polyseme.cli.terminal import reporting
-from polyseme.escaping import json_text, printable
 
 _HEADINGS = ("", "n", "precision", "recall", "F1")
 
@@ -43,9 +43,9 @@ def evaluate(
     device: Device = "cpu",
 ) -> None:
     """Measure a model on a labelled corpus."""
-    from polyseme.model import evaluation
-    from polyseme.model.corpora import corpus_format, corpus_path
-    from polyseme.model.disambiguator import open_pipeline
+    from polyseme.corpora.reading import corpus_format, corpus_path
+    from polyseme.disambiguator.model import open_pipeline
+    from polyseme.evaluation import judging as evaluation
 
     with reporting():
         path = corpus_path(corpus)
@@ -79,7 +79,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score a key file, as the official scorer does."""
-    from polyseme.model.scoring import score_files
+    from polyseme.evaluation.scoring import score_files
 
     with reporting():
         report = score_files(gold, system, against)

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import json_text, printable
+from polyseme.base.results import Explanation
+from polyseme.base.words import word_key
 from polyseme.cli import options
 from polyseme.cli.tables import print_table
 from polyseme.cli.terminal import reporting
-from polyseme.errors import InputError
-from polyseme.escaping import json_text, printable
-from polyseme.results import Explanation
-from polyseme.words import word_key
 
 
 def explain(

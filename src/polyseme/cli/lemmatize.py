@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.escaping import printable
 from polyseme.cli import options
 from polyseme.cli.terminal import reporting
-from polyseme.escaping import printable
 
 
 def lemmatize(
@@ -32,9 +32,9 @@ def lemmatize(
     encoding: options.Encoding = None,
 ) -> None:
     """Write a corpus as lemmas, a sentence on each line."""
-    from polyseme.analysis.corpus import lemmatized
-    from polyseme.files import STDIN, write_text
+    from polyseme.base.files import STDIN, write_text
     from polyseme.formats.running_text import read_paragraphs
+    from polyseme.languages.paragraphs import lemmatized
 
     with reporting(), write_text(output) if output else nullcontext(sys.stdout) as stream:
         paragraphs = read_paragraphs(files or [STDIN], encoding)

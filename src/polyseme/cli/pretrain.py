@@ -69,8 +69,8 @@ def elmo(
     device: options.Device = "cpu",
 ) -> None:
     """Train ELMo. Run it again after an interruption, and it resumes."""
-    from polyseme.elmo import presets
-    from polyseme.model.pretraining import TrainingText, pretrain_elmo
+    from polyseme.pretraining.elmo import presets
+    from polyseme.pretraining.text import TrainingText, pretrain_elmo
 
     with reporting():
         pretrain_elmo(
@@ -99,8 +99,8 @@ def sgns(
     threads: options.Threads = None,
 ) -> None:
     """Train word2vec's skip-gram vectors."""
-    from polyseme.model.pretraining import TrainingText
-    from polyseme.model.sgns import pretrain_sgns
+    from polyseme.pretraining.sgns import pretrain_sgns
+    from polyseme.pretraining.text import TrainingText
 
     with reporting():
         text = TrainingText(tuple(files), lemmatizer, prepared, encoding)

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import typer
 
+from polyseme.base.escaping import printable
 from polyseme.cli.tables import percent, print_table
-from polyseme.escaping import printable
-from polyseme.model.training.review import ENOUGH_EXAMPLES, Review
+from polyseme.training.review import ENOUGH_EXAMPLES, Review
 
 T = TypeVar("T")
 

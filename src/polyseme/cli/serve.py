@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.errors import missing_extra
 from polyseme.cli import options
 from polyseme.cli.terminal import reporting
-from polyseme.errors import missing_extra
 
 
 def serve(

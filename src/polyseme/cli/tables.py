@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from polyseme.escaping import printable
+from polyseme.base.escaping import printable
 
 
 def percent(fraction: float) -> str:

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.files import STDIN, without_compression, write_text
+from polyseme.base.progress import stage
 from polyseme.cli import options
 from polyseme.cli.terminal import Inert, reporting
-from polyseme.errors import InputError
-from polyseme.files import STDIN, without_compression, write_text
-from polyseme.progress import stage
 
 if TYPE_CHECKING:
+    from polyseme.base.results import Tagged
+    from polyseme.disambiguator.pipeline import Pipeline
+    from polyseme.disambiguator.selection import Selection
     from polyseme.formats.columns import ReadOptions
-    from polyseme.model.pipeline import Pipeline
-    from polyseme.model.selection import Selection
-    from polyseme.results import Tagged
 
 logger = logging.getLogger(__name__)
 
@@ -77,8 +77,8 @@ def tag(
     ] = 50_000,
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
-    from polyseme.model.disambiguator import open_pipeline
-    from polyseme.model.selection import Selection
+    from polyseme.disambiguator.model import open_pipeline
+    from polyseme.disambiguator.selection import Selection
 
     with reporting():
         reading = options.reading(encoding, sentence=text_column)
@@ -118,8 +118,8 @@ def _tag_here(
     output_format: OutputFormat,
     output: Path | None,
 ) -> None:
-    from polyseme.analysis.sentences import split_sentences
-    from polyseme.model.corpora import read_for_tagging
+    from polyseme.corpora.reading import read_for_tagging
+    from polyseme.languages.sentences import split_sentences
 
     if STDIN in paths and sys.stdin.isatty():
         logger.info("Type the text, and end with Ctrl-D.")
@@ -140,7 +140,7 @@ def _tag_here(
 
 def _inputs(named: list[Path], output: Path | None, reading: "ReadOptions") -> list[Path]:
     """Every file to read. A bad one is reported before any work is done."""
-    from polyseme.model.corpora import corpus_files, format_of
+    from polyseme.corpora.reading import corpus_files, format_of
 
     paths = [file for path in named for file in corpus_files(path)]
     for path in paths:
@@ -156,9 +156,9 @@ def _write(
     tagged: Iterable["Tagged"], output_format: OutputFormat, output: Path | None, column: str | None
 ) -> None:
     if output and output_format is OutputFormat.RAGANATO:
-        import_module("polyseme.cli.writers.keys").write_corpus(tagged, output)
+        import_module("polyseme.formats.writers.keys").write_corpus(tagged, output)
         return
-    write = import_module(f"polyseme.cli.writers.{output_format}").write
+    write = import_module(f"polyseme.formats.writers.{output_format}").write
     if output_format is OutputFormat.CONLLU:
         write = partial(write, column=column)
     if output:

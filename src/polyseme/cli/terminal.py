@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from polyseme import progress
-from polyseme.escaping import printable
+from polyseme.base import progress
+from polyseme.base.escaping import printable
 
 _SECONDS_BETWEEN_LINES = 30
 

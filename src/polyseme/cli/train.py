@@ -10,11 +10,11 @@ from typing import Annotated, Any
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import json_text
 from polyseme.cli import options
 from polyseme.cli.terminal import reporting
-from polyseme.errors import InputError
-from polyseme.escaping import json_text
-from polyseme.model.training.recipe import Recipe
+from polyseme.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
@@ -152,8 +152,8 @@ def train(
 ) -> None:
     """Train a model. Run it again after an interruption, and it resumes."""
     from polyseme.cli.review import print_review
-    from polyseme.model import storage
-    from polyseme.model.training import run
+    from polyseme.disambiguator import storage
+    from polyseme.training import dispatch
 
     with reporting():
         recipe = Recipe(
@@ -193,11 +193,11 @@ def train(
             from polyseme.distributed.training import code_on
 
             with connect(ray, workers, threads, device) as cluster:
-                parts, review = run.train(recipe, code_shards=partial(code_on, cluster))
+                parts, review = dispatch.train(recipe, code_shards=partial(code_on, cluster))
         elif workers:
             raise InputError("--workers needs --ray.")
         else:
-            parts, review = run.train(recipe, threads=threads, device=device or "cpu")
+            parts, review = dispatch.train(recipe, threads=threads, device=device or "cpu")
         storage.save(parts, output, overwrite=overwrite)
         if as_json:
             typer.echo(json_text({"model": str(output), **(asdict(review) if review else {})}, 2))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from unittest import mock
 
-from polyseme.errors import PolysemeError, ResourceError, missing_extra
+from polyseme.base.errors import PolysemeError, ResourceError, missing_extra
 
 logger = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from polyseme.errors import InputError
-from polyseme.escaping import json_text
-from polyseme.files import staged, write_text
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import json_text
+from polyseme.base.files import staged, write_text
+from polyseme.base.parallel import batched
+from polyseme.base.text import Sentence
 from polyseme.formats.tables import Row
-from polyseme.parallel import batched
-from polyseme.text import Sentence
 
 # Tools that read such folders skip names that begin with an underscore or a dot.
 _SETTINGS, FINISHED = "_run.json", "_SUCCESS"

@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from polyseme.analysis.neighbours import with_neighbours
+from polyseme.base.errors import InputError
+from polyseme.base.progress import stage
+from polyseme.base.text import Sentence
+from polyseme.corpora.reading import read_for_tagging
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.model import open_pipeline
+from polyseme.disambiguator.selection import Selection
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
-from polyseme.errors import InputError
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.jsonl import json_lines
-from polyseme.model import storage
-from polyseme.model.corpora import read_for_tagging
-from polyseme.model.disambiguator import open_pipeline
-from polyseme.model.selection import Selection
-from polyseme.progress import stage
-from polyseme.text import Sentence
+from polyseme.languages.neighbours import with_neighbours
 
 logger = logging.getLogger(__name__)
 

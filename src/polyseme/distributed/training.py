@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from polyseme.disambiguator.encoding import open_encoder
 from polyseme.distributed.cluster import Cluster
 from polyseme.encoders import Encoder
-from polyseme.model.encoding import open_encoder
-from polyseme.model.training.sources import Coded, Shard, Source, code_shard
-from polyseme.model.vector_cache import CachedEncoder
+from polyseme.encoders.cache import CachedEncoder
 from polyseme.sparse.coder import SparseCoder
+from polyseme.training.sources import Coded, Shard, Source, code_shard
 
 
 def code_on(

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 
 Vectors = NDArray[np.float32]
 PRECISIONS = ("int8", "fp32")

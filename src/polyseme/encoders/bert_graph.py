@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from polyseme.base.products import Matrix
+from polyseme.base.progress import stage
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
-from polyseme.products import Matrix
-from polyseme.progress import stage
 
 _ROLES = ("query", "key", "value")
 _WEIGHTS_FILE = "weights.bin"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
-from polyseme.errors import InputError, ModelError
+from polyseme.base.errors import InputError, ModelError
 from polyseme.resources.hub import hub_folder
 
 WEIGHTS_FILE = "model.safetensors"

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polyseme.devices import check_device_name
+from polyseme.base.devices import check_device_name
+from polyseme.base.errors import ModelError
+from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import open_checkpoint
 from polyseme.encoders.subwords import Subwords, windows
 from polyseme.encoders.transformer import equal_length_batches, open_network
-from polyseme.errors import ModelError
-from polyseme.parallel import map_threads, thread_count
 
 Layers = tuple[int, ...]
 Directions = NDArray[np.float16]

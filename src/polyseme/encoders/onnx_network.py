@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.errors import ModelError
+from polyseme.base.files import leftovers, staged
+from polyseme.base.locations import cache_folder
+from polyseme.base.products import unit_rows
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
-from polyseme.errors import ModelError
-from polyseme.files import leftovers, staged
-from polyseme.locations import cache_folder
-from polyseme.products import unit_rows
 
 if TYPE_CHECKING:
     from scipy import sparse

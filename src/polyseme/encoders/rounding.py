@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.products import Matrix
+from polyseme.base.products import Matrix
 
 # AVX2 adds two uint8 x int8 products in a 16-bit lane, which larger weights would overflow.
 LARGEST_WEIGHT = 64

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from polyseme.base.text import UPOS_TAGS, plain_form
 from polyseme.encoders import EncoderSettings, Vectors
 from polyseme.encoders.checkpoint import resolve_layers
 from polyseme.formats.pretrained import PretrainedVectors
 from polyseme.formats.word2vec import read_word2vec
-from polyseme.text import UPOS_TAGS, plain_form
 
 
 class StaticEncoder:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.devices import torch_device
+from polyseme.base.devices import torch_device
+from polyseme.base.errors import ModelError, missing_extra
+from polyseme.base.locations import is_offline
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
-from polyseme.errors import ModelError, missing_extra
-from polyseme.locations import is_offline
 
 if TYPE_CHECKING:
     from scipy import sparse

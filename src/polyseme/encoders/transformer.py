@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from polyseme.devices import check_device_name
+from polyseme.base.devices import check_device_name
+from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings, Vectors
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.subwords import Subwords, windows
-from polyseme.parallel import map_threads, thread_count
 
 if TYPE_CHECKING:
     from scipy import sparse

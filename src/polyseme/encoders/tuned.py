@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from polyseme.base.products import Matrix
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
-from polyseme.products import Matrix
 
 _TABLE_LEVELS = 127
 # Tuned whole on sentences, an encoder forgets the positions that they seldom reach.

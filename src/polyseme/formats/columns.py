@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from polyseme.text import plain_form
+from polyseme.base.text import plain_form
 
 # For each role, its names in order of preference.
 _NAMES = {

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.results import Prediction
+from polyseme.base.text import MOST_TOKENS, UPOS_TAGS, Sentence, Token
 from polyseme.formats.conllu_columns import NO_LABEL, Column
 from polyseme.formats.decoding import numbered_lines
-from polyseme.results import Prediction
-from polyseme.text import MOST_TOKENS, UPOS_TAGS, Sentence, Token
 
 _COLUMNS = 10
 _OUR_ATTRIBUTES = ("Sense=", "Synset=", "SenseConfidence=", "SenseTokens=")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 
 NO_LABEL = "_"
 _POSITIONS = {"upos": 3, "xpos": 4, "feats": 5, "deprel": 7, "misc": 9}

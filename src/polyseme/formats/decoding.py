@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 
 logger = logging.getLogger(__name__)
 

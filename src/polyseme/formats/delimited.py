@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 from polyseme.formats.decoding import LONGEST_LINE
 
 DELIMITERS = ",;\t|"

@@ -4,9 +4,9 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from polyseme.base.text import Sentence, Target, spaced_tokens
 from polyseme.formats.keys import keyed_target
 from polyseme.formats.xml_events import forget, xml_events
-from polyseme.text import Sentence, Target, spaced_tokens
 
 _NOT_A_SENSE = "purposefully_ignored%"
 

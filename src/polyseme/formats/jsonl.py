@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.formats.tables import Row
-from polyseme.results import Tagged, TaggedSentence
 
 
 def json_lines(tagged: Iterable[Tagged]) -> Iterator[dict[str, Any]]:

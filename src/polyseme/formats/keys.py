@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from sys import intern
 
-from polyseme.errors import InputError
-from polyseme.files import display_name, open_bytes
+from polyseme.base.errors import InputError
+from polyseme.base.files import display_name, open_bytes
+from polyseme.base.text import Target, universal_tag
 from polyseme.formats.decoding import numbered_lines
-from polyseme.text import Target, universal_tag
 
 Keys = dict[str, tuple[str, ...]]
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Literal
 
-from polyseme.errors import ModelError
-from polyseme.files import open_bytes
+from polyseme.base.errors import ModelError
+from polyseme.base.files import open_bytes
 
 ELMO_OPTIONS, ELMO_WEIGHTS, WORD_VECTORS = "options.json", "model.hdf5", "model.bin"
 # What `polyseme pretrain` adds: how the text was prepared, and how training went.

@@ -9,11 +9,11 @@ from typing import Any
 
 from lxml import etree
 
-from polyseme.errors import InputError
-from polyseme.files import find_maybe_compressed, without_compression, write_text
+from polyseme.base.errors import InputError
+from polyseme.base.files import find_maybe_compressed, without_compression, write_text
+from polyseme.base.text import MOST_TOKENS, UPOS_TAGS, Sentence, Target, Token
 from polyseme.formats.keys import Keys, key_line
 from polyseme.formats.xml_events import forget, xml_events
-from polyseme.text import MOST_TOKENS, UPOS_TAGS, Sentence, Target, Token
 
 DATA_SUFFIX = ".data.xml"
 KEY_SUFFIX = ".gold.key.txt"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 
-from polyseme.errors import InputError
-from polyseme.files import without_compression
+from polyseme.base.errors import InputError
+from polyseme.base.files import without_compression
 from polyseme.formats import tables
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import first_encoding

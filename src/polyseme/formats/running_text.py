@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from polyseme.files import open_bytes
+from polyseme.base.files import open_bytes
 from polyseme.formats.decoding import whole_lines
 
 _DOCUMENT_TAG = re.compile(r"<doc(\s.*)?>|</doc>")

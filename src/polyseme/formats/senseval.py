@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from polyseme.errors import InputError
-from polyseme.files import find_maybe_compressed, open_bytes, without_compression
+from polyseme.base.errors import InputError
+from polyseme.base.files import find_maybe_compressed, open_bytes, without_compression
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import decode_blocks, numbered_lines
 from polyseme.formats.tables import Row, Wanted

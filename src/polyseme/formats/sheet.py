@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.text import UNSPACED, universal_tag
 from polyseme.formats.tables import Row, Wanted
-from polyseme.text import UNSPACED, universal_tag
 
 _POS_NAMES = {"adjective": "ADJ", "adverb": "ADV"}
 _MARK = re.compile(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import numbered_lines, whole_lines
 from polyseme.formats.delimited import DELIMITERS, from_text_cell, records

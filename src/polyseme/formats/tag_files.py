@@ -4,10 +4,10 @@ import io
 import re
 from collections.abc import Iterator
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.text import Sentence, Target, spaced_tokens
 from polyseme.formats.decoding import numbered_lines
 from polyseme.formats.keys import keyed_target
-from polyseme.text import Sentence, Target, spaced_tokens
 
 _TOKEN = re.compile(r"<(wf|punc)\b([^>]*)>(.*)</\1>")
 _STRUCTURE = re.compile(r"</?(contextfile|context|p|s)\b[^>]*>|")

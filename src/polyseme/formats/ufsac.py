@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.text import Sentence, spaced_tokens
 from polyseme.formats.keys import keyed_target
 from polyseme.formats.xml_events import forget, xml_events
-from polyseme.text import Sentence, spaced_tokens
 
 
 def read_ufsac(stream: io.BufferedReader) -> Iterator[Sentence]:

@@ -9,11 +9,11 @@ from typing import Any
 
 from lxml import etree
 
-from polyseme.errors import InputError, missing_extra
-from polyseme.files import open_bytes
+from polyseme.base.errors import InputError, missing_extra
+from polyseme.base.files import open_bytes
+from polyseme.base.text import universal_tag
 from polyseme.formats.sheet import SenseRecord, Usage
 from polyseme.formats.xml_events import xml_events
-from polyseme.text import universal_tag
 
 
 def read_wn_lmf(path: Path) -> tuple[list[SenseRecord], str | None]:

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.errors import ModelError
+from polyseme.base.errors import ModelError
 
 Entry = tuple[bytes, NDArray[np.float32]]
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 
 LARGEST_UNPACKED = 1 << 30
 _PROLOG_BYTES = 4096

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 
 
 def xml_events(stream: io.BufferedReader) -> Iterator[tuple[str, Any]]:

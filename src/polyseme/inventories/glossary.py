@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from polyseme.base.words import WordKey, folded, word_key
 from polyseme.inventories import Description, Sense
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.inventories.wordnet import WordNet
-from polyseme.words import WordKey, folded, word_key
 
 
 @dataclass(frozen=True, slots=True)

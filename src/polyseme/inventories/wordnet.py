@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
 from polyseme.inventories import Description, Sense
 from polyseme.inventories.sense_keys import (
     LETTER_OF_POS,

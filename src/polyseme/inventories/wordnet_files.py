@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.locations import data_roots
 from polyseme.inventories.sense_keys import lemma_of_key, letter_of_key, without_marker
-from polyseme.locations import data_roots
 
 logger = logging.getLogger(__name__)
 

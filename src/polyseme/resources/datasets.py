@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from polyseme.errors import ResourceError
-from polyseme.files import find_maybe_compressed, staged
-from polyseme.locations import cache_folder, data_roots, is_offline
-from polyseme.progress import stage
+from polyseme.base.errors import ResourceError
+from polyseme.base.files import find_maybe_compressed, staged
+from polyseme.base.locations import cache_folder, data_roots, is_offline
+from polyseme.base.progress import stage
 
 _TIMEOUT_SECONDS = 30
 

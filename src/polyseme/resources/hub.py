@@ -4,8 +4,8 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from polyseme.errors import ModelError, ResourceError
-from polyseme.locations import is_offline
+from polyseme.base.errors import ModelError, ResourceError
+from polyseme.base.locations import is_offline
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from polyseme.model.disambiguator import Disambiguator
-from polyseme.results import Document
+from polyseme.base.results import Document
+from polyseme.disambiguator.model import Disambiguator
 
 # While one thread is in Python, the other keeps the encoder busy.
 _WORKERS = 2

@@ -12,10 +12,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 
 from polyseme import __version__
-from polyseme.errors import PolysemeError
-from polyseme.escaping import json_text
-from polyseme.model.disambiguator import Disambiguator
-from polyseme.results import Document, Explanation, Prediction
+from polyseme.base.errors import PolysemeError
+from polyseme.base.escaping import json_text
+from polyseme.base.results import Document, Explanation, Prediction
+from polyseme.disambiguator.model import Disambiguator
 from polyseme.server import schemas
 from polyseme.server.batching import Batcher
 from polyseme.server.size_limit import SizeLimit

@@ -5,8 +5,8 @@ import socket
 
 import uvicorn
 
-from polyseme.errors import ResourceError
-from polyseme.model.disambiguator import Disambiguator
+from polyseme.base.errors import ResourceError
+from polyseme.disambiguator.model import Disambiguator
 from polyseme.server.routes import create_app
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from polyseme.results import Prediction
+from polyseme.base.results import Prediction
 
 
 class _Request(BaseModel):

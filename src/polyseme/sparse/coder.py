@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from polyseme.compiled import row_products
-from polyseme.parallel import map_threads, thread_count
-from polyseme.products import Matrix, unit_rows
+from polyseme.base.parallel import map_threads, thread_count
+from polyseme.base.products import Matrix, unit_rows
+from polyseme.sparse.compiled import row_products
 from polyseme.sparse.lasso import solve
 
 _BLOCK_ROWS = 60

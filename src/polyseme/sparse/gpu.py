@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polyseme.devices import torch_device
-from polyseme.parallel import map_threads
-from polyseme.products import Matrix
+from polyseme.base.devices import torch_device
+from polyseme.base.parallel import map_threads
+from polyseme.base.products import Matrix
 from polyseme.sparse.lasso import TOLERANCE, solve
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ recomputed only when the shortlist is spent.
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.compiled import compiled
-from polyseme.products import Matrix
+from polyseme.base.products import Matrix
+from polyseme.sparse.compiled import compiled
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from polyseme.compiled import compiled
-from polyseme.errors import InputError
-from polyseme.parallel import thread_count
-from polyseme.products import Matrix, unit_rows
+from polyseme.base.errors import InputError
+from polyseme.base.parallel import thread_count
+from polyseme.base.products import Matrix, unit_rows
 from polyseme.sparse.coder import SparseCoder
+from polyseme.sparse.compiled import compiled
 
 # Batch t keeps (1 - 1/t) ** _FORGETTING of the past, whose codes came from worse atoms.
 _FORGETTING = 8

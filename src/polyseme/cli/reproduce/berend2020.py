@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import printable
 from polyseme.cli import options
 from polyseme.cli.terminal import reporting
 from polyseme.cli.train import parse_layers
-from polyseme.errors import InputError
-from polyseme.escaping import printable
 
 
 def berend2020(
@@ -49,7 +49,7 @@ def berend2020(
     device: options.Device = "cpu",
 ) -> None:
     """Sparsity Makes Sense. Run it again after an interruption, and it resumes."""
-    from polyseme.experiments.berend2020.run import report, reproduce
+    from polyseme.experiments.berend2020.reproduction import report, reproduce
     from polyseme.experiments.berend2020.study import PARTS, Study
 
     with reporting():

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.errors import InputError
 from polyseme.cli import options
 from polyseme.cli.crossval import CarryState, Language
 from polyseme.cli.pretrain import BatchSize, Preset, Seed, Words
 from polyseme.cli.terminal import reporting
-from polyseme.errors import InputError
 
 _PAIR = "TOKENS LEMMAS"
 
@@ -47,11 +47,11 @@ def kutuzov2019(
     device: options.Device = "cpu",
 ) -> None:
     """To Lemmatize or Not to Lemmatize. Run it again after an interruption, and it resumes."""
-    from polyseme.elmo import presets
+    from polyseme.corpora.reading import corpus_path
+    from polyseme.evaluation.crossval.sample import read_sample
     from polyseme.experiments.kutuzov2019.models import Study
-    from polyseme.experiments.kutuzov2019.run import reproduce
-    from polyseme.model.corpora import corpus_path
-    from polyseme.model.crossval.sample import read_sample
+    from polyseme.experiments.kutuzov2019.reproduction import reproduce
+    from polyseme.pretraining.elmo import presets
 
     with reporting():
         training = presets.preset(preset, words=words, batch_size=batch_size, seed=seed)

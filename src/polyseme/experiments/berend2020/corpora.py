@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from polyseme.base.errors import InputError, ResourceError
+from polyseme.base.progress import stage
+from polyseme.base.text import UPOS_TAGS, Sentence, plain_forms
+from polyseme.corpora.gold import GoldSenses
+from polyseme.corpora.reading import read_treebank, read_with_senses
 from polyseme.encoders.layerwise import Passage
-from polyseme.errors import InputError, ResourceError
 from polyseme.experiments.berend2020.study import TREEBANK_FILES, Scale
 from polyseme.inventories import Sense
 from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
-from polyseme.model.corpora import read_treebank, read_with_senses
-from polyseme.model.gold import GoldSenses
-from polyseme.model.training.sources import Glosses, is_held_out
-from polyseme.progress import stage
 from polyseme.resources.datasets import catalogue
-from polyseme.text import UPOS_TAGS, Sentence, plain_forms
+from polyseme.training.sources import Glosses, is_held_out
 
 _SEED = 0
 
@@ -34,7 +34,7 @@ class Question:
 
 
 @dataclass
-class Corpus:
+class Spans:
     """Spans are numbered in order, as rows. `labels` has each row's, or none.
 
     `sample` holds the rows of random tokens, labelled or not, in random order.
@@ -65,30 +65,30 @@ class Corpora:
             if not any(corpus.labels):
                 raise InputError(f"{self._paths.get(name, name)}: it has no labelled words.")
 
-    def __getitem__(self, name: str) -> Corpus:
+    def __getitem__(self, name: str) -> Spans:
         return self._read[name]
 
     @cached_property
     def wordnet(self) -> WordNet:
         return WordNet(read_tables(WordNetFiles(self._paths["wordnet"])))
 
-    def _corpus(self, name: str) -> Corpus:
+    def _corpus(self, name: str) -> Spans:
         if name == "glosses":
             return self._glosses()
         return self._treebank(name) if name in TREEBANK_FILES else self._with_senses(name)
 
-    def _glosses(self) -> Corpus:
+    def _glosses(self) -> Spans:
         files = WordNetFiles(self._paths["wordnet"])
         shards = Glosses(files, self.wordnet, main=False, seed=_SEED).shards()
         pairs = (pair for s in shards for pair in zip(s.sentences, s.examples, strict=True))
-        corpus = Corpus("glosses")
+        corpus = Spans("glosses")
         for words, example in islice(pairs, self._scale.sentences):
             corpus.passages.append(Passage(words, [()]))
             corpus.labels.append(example.labels)
         return corpus
 
-    def _treebank(self, name: str) -> Corpus:
-        corpus = Corpus(name)
+    def _treebank(self, name: str) -> Spans:
+        corpus = Spans(name)
         label_of = {tag: (label,) for label, tag in enumerate(UPOS_TAGS)}
         for sentence in islice(read_treebank(self._paths[name]), self._scale.sentences):
             spans = [(position,) for position in range(len(sentence.tokens))]
@@ -96,10 +96,10 @@ class Corpora:
             corpus.labels += [label_of[str(token.pos)] for token in sentence.tokens]
         return corpus
 
-    def _with_senses(self, name: str) -> Corpus:
+    def _with_senses(self, name: str) -> Spans:
         limit = None if name == "ALL" else self._scale.sentences
         read = islice(read_with_senses(self._paths[name]), limit)
-        corpus, gold = Corpus(name), GoldSenses(self.wordnet)
+        corpus, gold = Spans(name), GoldSenses(self.wordnet)
         for number, (_, document) in enumerate(groupby(read, lambda sentence: sentence.source)):
             is_asked = name == "ALL" or (name == "semcor" and is_held_out(number))
             for sentence in document:
@@ -107,7 +107,7 @@ class Corpora:
         gold.report(self._paths[name], "left out")
         return _with_sample(corpus, self._scale.sample) if name == "semcor" else corpus
 
-    def _add(self, corpus: Corpus, sentence: Sentence, gold: GoldSenses, is_asked: bool) -> None:
+    def _add(self, corpus: Spans, sentence: Sentence, gold: GoldSenses, is_asked: bool) -> None:
         targets = sentence.targets or ()
         for target in targets:
             senses = gold.of(target)
@@ -131,12 +131,12 @@ def _find(names: list[str]) -> dict[str, Path]:
     return {name: path for name, path in found.items() if path}
 
 
-def _with_sample(corpus: Corpus, size: int) -> Corpus:
+def _with_sample(corpus: Spans, size: int) -> Spans:
     """With rows for `size` random tokens. A token that is a span already keeps its one row."""
     rng = np.random.default_rng(_SEED)
     n_tokens = sum(len(passage.words) for passage in corpus.passages)
     is_drawn = iter((rng.permutation(n_tokens) < size).tolist())
-    sampled = Corpus(corpus.name)
+    sampled = Spans(corpus.name)
     moved: list[int] = []
     for passage in corpus.passages:
         drawn = [(position,) for position in range(len(passage.words)) if next(is_drawn)]

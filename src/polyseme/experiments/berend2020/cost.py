@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from polyseme.base.errors import ResourceError
 from polyseme.encoders.layerwise import Layers, LayerwiseEncoder
-from polyseme.errors import ResourceError
 from polyseme.experiments.berend2020.features import NON_ZERO_TOKENS
 from polyseme.experiments.berend2020.store import StoredCorpus
 from polyseme.experiments.berend2020.study import PARTS, Unit

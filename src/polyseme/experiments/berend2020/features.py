@@ -7,14 +7,14 @@ from threading import Event
 
 from scipy import sparse
 
+from polyseme.base.products import Matrix
 from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
-from polyseme.experiments.berend2020.corpora import Corpus
+from polyseme.experiments.berend2020.corpora import Spans
 from polyseme.experiments.berend2020.paper import PENALTY
 from polyseme.experiments.berend2020.store import StoredCorpus, StoredVectors
 from polyseme.experiments.berend2020.study import Unit, layers_name
-from polyseme.products import Matrix
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
 
@@ -68,7 +68,7 @@ class Features:
         atoms = stored["semcor"].remembered(name, learn)
         self._coder = SparseCoder(atoms, PENALTY, threads=threads, device=device)
 
-    def corpus(self, name: str) -> Corpus:
+    def corpus(self, name: str) -> Spans:
         return self._stored[name].corpus
 
     def _vectors(self, name: str, rows: Sequence[int]) -> Matrix:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from polyseme.errors import missing_extra
+from polyseme.base.errors import missing_extra
+from polyseme.base.files import staged
 from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, SPARSE
 from polyseme.experiments.berend2020.results import Record, units_of
 from polyseme.experiments.berend2020.senses import ABLATED
 from polyseme.experiments.berend2020.study import layers_name
-from polyseme.files import staged
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -18,12 +18,12 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from polyseme.errors import InputError
+from polyseme.base.errors import InputError
+from polyseme.base.files import write_text
+from polyseme.base.locations import cache_folder
+from polyseme.base.metrics import mcnemar
+from polyseme.evaluation.signatures import signature
 from polyseme.experiments.berend2020.study import Unit
-from polyseme.files import write_text
-from polyseme.locations import cache_folder
-from polyseme.metrics import mcnemar
-from polyseme.model.signatures import signature
 
 Record = dict[str, Any]
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from polyseme.base.files import write_text
 from polyseme.classifiers.linear import LinearClassifier, Rows
+from polyseme.encoders.pooling import candidate_scores
 from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.corpora import Question
 from polyseme.experiments.berend2020.features import Both, Evidence, Features
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, MIXES, SPARSE
 from polyseme.experiments.berend2020.results import Record, outcome
-from polyseme.files import write_text
 from polyseme.formats.keys import key_line
-from polyseme.model.features import candidate_scores
 
 Answers = list[str | None]
 

@@ -11,15 +11,15 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from polyseme.base.errors import ResourceError
+from polyseme.base.files import staged
+from polyseme.base.locations import cache_folder
+from polyseme.base.parallel import batched, map_threads
+from polyseme.base.products import Matrix
+from polyseme.base.progress import stage
 from polyseme.encoders.layerwise import Directions, Layers, LayerwiseEncoder
-from polyseme.errors import ResourceError
-from polyseme.experiments.berend2020.corpora import Corpus
+from polyseme.experiments.berend2020.corpora import Spans
 from polyseme.experiments.berend2020.study import layers_name
-from polyseme.files import staged
-from polyseme.locations import cache_folder
-from polyseme.parallel import batched, map_threads
-from polyseme.products import Matrix
-from polyseme.progress import stage
 
 # Two of a GPU's batches, or under two minutes of a large encoder on two cores.
 _CHUNK_SUBWORDS = 32_000
@@ -31,7 +31,7 @@ class StoredCorpus:
     Sentences are sorted by length, so that the batches of a chunk are full.
     """
 
-    def __init__(self, corpus: Corpus, encoder: LayerwiseEncoder) -> None:
+    def __init__(self, corpus: Spans, encoder: LayerwiseEncoder) -> None:
         self.corpus, self._encoder = corpus, encoder
         passages = corpus.passages
         content = json.dumps([_CHUNK_SUBWORDS, [(p.words, p.spans) for p in passages]])

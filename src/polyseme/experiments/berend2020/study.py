@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from polyseme.base.errors import InputError
 from polyseme.encoders.checkpoint import resolve_layers
 from polyseme.encoders.layerwise import Layers
-from polyseme.errors import InputError
 from polyseme.experiments.berend2020 import paper
-from polyseme.model.training.sources import SAMPLE_TOKENS
+from polyseme.training.sources import SAMPLE_TOKENS
 
 SPLITS = ("train", "dev", "test")
 TREEBANK_FILES = tuple(f"{name.lower()}-{split}" for name in paper.TABLE_2 for split in SPLITS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby
 
-from polyseme.escaping import printable
+from polyseme.base.escaping import printable
 from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, SPARSE
 from polyseme.experiments.berend2020.results import Record, p_value, units_of

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from polyseme.base.text import UPOS_TAGS
 from polyseme.experiments.berend2020.features import Features
 from polyseme.experiments.berend2020.paper import DENSE, SPARSE, TABLE_2
 from polyseme.experiments.berend2020.results import Record, outcome
-from polyseme.text import UPOS_TAGS
 
 
 def every_treebank(features: Features) -> Record:

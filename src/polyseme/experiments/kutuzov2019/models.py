@@ -7,12 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
-from polyseme.analysis.corpus import normalised, sentence_forms
-from polyseme.analysis.lemmatizers import LOWERCASE, Lemmatizer, open_lemmatizer
-from polyseme.elmo.presets import Training
-from polyseme.errors import InputError, ModelError, missing_extra
+from polyseme.base.errors import InputError, ModelError, missing_extra
+from polyseme.base.files import write_text
+from polyseme.base.progress import stage
 from polyseme.experiments.kutuzov2019.paper import INPUTS, LEMMAS, TOKENS
-from polyseme.files import write_text
 from polyseme.formats.pretrained import (
     ELMO_OPTIONS,
     PretrainedElmo,
@@ -20,9 +18,11 @@ from polyseme.formats.pretrained import (
     find_pretrained,
 )
 from polyseme.formats.running_text import read_paragraphs
-from polyseme.model.pretraining import TrainingText, pretrain_elmo
-from polyseme.model.sgns import pretrain_sgns
-from polyseme.progress import stage
+from polyseme.languages.lemmatizers import LOWERCASE, Lemmatizer, open_lemmatizer
+from polyseme.languages.paragraphs import normalised, sentence_forms
+from polyseme.pretraining.elmo.presets import Training
+from polyseme.pretraining.sgns import pretrain_sgns
+from polyseme.pretraining.text import TrainingText, pretrain_elmo
 
 _Files = TypeVar("_Files", PretrainedElmo, PretrainedVectors)
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from polyseme.base.files import staged
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.tables import Results, word_f1s
-from polyseme.files import staged
 
 _INCHES, _DOTS_PER_INCH = (4.6, 3.6), 90
 

@@ -7,21 +7,21 @@ from statistics import fmean
 
 import numpy as np
 
-from polyseme.analysis.lemmatizers import Lemmatizer
-from polyseme.elmo.architecture import Architecture
+from polyseme.base.products import unit_rows
+from polyseme.base.progress import stage
+from polyseme.base.words import word_key
+from polyseme.disambiguator.encoding import open_bare_encoder
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
+from polyseme.encoders.elmo.architecture import Architecture
+from polyseme.evaluation.crossval import folds
+from polyseme.evaluation.crossval.folds import WordScore, baseline, cross_validate
+from polyseme.evaluation.crossval.methods import logistic, perceptron
+from polyseme.evaluation.crossval.sample import Passage, Window, Word
+from polyseme.evaluation.crossval.vectors import MEAN, TARGET, example_vectors
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.models import Models, Study
 from polyseme.formats.pretrained import PretrainedElmo
-from polyseme.model.crossval import folds
-from polyseme.model.crossval.folds import WordScore, baseline, cross_validate
-from polyseme.model.crossval.methods import logistic, perceptron
-from polyseme.model.crossval.sample import Passage, Window, Word
-from polyseme.model.crossval.vectors import MEAN, TARGET, example_vectors
-from polyseme.model.encoding import open_bare_encoder
-from polyseme.products import unit_rows
-from polyseme.progress import stage
-from polyseme.words import word_key
+from polyseme.languages.lemmatizers import Lemmatizer
 
 
 def score_input(
@@ -57,7 +57,7 @@ def score_input(
 
 
 def _write_untrained_twin(files: PretrainedElmo, folder: Path, seed: int) -> None:
-    from polyseme.elmo.pretraining import write_untrained
+    from polyseme.pretraining.elmo.folder import write_untrained
 
     write_untrained(Architecture.from_options(files.options.json(), files.name), folder, seed)
 

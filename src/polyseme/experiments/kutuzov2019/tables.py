@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from polyseme.escaping import printable
+from polyseme.base.escaping import printable
+from polyseme.base.metrics import compare_means
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.paper import INPUTS, LEMMAS, TOKENS, Findings
-from polyseme.metrics import compare_means
 
 Results = dict[str, Any]
 

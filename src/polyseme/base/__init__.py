@@ -1,0 +1,1 @@
+"""What every other package stands on: text, results, errors, files and threads."""

@@ -1,0 +1,181 @@
+"""What tagging gives back. These fields are also those of `--format jsonl`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal
+
+from polyseme.base.escaping import html_text
+from polyseme.base.interop import nltk_synset, wn_synset
+from polyseme.base.text import Sentence
+
+Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """A sense that the word could have had."""
+
+    sense: str
+    synset: str | None
+    name: str | None
+    definition: str | None
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "sense": self.sense,
+            "synset": self.synset,
+            "name": self.name,
+            "definition": self.definition,
+            "confidence": self.confidence,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A word or multiword, and its sense. `text` is the document from `start` to `end`.
+
+    A split multiword ("gave it up") has its first part there, and all its parts in `spans`.
+    """
+
+    start: int
+    end: int
+    text: str
+    lemma: str
+    pos: str
+    sense: str | None
+    synset: str | None
+    name: str | None
+    supersense: str | None
+    synonyms: tuple[str, ...]
+    definition: str | None
+    confidence: float | None
+    alternatives: tuple[Alternative, ...]
+    basis: Basis
+    spans: tuple[tuple[int, int], ...]
+    id: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields, as JSON would hold them."""
+        return {name: getattr(self, name) for name in _PREDICTION_FIELDS} | {
+            "synonyms": list(self.synonyms),
+            "alternatives": [alternative.to_dict() for alternative in self.alternatives],
+            "spans": [list(span) for span in self.spans],
+        }
+
+    def to_nltk(self) -> Any:
+        """NLTK's `Synset`, or None if there is no sense."""
+        return nltk_synset(self.sense) if self.sense else None
+
+    def to_wn(self, wordnet: Any = None) -> Any:
+        """The synset in a `wn.Wordnet`, by default in any installed; None if there is no sense."""
+        return wn_synset(self.sense, self.lemma, wordnet) if self.sense else None
+
+
+Tagged = tuple[Sentence, list[Prediction]]
+"""A sentence with its targets filled in, and a prediction for each of them."""
+
+
+def meaning(target: Prediction) -> str:
+    """The definition or, where there is none, the synonyms and the supersense."""
+    kind = f"({target.supersense})" if target.supersense else ""
+    return target.definition or f"{', '.join(target.synonyms).replace('_', ' ')} {kind}".strip()
+
+
+def marked_html(
+    text: str,
+    offset: int,
+    targets: Iterable[Prediction],
+    mark: Callable[[Prediction, str, str], str],
+) -> str:
+    """`mark` gets a target, then one of its spans and a note on its sense, both as HTML."""
+    parts, position = [], 0
+    spans = [(span, target) for target in targets if target.sense for span in target.spans]
+    for (start, end), target in sorted(spans, key=lambda pair: pair[0]):
+        rating = f"{min(target.confidence or 0, 0.99):.0%}" if target.alternatives else "only sense"
+        note = f"{target.name or target.sense} ({rating})\n{meaning(target)}".strip()
+        word = text[start - offset : end - offset]
+        parts += [html_text(text[position : start - offset])]
+        parts += [mark(target, html_text(word), html_text(note))]
+        position = end - offset
+    return "".join(parts) + html_text(text[position:])
+
+
+@dataclass(frozen=True, slots=True)
+class TaggedSentence:
+    """`text` begins at `start` in the document that `source` names."""
+
+    source: str
+    text: str
+    start: int
+    targets: list[Prediction]
+
+    def to_dict(self) -> dict[str, Any]:
+        """One line of `--format jsonl`."""
+        targets = [target.to_dict() for target in self.targets]
+        return {"source": self.source, "text": self.text, "start": self.start, "targets": targets}
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A tagged text. `targets` are those of all its sentences, in order."""
+
+    text: str
+    sentences: list[TaggedSentence]
+    targets: list[Prediction]
+
+    def _repr_html_(self) -> str:
+        """For notebooks: each sense is under its word, with the definition on hover."""
+
+        def mark(target: Prediction, word: str, note: str) -> str:
+            name = html_text(target.name or target.sense or "")
+            return (
+                f'<span title="{note}" style="display:inline-block;vertical-align:top;'
+                f'text-align:center;margin-bottom:.4em"><b>{word}</b><br>'
+                f'<small style="opacity:.7">{name}</small></span>'
+            )
+
+        body = marked_html(self.text, 0, self.targets, mark)
+        # Without these classes, notebooks would typeset what lies between two dollar signs.
+        classes = "tex2jax_ignore mathjax_ignore"
+        return f'<div class="{classes}" dir="auto" style="white-space:pre-wrap">{body}</div>'
+
+
+@dataclass(frozen=True, slots=True)
+class SenseScore:
+    """`score` is the atoms' contributions, plus the sense's `prior`, plus a `remainder`."""
+
+    sense: str
+    name: str | None
+    definition: str | None
+    score: float
+    prior: float = 0.0
+    remainder: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class AtomEvidence:
+    """`contributions` has what this atom adds to the score of each of the compared senses."""
+
+    atom: int
+    activation: float
+    contributions: tuple[float, ...]
+    stands_for: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """The two best `senses`, and every active atom, the most decisive first.
+
+    Both are empty if the word has fewer than two senses.
+    """
+
+    target: Prediction
+    senses: tuple[SenseScore, ...]
+    atoms: tuple[AtomEvidence, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"target": self.target.to_dict()}
+
+
+_PREDICTION_FIELDS = tuple(field.name for field in fields(Prediction))

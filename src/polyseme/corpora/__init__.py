@@ -1,0 +1,1 @@
+"""Files, folders and named data sets, as streams of sentences and examples."""

@@ -1,0 +1,1 @@
+"""What `polyseme.load` gives, the parts that it is made of, and their saved format."""

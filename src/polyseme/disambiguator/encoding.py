@@ -1,0 +1,87 @@
+"""Open whichever kind of encoder the settings name."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from polyseme.base.errors import InputError, ModelError
+from polyseme.encoders import Encoder, EncoderSettings, Vectors
+from polyseme.encoders.transformer import TransformerEncoder
+
+# Tagging with a transformer should not wait for what only other encoders need.
+if TYPE_CHECKING:
+    from polyseme.formats.pretrained import Pretrained
+    from polyseme.languages.lemmatizers import Lemmatizer
+
+
+class LemmatizingEncoder:
+    """Takes tokens, and shows the encoder their lemmas."""
+
+    def __init__(self, encoder: Encoder, lemmatizer: "Lemmatizer") -> None:
+        self._encoder, self._lemmatizer = encoder, lemmatizer
+        self.settings = replace(encoder.settings, lemmatizer=lemmatizer.name)
+        recipe = repr((encoder.fingerprint, lemmatizer.name, lemmatizer.version))
+        self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
+        self.dim = encoder.dim
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
+        return self._encoder.encode([self._lemmatizer(words) for words in sentences])
+
+    def encode_whole(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
+        return self._encoder.encode_whole([self._lemmatizer(words) for words in sentences])
+
+
+def open_encoder(
+    settings: EncoderSettings, *, threads: int | None = None, device: str = "cpu"
+) -> Encoder:
+    """It takes tokens as they are written, even if its vectors are of lemmas."""
+    lemmatizer = lemmatizer_for(settings)
+    encoder = open_bare_encoder(settings, threads=threads, device=device)
+    return LemmatizingEncoder(encoder, lemmatizer) if lemmatizer else encoder
+
+
+def lemmatizer_for(settings: EncoderSettings) -> "Lemmatizer | None":
+    """The one that the settings name, or else the one that the encoder was trained with."""
+    name = settings.lemmatizer
+    if name is None and (files := _pretrained(settings)):
+        name = files.lemmatizer
+    if name is None:
+        return None
+    from polyseme.languages.lemmatizers import open_lemmatizer
+
+    return open_lemmatizer(name)
+
+
+def open_bare_encoder(
+    settings: EncoderSettings,
+    *,
+    carry_state: bool = False,
+    threads: int | None = None,
+    device: str = "cpu",
+) -> Encoder:
+    """For a caller that applies `lemmatizer_for` itself."""
+    files = _pretrained(settings)
+    if carry_state and (files is None or files.kind != "elmo"):
+        raise InputError(f"--carry-state is for ELMo, and '{settings.name}' is not one.")
+    if files is None:
+        return TransformerEncoder(settings, threads=threads, device=device)
+    from polyseme.encoders.elmo.encoder import ElmoEncoder
+    from polyseme.encoders.static import StaticEncoder
+
+    if files.kind == "elmo":
+        return ElmoEncoder(settings, files, carry_state=carry_state, threads=threads, device=device)
+    return StaticEncoder(settings, files)
+
+
+def _pretrained(settings: EncoderSettings) -> "Pretrained | None":
+    if settings.revision:
+        return None
+    if not Path(settings.name).expanduser().exists():
+        if settings.name.endswith((".zip", ".hdf5", ".bin", ".txt", ".vec")):
+            raise ModelError(f"{settings.name}: no such file. Check the name and the folder.")
+        return None
+    from polyseme.formats.pretrained import find_pretrained
+
+    return find_pretrained(settings.name)

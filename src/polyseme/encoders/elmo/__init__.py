@@ -1,0 +1,1 @@
+"""ELMo: its network, its files, and the encoder that runs it."""

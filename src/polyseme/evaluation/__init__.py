@@ -1,0 +1,1 @@
+"""Measure models and answers against gold labels."""

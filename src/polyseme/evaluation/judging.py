@@ -1,0 +1,187 @@
+"""Measure a model against gold senses, or its tagger against a treebank."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from polyseme.base.errors import InputError
+from polyseme.base.metrics import calibration_error, credit, score
+from polyseme.base.progress import stage
+from polyseme.base.results import Prediction
+from polyseme.base.text import UNTAGGED, Sentence, Target
+from polyseme.base.words import word_key
+from polyseme.corpora.gold import GoldSenses
+from polyseme.corpora.reading import (
+    corpus_files,
+    corpus_format,
+    read_token_labels,
+    read_treebank,
+    read_with_senses,
+)
+from polyseme.corpora.sheets import examples, read_sheets
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.disambiguator.predictions import spans_of
+from polyseme.encoders.pooling import in_batches, token_vectors
+from polyseme.evaluation.signatures import signature
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.conllu import column_labels
+from polyseme.formats.conllu_columns import Column
+from polyseme.formats.raganato import corpus_name
+from polyseme.formats.recognition import WORDNET_CORPORA, Format
+from polyseme.inventories.sense_keys import LETTER_OF_POS, lemma_of_key
+from polyseme.languages.neighbours import with_neighbours
+
+Report = dict[str, Any]
+
+LOSSES = ("span", "pos", "lemma", "sense")
+_DATASET_PREFIX = re.compile(r"(.+?)\.d\d+\.")
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    """`confidence` is given for ambiguous words alone; `loss` for wrong or missing answers."""
+
+    dataset: str
+    pos: str
+    earned: float | None
+    baseline: float | None
+    confidence: float | None = None
+    loss: str | None = None
+
+
+def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool = False) -> Report:
+    found = corpus_format(path, options)
+    is_treebank = found is Format.CONLLU
+    if is_treebank and raw:
+        raise InputError(f"{path}: --raw needs gold senses, and a treebank has none.")
+    if column := pipeline.parts.column:
+        outcomes = list(_judge_labels(pipeline, path, Column.named(column)))
+    elif is_treebank:
+        outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
+    elif found in WORDNET_CORPORA:
+        outcomes = list(
+            _judge_senses(pipeline, _counted(lambda: read_with_senses(path)), path, raw)
+        )
+    else:
+        sheets = read_sheets(corpus_files(path), options)
+        sentences = [sentence for _, sentence in examples(sheets, pipeline.parts.language)]
+        outcomes = list(_judge_senses(pipeline, _counted(lambda: sentences), path, raw))
+    if not outcomes:
+        raise InputError(f"{path}: it has no labelled words to evaluate on.")
+    report = _summary(outcomes) | {
+        "task": column or ("upos" if is_treebank else "senses"),
+        "by_dataset": _breakdown(outcomes, lambda outcome: outcome.dataset),
+        "by_pos": _breakdown(sorted(outcomes, key=lambda o: o.pos), lambda outcome: outcome.pos),
+    }
+    if rated := [(o.confidence, bool(o.earned)) for o in outcomes if o.confidence is not None]:
+        report["calibration_error"] = calibration_error(*zip(*rated, strict=True))
+    if raw:
+        losses = Counter(outcome.loss for outcome in outcomes)
+        report["loss"] = {kind: losses[kind] / len(outcomes) for kind in LOSSES}
+    encoder = pipeline.encoder.settings
+    settings = {
+        "model": pipeline.name,
+        "method": pipeline.parts.method,
+        "encoder": Path(encoder.name).name,
+        "layers": ",".join(map(str, encoder.layers or ())),
+        "precision": encoder.precision,
+        "lemmatizer": Path(encoder.lemmatizer).name if encoder.lemmatizer else None,
+        "corpus": corpus_name(path),
+        "input": "raw" if raw else "gold",
+    }
+    return report | {"signature": signature(settings)}
+
+
+def _counted(read: Callable[[], Iterable[Sentence]]) -> Iterator[Sentence]:
+    """Reads once to check the corpus and size the progress bar, then again to give it out."""
+    with stage("Evaluating", sum(len(sentence.tokens) for sentence in read())) as advance:
+        for batch in in_batches(read()):
+            yield from batch
+            advance(sum(len(sentence.tokens) for sentence in batch))
+
+
+def _summary(outcomes: Sequence[_Outcome]) -> Report:
+    summary = asdict(score([outcome.earned for outcome in outcomes]))
+    baseline = score([outcome.baseline for outcome in outcomes])
+    return summary | ({"first_sense": asdict(baseline)} if baseline.answered else {})
+
+
+def _breakdown(outcomes: Iterable[_Outcome], group_of: Callable[[_Outcome], str]) -> Report:
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        groups[group_of(outcome)].append(outcome)
+    return {name: _summary(members) for name, members in groups.items()}
+
+
+def _judge_tags(
+    pipeline: Pipeline, sentences: Iterable[Sentence], path: Path
+) -> Iterator[_Outcome]:
+    tagger = pipeline.english.tagger
+    for batch in in_batches(with_neighbours(sentences, pipeline.parts.context)):
+        for sentence, vectors in zip(batch, token_vectors(pipeline.encoder, batch), strict=True):
+            tags = tagger.tag(vectors, sentence.forms)
+            for token, tag in zip(sentence.tokens, tags, strict=True):
+                yield _Outcome(corpus_name(path), str(token.pos), float(tag.pos == token.pos), None)
+
+
+def _judge_labels(pipeline: Pipeline, path: Path, column: Column) -> Iterator[_Outcome]:
+    sentences = _counted(lambda: (sentence for sentence, _ in read_token_labels(path, column)))
+    for sentence, predictions in pipeline.tag(sentences):
+        for label, found in zip(column_labels(sentence, column), predictions, strict=True):
+            yield _Outcome(
+                corpus_name(path), label, float(found.sense == label), None, found.confidence
+            )
+
+
+def _judge_senses(
+    pipeline: Pipeline, corpus: Iterable[Sentence], path: Path, raw: bool
+) -> Iterator[_Outcome]:
+    inventory = pipeline.parts.inventory
+    gold = GoldSenses(inventory)
+    sentences, ahead = tee(sentence for sentence in corpus if sentence.tokens)
+    answers = _tag_as_raw(pipeline, ahead) if raw else (own for _, own in pipeline.tag(ahead))
+    for sentence, predictions in zip(sentences, answers, strict=True):
+        shift = sentence.start if raw else 0
+        for number, target in enumerate(sentence.targets or ()):
+            keys = [sense.key for sense in gold.of(target)]
+            start, end = (at - shift for at in spans_of(sentence, target.tokens)[0])
+            if raw:
+                near = [p for p in predictions if any(a < end and b > start for a, b in p.spans)]
+                found = next((p for p in near if (p.start, p.end) == (start, end)), None)
+            else:
+                near, found = [], predictions[number]
+            earned = credit(keys, [found.sense] if found and found.sense else [])
+            pos = found.pos if found and target.pos == UNTAGGED else target.pos
+            first = [sense.key for sense in inventory.senses(target.lemma, pos)[:1]]
+            prefix = _DATASET_PREFIX.match(target.id or "")
+            yield _Outcome(
+                prefix[1] if prefix else corpus_name(path),
+                pos,
+                earned,
+                credit(keys, first),
+                found.confidence if found and found.alternatives else None,
+                None if earned else _loss(target, keys, found, bool(near)),
+            )
+    gold.report(path, "never counted as right")
+
+
+def _tag_as_raw(pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[list[Prediction]]:
+    """Each sentence's text is tagged as a document of its own, and may be split further."""
+    documents = Disambiguator(pipeline).stream(sentence.text for sentence in sentences)
+    return (document.targets for document in documents)
+
+
+def _loss(target: Target, keys: list[str], found: Prediction | None, is_overlapped: bool) -> str:
+    """The first step that went wrong. A word that was taken for a function word is a POS error."""
+    if found is None:
+        return "span" if is_overlapped or "_" in target.lemma else "pos"
+    if target.pos != UNTAGGED and LETTER_OF_POS.get(found.pos) != LETTER_OF_POS.get(target.pos):
+        return "pos"
+    if word_key(found.lemma) not in map(word_key, [target.lemma, *map(lemma_of_key, keys)]):
+        return "lemma"
+    return "sense"

@@ -1,0 +1,1 @@
+"""Finds WordNet's words in English text."""

@@ -1,0 +1,53 @@
+"""A self-contained page: the text with senses on hover, and counts of each word's senses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+from typing import TextIO
+
+from polyseme.base.escaping import html_text
+from polyseme.base.results import Prediction, Tagged, marked_html, meaning
+
+_HEAD = """<!DOCTYPE html>
+<html><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Word senses</title>
+<style>
+{style}</style></head>
+<body><main><h1>Word senses</h1>
+<p class="hint">Point at an underlined word, or tab to it. Dotted words are uncertain.</p>
+"""
+_UNSURE = 0.5
+
+
+def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
+    stream.write(_HEAD.format(style=Path(__file__).with_name("page.css").read_text("utf-8")))
+    counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for source, sentences in groupby(tagged, lambda pair: pair[0].source):
+        stream.write(f"<h2>{html_text(source)}</h2>\n")
+        for sentence, targets in sentences:
+            stream.write(
+                f'<p dir="auto">{marked_html(sentence.text, sentence.start, targets, _mark)}</p>\n'
+            )
+            for target in targets:
+                if target.sense:
+                    counts[target.lemma][target.name or target.sense, meaning(target)] += 1
+    stream.write("</main>\n<aside><h1>Senses of each word</h1>\n")
+    for lemma, senses in sorted(counts.items(), key=lambda item: (-item[1].total(), item[0])):
+        stream.write(
+            f"<table><caption>{html_text(lemma)} <small>{senses.total()}</small></caption>\n"
+        )
+        for (name, gloss), count in senses.most_common():
+            stream.write(
+                f'<tr><td>{count}</td><td><meter max="{senses.total()}" value="{count}"></meter>'
+                f"</td><td><b>{html_text(name)}</b> {html_text(gloss)}</td></tr>\n"
+            )
+        stream.write("</table>\n")
+    stream.write("</aside></body></html>\n")
+
+
+def _mark(target: Prediction, word: str, note: str) -> str:
+    kind = "unsure" if (target.confidence or 0) < _UNSURE else "sure"
+    return f'<mark class="{kind}" tabindex="0" data-sense="{note}">{word}</mark>'

@@ -1,0 +1,80 @@
+"""Find a user's words in text, in all their inflections."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from polyseme.base.text import UNSPACED
+from polyseme.base.words import WordKey, folded, units, word_key
+from polyseme.languages.readings import readings_in
+
+# With no lemmatiser, a word this long is also found with up to this many letters after it.
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 6
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    word: str
+    start: int
+    end: int
+
+
+class WordMatcher:
+    """Words of scripts that put no spaces between words are matched as strings, anywhere."""
+
+    def __init__(self, words: Iterable[str], language: str, forms: Mapping[str, str]) -> None:
+        self._lemmas = readings_in(language)
+        spellings = {**forms, **{word: word for word in words}}
+        self._strings = {s.lower(): word for s, word in spellings.items() if UNSPACED.search(s)}
+        longest_first = sorted(self._strings, key=len, reverse=True)
+        self._string = re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+        self._by_first_unit: dict[str, list[tuple[WordKey, str]]] = defaultdict(list)
+        for spelling, word in spellings.items():
+            if (key := word_key(spelling)) and not UNSPACED.search(spelling):
+                for reading in self._accepted(key, 0):
+                    self._by_first_unit[reading].append((key, word))
+
+    @property
+    def matches_strings(self) -> bool:
+        return self._lemmas is None or bool(self._strings)
+
+    def _readings(self, unit: str) -> frozenset[str]:
+        if self._lemmas:
+            return self._lemmas(unit)
+        word = folded(unit)
+        lengths = range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word))
+        return frozenset([word, *(word[:length] for length in lengths)])
+
+    def _accepted(self, key: WordKey, position: int) -> frozenset[str]:
+        """The parts of a multiword may themselves be inflected: "железная дорога"."""
+        part = key[position]
+        return self._lemmas(part) if self._lemmas and len(key) > 1 else frozenset([part])
+
+    def every_match(self, text: str) -> Iterator[Occurrence]:
+        """At each place, the longest first, and then the one that is spelled most like the text."""
+        for match in self._string.finditer(text):
+            if word := self._strings.get(match[0].lower()):
+                yield Occurrence(word, *match.span())
+        found = list(units(UNSPACED.sub("\0", text))) if self._by_first_unit else []
+        for i, (unit, start, _) in enumerate(found):
+            entries = {e for r in self._readings(unit) for e in self._by_first_unit.get(r, ())}
+            for key, word in sorted(entries, key=lambda e: _preference(e[0], e[1], unit)):
+                rest = found[i + 1 : i + len(key)]
+                if len(rest) == len(key) - 1 and all(
+                    self._readings(other) & self._accepted(key, position)
+                    for position, (other, _, _) in enumerate(rest, 1)
+                ):
+                    yield Occurrence(word, start, found[i + len(key) - 1][2])
+
+    def find(self, text: str) -> list[Occurrence]:
+        """In order, and never overlapping."""
+        kept: list[Occurrence] = []
+        for match in sorted(self.every_match(text), key=lambda match: match.start):
+            if not kept or match.start >= kept[-1].end:
+                kept.append(match)
+        return kept
+
+
+def _preference(key: WordKey, word: str, unit: str) -> tuple[int, bool, int, str]:
+    return -len(key), key[0] != folded(unit), -len(key[0]), word

@@ -1,1 +1,0 @@
-"""The disambiguator: how it is composed, trained, evaluated and stored."""

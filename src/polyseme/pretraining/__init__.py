@@ -1,0 +1,1 @@
+"""Train an encoder from raw text."""

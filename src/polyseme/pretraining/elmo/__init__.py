@@ -1,0 +1,1 @@
+"""Train ELMo as a language model."""

@@ -1,0 +1,88 @@
+"""The methods that need only sums: PMI and centroids, for any inventory."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from polyseme.base.errors import InputError
+from polyseme.base.progress import stage
+from polyseme.classifiers.methods import method_named
+from polyseme.classifiers.sums import LabelSums
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.encoding import open_encoder
+from polyseme.disambiguator.parts import Atoms, Parts
+from polyseme.encoders import Encoder
+from polyseme.encoders.cache import CachedEncoder
+from polyseme.inventories.tag_set import TagSet
+from polyseme.inventories.wordnet import WordNet
+from polyseme.sparse.coder import SparseCoder
+from polyseme.training.recipe import Recipe
+from polyseme.training.senses import (
+    CodeShards,
+    HeldOutResult,
+    calibrate,
+    fit_classifier,
+    gather_evidence,
+    train_coder,
+)
+from polyseme.training.sources import Source
+
+logger = logging.getLogger(__name__)
+
+
+def open_recipe_encoder(
+    recipe: Recipe, default: str, threads: int | None, device: str
+) -> tuple[Recipe, Encoder, Atoms | None]:
+    """Borrowed atoms bring their own encoder. Otherwise the recipe comes back naming one."""
+    is_sparse, atoms = method_named(str(recipe.method)).is_sparse, None
+    if recipe.atoms_from:
+        settled = "--encoder --layers --precision --lemmatizer --atoms --penalty"
+        recipe.refuse(settled, "with --atoms-from, which settles it")
+        lender, _ = storage.load(storage.locate(recipe.atoms_from))
+        if not is_sparse or lender.atoms is None or lender.projection:
+            raise InputError(
+                f"--atoms-from needs a sparse method such as nppmi, both here ({recipe.method}) "
+                f"and in {recipe.atoms_from} ({lender.method})."
+            )
+        settings, atoms = lender.encoder, lender.atoms
+    else:
+        recipe = replace(recipe, encoder=recipe.encoder or default)
+        settings = recipe.encoder_settings(default)
+    encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
+    logger.info("Vectors are kept in %s, so a second run resumes.", encoder.path)
+    return recipe, encoder, atoms
+
+
+def count_and_fit(
+    recipe: Recipe,
+    sources: Sequence[Source],
+    inventory: WordNet | TagSet,
+    encoder: Encoder,
+    atoms: Atoms | None,
+    threads: int | None,
+    device: str,
+    code_shards: CodeShards,
+) -> tuple[Parts, HeldOutResult | None]:
+    """The parts have no tagger and no card yet."""
+    method, coder = str(recipe.method), None
+    if atoms:
+        coder = SparseCoder(atoms.vectors, atoms.penalty, threads=threads, device=device)
+    elif method_named(method).is_sparse:
+        coder = train_coder(sources[0].sample, encoder, recipe, threads, device)
+    width = len(coder.atoms) if coder else encoder.dim
+    evidence = gather_evidence(
+        code_shards(sources, encoder, coder),
+        LabelSums.empty(inventory.n_labels, width, is_sparse=coder is not None),
+        sum(source.n_tokens for source in sources),
+    )
+    with stage("Fitting and calibrating"):
+        calibration, held_out = calibrate(evidence, inventory, recipe)
+        sums = evidence.kept
+        sums.merge(evidence.held_out)
+        classifier = fit_classifier(sums, inventory, recipe)
+    if coder:
+        atoms = Atoms(coder.atoms, coder.penalty, sums.sums.sum(axis=0, dtype=np.float64))
+    parts = Parts(encoder.settings, method, inventory, atoms, classifier, calibration, None, "")
+    return parts, held_out

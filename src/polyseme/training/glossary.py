@@ -1,0 +1,67 @@
+"""Gather a user's rows into an inventory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from polyseme.base.text import Sentence, plain_form
+from polyseme.base.words import WordKey, folded, word_key
+from polyseme.disambiguator import storage
+from polyseme.formats.sheet import SenseRecord
+from polyseme.inventories import Description
+from polyseme.inventories.glossary import Entry, Glossary
+from polyseme.inventories.sense_keys import is_sense_key
+from polyseme.inventories.wordnet import WordNet
+from polyseme.languages.word_matcher import WordMatcher
+
+
+def build_glossary(
+    records: Sequence[SenseRecord],
+    examples: Sequence[tuple[SenseRecord, Sentence]],
+    language: str,
+    base: WordNet | None,
+) -> Glossary:
+    """A word's senses are ordered by their number of examples. Those of the base are not added."""
+    shown = Counter((word_key(record.word), folded(record.sense)) for record, _ in examples)
+    words: dict[WordKey, dict[str, list[SenseRecord]]] = defaultdict(lambda: defaultdict(list))
+    for record in records:
+        words[word_key(record.word)][folded(record.sense)].append(record)
+    wordnet = cache(lambda: storage.load(storage.locate(None))[0].wordnet)
+    entries = []
+    for key, senses in words.items():
+        word = _usual_spelling(record.word for own in senses.values() for record in own)
+        for label in sorted(senses, key=lambda label: -shown[key, label]):
+            own = senses[label]
+            sense = _usual_spelling(record.sense for record in own)
+            definition = next((record.definition for record in own if record.definition), None)
+            if (base and base.named(word, sense)) or not (definition or shown[key, label]):
+                continue
+            pos = next((record.pos for record in own if record.pos), None)
+            about = Description(own[0].synset, synonyms=own[0].synonyms, definition=definition)
+            # A corrected concordance keeps WordNet's keys, and so should keep their descriptions.
+            if is_sense_key(sense) and (known := wordnet()) and (found := known.sense(sense)):
+                pos, about = found.pos, known.describe(found)
+            entries.append(Entry(word, sense, pos, about))
+    forms = {form: record.word for record in records for form in record.forms}
+    return Glossary(entries, language, forms | _unruly_forms(examples, language), base)
+
+
+def _usual_spelling(spellings: Iterable[str]) -> str:
+    """The commonest, and of equals the one with the fewest capitals."""
+    counts = Counter(spellings)
+    return min(counts, key=lambda text: (-counts[text], sum(map(str.isupper, text))))
+
+
+def _unruly_forms(
+    examples: Iterable[tuple[SenseRecord, Sentence]], language: str
+) -> dict[str, str]:
+    """Forms that the user marked and that the lemmatiser would miss."""
+    forms = {}
+    for record, sentence in examples:
+        for target in sentence.targets or ():
+            first, last = (sentence.tokens[target.tokens[i]] for i in (0, -1))
+            form = plain_form(sentence.slice(first.start, last.end))
+            is_whole = len(word_key(form)) == len(word_key(record.word))
+            if is_whole and not WordMatcher([record.word], language, {}).find(form):
+                forms[form] = record.word
+    return forms

@@ -1,0 +1,139 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+
+import miniatures
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+import polyseme
+from polyseme.base.text import Sentence, Target, spaced_tokens
+from polyseme.classifiers.calibration import Calibration
+from polyseme.disambiguator.predictions import predict
+from polyseme.finders import Mention
+
+TEXTS = [
+    "She sat on the bank of the river. The plant was in flower.",
+    "",
+    "😀 The bank raised its interest rates.\r\n\r\nHe gave it up.",
+    "The bank raised its interest rates.",
+]
+
+
+@pytest.fixture(scope="module")
+def models(tiny):
+    return [polyseme.load(tiny.model), polyseme.load(tiny.sheet_model)]
+
+
+def test_a_target_has_the_contracts_fields(en_small, data):
+    target = en_small("She sat on the bank of the river.").targets[1]
+    expected = {
+        "start": 15, "end": 19, "text": "bank", "lemma": "bank", "pos": "NOUN",
+        "sense": "bank%1:17:01::", "synset": "09213565-n", "name": "bank.n.01",
+        "supersense": "noun.object", "synonyms": [], "basis": "model", "spans": [[15, 19]],
+    }  # fmt: skip
+    assert target.to_dict().items() >= expected.items()
+    assert target.definition.startswith("sloping land")
+    chances = [target.confidence, *(other.confidence for other in target.alternatives)]
+    assert chances == sorted(chances, reverse=True)
+    assert (len(chances), sum(chances)) == (10, pytest.approx(1))
+
+
+def test_answers_are_the_same_alone_in_a_stream_and_from_threads(en_small):
+    alone = [en_small(text) for text in TEXTS]
+    assert list(en_small.stream(TEXTS)) == alone
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(polyseme.load(threads=1), TEXTS * 3)) == alone * 3
+
+
+def test_one_target_is_chosen_by_position(en_small):
+    text = "After fishing from the muddy river bank, she went to the bank to ask for a loan."
+    for target in en_small(text).targets:
+        assert en_small.disambiguate(text, target.start, target.end) == target
+    assert en_small.disambiguate(text, 35, 39, pos="v").sense.startswith("bank%2")
+    assert en_small.disambiguate(text, 35, 39, lemma="shore").lemma == "shore"
+    assert en_small.disambiguate(text, 19, 22).basis == "unknown-word"
+
+
+def test_a_word_has_no_sense_under_the_wrong_part_of_speech(en_small):
+    target = en_small.disambiguate("We hired a creative.", 11, 19, lemma="creative", pos="NOUN")
+    assert (target.basis, target.sense, target.confidence) == ("unknown-word", None, None)
+
+
+@pytest.mark.parametrize(
+    ("scores", "number", "basis"), [([0, 0, 0, 0], 0, "first-sense"), ([0, 2, 2, 2], 1, "model")]
+)
+def test_ties_go_to_the_lowest_sense_number(wordnet, scores, number, basis):
+    senses = wordnet.senses("able", "ADJ")
+    sentence, mention = (
+        Sentence("able", spaced_tokens(["able"])),
+        Mention(Target((0,), "able", "ADJ"), senses),
+    )
+    found = predict(sentence, mention, np.array(scores, float), wordnet, Calibration())
+    assert (found.sense, found.basis) == (senses[number].key, basis)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["bank", "banks", "the ", " ", ". ", "\r\n", "😀", "ba\u00adnk", "'", "-"])
+        | st.text(max_size=2)
+    )
+)
+def test_every_target_slices_back_to_its_text(models, pieces):
+    text = "".join(pieces)
+    for model in models:
+        targets = model(text).targets
+        assert [text[t.start : t.end] for t in targets] == [t.text for t in targets]
+        assert [t.start for t in targets] == sorted({t.start for t in targets})
+
+
+@pytest.mark.parametrize("text", ["we see the bank", ""])
+def test_an_endless_stream_is_read_lazily(models, text):
+    assert [doc.text for doc in islice(models[0].stream(text for _ in count()), 2)] == [text] * 2
+
+
+def test_wrong_arguments_are_explained(models):
+    for call, message in [
+        (lambda: models[0].stream("one text"), "many texts"),
+        (lambda: models[0](b"bytes"), "not bytes"),
+        (lambda: models[0].disambiguate("bank", 0, 4, pos="NN"), "UPOS"),
+    ]:
+        with pytest.raises(polyseme.InputError, match=message):
+            call()
+
+
+def test_contributions_add_up_to_the_scores(en_small):
+    result = en_small.explain("She sat on the bank of the river.", 15, 19)
+    assert [sense.sense for sense in result.senses] == [
+        result.target.sense,
+        result.target.alternatives[0].sense,
+    ]
+    totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
+    rest = [sense.score - sense.prior - sense.remainder for sense in result.senses]
+    assert totals == pytest.approx(rest, abs=1e-6)
+    leads = [abs(np.subtract(*atom.contributions)) for atom in result.atoms]
+    assert leads == sorted(leads, reverse=True)
+    names = " ".join(name for atom in result.atoms[:8] for name in atom.stands_for)
+    assert any(word in names for word in ("river", "stream", "watercourse", "shore"))
+
+
+def test_there_is_nothing_to_explain_without_a_choice_or_atoms(models):
+    assert models[0].explain("we see the river", 11, 16).atoms == ()
+    with pytest.raises(polyseme.ModelError, match="--method nppmi"):
+        models[1].explain("we see the bank", 11, 15)
+
+
+def test_explain_prints_the_marked_word(cli, tiny):
+    (result,) = cli("explain", "we see the river mud [bank]", "-m", tiny.model, "--json").json
+    assert result["target"]["sense"] == miniatures.SHORE
+    table = cli("explain", "-t", "we see the river mud bank", "-w", "Bank", "-m", tiny.model).out
+    assert f"{result['senses'][0]['score']:.3f}" in table.splitlines()[-1]
+    assert cli("explain", "we see", "-w", "bank", "-m", tiny.model).refused("'bank' is not among")
+
+
+def test_a_notebook_shows_senses_and_no_markup(models):
+    page = html.fromstring(models[1]("<img src=x>\n\nwe see the money loan bank")._repr_html_())
+    assert page.text_content() == "<img src=x>\n\nwe see the money loan bankfirm"
+    assert not page.findall(".//img")
