@@ -18,7 +18,7 @@ from polyseme.base.metrics import credits, score
 from polyseme.base.text import Sentence, Target
 from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.disambiguator import storage
-from polyseme.disambiguator.model import open_pipeline
+from polyseme.disambiguator.model import Disambiguator
 from polyseme.formats.keys import read_keys
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.resources.datasets import catalogue
@@ -34,7 +34,7 @@ def lesk_keys(sentence: Sentence, target: Target) -> list[str]:
 def answers_of(name: str, sentences: list[Sentence]) -> Mapping[str, Sequence[str]]:
     if Path(name).is_file():
         return read_keys(Path(name))
-    tagged = open_pipeline(name, None, "cpu").tag(sentences)
+    tagged = Disambiguator.load(name).tag(sentences)
     return {p.id: [p.sense] for _, found in tagged for p in found}
 
 

@@ -12,9 +12,8 @@ from hypothesis import settings
 
 import polyseme
 from polyseme.cli import main
-from polyseme.disambiguator import storage
-from polyseme.training.dispatch import train
-from polyseme.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Recipe
+from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -86,8 +85,7 @@ def en_small():
 
 @pytest.fixture(scope="session")
 def wordnet():
-    """WordNet 3.0, as the shipped model holds it."""
-    return storage.load(storage.locate(None))[0].inventory
+    return shipped_wordnet()
 
 
 @pytest.fixture(scope="session")
@@ -131,8 +129,8 @@ def tiny(tmp_path_factory, private_cache):
     )
     common = {"encoder": str(made.encoder), "atoms": 40}
     wordnet = {"inventory": str(made.wordnet), "treebank": str(made.treebank)}
-    storage.save(train(Recipe((str(made.corpus),), **common, **wordnet))[0], made.model)
-    storage.save(train(Recipe((str(made.sheet),), **common, language="en"))[0], made.sheet_model)
+    polyseme.train(made.corpus, **common, **wordnet).save(made.model)
+    polyseme.train(made.sheet, **common, language="en").save(made.sheet_model)
     return made
 
 

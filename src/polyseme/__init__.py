@@ -1,12 +1,15 @@
 """Word sense disambiguation: `polyseme.load()("She sat on the bank.").targets`."""
 
+from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from polyseme.base.errors import InputError, ModelError, PolysemeError, ResourceError
-from polyseme.base.results import Alternative, Document, Explanation, Prediction, TaggedSentence
+from polyseme.base.explanations import Explanation
+from polyseme.base.results import Alternative, Document, ListedSense, Prediction, TaggedSentence
 
 if TYPE_CHECKING:
+    from polyseme.api import Evaluation, evaluate, train
     from polyseme.disambiguator.model import Disambiguator
 
 __version__ = "0.1.0"
@@ -14,31 +17,41 @@ __all__ = [
     "Alternative",
     "Disambiguator",
     "Document",
+    "Evaluation",
     "Explanation",
     "InputError",
+    "ListedSense",
     "ModelError",
     "PolysemeError",
     "Prediction",
     "ResourceError",
     "TaggedSentence",
     "__version__",
+    "evaluate",
     "load",
+    "train",
 ]
+# The numerical libraries take a second to import, which `--help` should not pay.
+_IMPORTED_LATE = {
+    "Disambiguator": "disambiguator.model",
+    **dict.fromkeys(("Evaluation", "evaluate", "train"), "api"),
+}
 
 
 def load(
-    model: str | PathLike[str] | None = None, *, threads: int | None = None, device: str = "cpu"
+    model: str | PathLike[str] | None = None,
+    *,
+    language: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> "Disambiguator":
     """Load the default model, or one named by a built-in name, a folder or a Hugging Face id."""
     from polyseme.disambiguator.model import Disambiguator
 
-    return Disambiguator.load(model, threads=threads, device=device)
+    return Disambiguator.load(model, language=language, threads=threads, device=device)
 
 
 def __getattr__(name: str) -> Any:
-    # The numerical libraries take a second to import, which `--help` should not pay.
-    if name == "Disambiguator":
-        from polyseme.disambiguator.model import Disambiguator
-
-        return Disambiguator
-    raise AttributeError(f"module 'polyseme' has no attribute '{name}'")
+    if name not in _IMPORTED_LATE:
+        raise AttributeError(f"module 'polyseme' has no attribute '{name}'")
+    return getattr(import_module(f"polyseme.{_IMPORTED_LATE[name]}"), name)

@@ -8,8 +8,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.interop import nltk_synset
 from polyseme.base.results import Prediction
 from polyseme.base.text import spaced_tokens
-from polyseme.disambiguator.model import Disambiguator, open_pipeline
-from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.disambiguator.model import Disambiguator
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.tokenised import covered, in_sentences
 from polyseme.languages.tokens import tokenize
@@ -21,8 +20,8 @@ _FUNCTION_WORD, _UNKNOWN_WORD = "#STOPWORD/PUNCTUATION#", "#NOT_IN_WN#"
 
 
 @cache
-def _pipeline() -> Pipeline:
-    return open_pipeline(None, None, "cpu")
+def _model() -> Disambiguator:
+    return Disambiguator.load()
 
 
 def lesk(
@@ -43,10 +42,9 @@ def lesk(
     start, end = (found[0].start, found[0].end) if found else (0, len(ambiguous_word))
     text = text if found else f"{ambiguous_word}: {text}"
     allowed = None if synsets is None else list(synsets)
-    model = Disambiguator(_pipeline())
     # NLTK answers for any word that WordNet has, so the tagger's view is only tried first.
     for tag in [pos] if pos else [None, *POS_OF_LETTER]:
-        word = model.disambiguate(text, start, end, pos=tag)
+        word = _model().disambiguate(text, start, end, pos=tag)
         keys = [word.sense, *(other.sense for other in word.alternatives)]
         for synset in (nltk_synset(key) for key in keys if key):
             if allowed is None or synset in allowed:
@@ -73,7 +71,7 @@ def disambiguate(
     text = " ".join(token.form for token in tokens) if tokenizer else sentence
     answers: dict[int, Prediction] = {
         position: prediction
-        for _, predictions in _pipeline().tag(in_sentences(text, tokens, "en"))
+        for _, predictions in _model().tag(in_sentences(text, tokens, "en"))
         for prediction in predictions
         for part in covered(tokens, prediction)
         for position in part

@@ -4,6 +4,7 @@ spaCy imports this module whenever it looks for a component, so the model is imp
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,50 +15,64 @@ from spacy.tokens import Token as SpacyToken
 
 from polyseme.base.results import Prediction
 from polyseme.base.text import Sentence, Token
+from polyseme.disambiguator.settings import Answering, Loading
 
 if TYPE_CHECKING:
-    from polyseme.disambiguator.pipeline import Pipeline
+    from polyseme.disambiguator.model import Disambiguator
 
 MULTIWORDS = "multiwords"
-_EXTENSIONS = ("sense", "synset", "sense_confidence")
+_EXTENSIONS = ("sense", "synset", "sense_confidence", "sense_prediction")
 
 for _name in _EXTENSIONS:
     if not SpacyToken.has_extension(_name):
         SpacyToken.set_extension(_name, default=None)
 
 
+_LOADING = {"model": None, "language": None, "threads": None, "device": "cpu"}
+
+
 @Language.factory(
     "polyseme",
-    default_config={"model": None, "threads": None, "device": "cpu"},
+    default_config={**_LOADING, "words": None, "min_confidence": 0.0},
     assigns=[*(f"token._.{name}" for name in _EXTENSIONS), "doc.spans"],
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, threads: int | None, device: str
+    nlp: Language,
+    name: str,
+    model: str | None,
+    language: str | None,
+    threads: int | None,
+    device: str,
+    words: list[str] | None,
+    min_confidence: float,
 ) -> "SenseTagger":
-    return SenseTagger(model, threads, device)
+    return SenseTagger(Loading(threads, device, model, language), words, Answering(min_confidence))
 
 
 class SenseTagger:
     """The model is loaded at first use, so that `from_disk` can still say where it is."""
 
-    def __init__(self, model: str | Path | None, threads: int | None, device: str) -> None:
-        self._model, self._threads, self._device = model, threads, device
+    def __init__(self, loading: Loading, words: list[str] | None, answering: Answering) -> None:
+        self._loading, self._words, self._answering = loading, words, answering
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SenseTagger, (self._model, self._threads, self._device)
+        return SenseTagger, (self._loading, self._words, self._answering)
 
     @cached_property
-    def _pipeline(self) -> "Pipeline":
-        from polyseme.disambiguator.model import open_pipeline
+    def _wsd(self) -> "Disambiguator":
+        from polyseme.disambiguator.model import Disambiguator
 
-        return open_pipeline(self._model, self._threads, self._device)
+        return Disambiguator.opened(self._loading)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
         """Batches are sized in tokens, so `batch_size` has no effect."""
-        for doc, tagged in self._pipeline.tag_documents(docs, self._sentences):
+        from polyseme.disambiguator.selection import Selection
+
+        selection = Selection.of(self._words, self._answering)
+        for doc, tagged in self._wsd.tag_documents(docs, self._sentences, selection):
             _annotate(doc, [prediction for _, own in tagged for prediction in own])
             yield doc
 
@@ -67,20 +82,17 @@ class SenseTagger:
         tokens, text = _tokens(doc), doc.text
         if doc.has_annotation("SENT_START"):
             return [sentence_of(text, tokens[span.start : span.end]) for span in doc.sents]
-        return in_sentences(text, tokens, self._pipeline.parts.language)
+        return in_sentences(text, tokens, self._wsd.language)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """A built-in model is kept by name; any other is copied, so that the pipeline is whole."""
-        from polyseme.disambiguator import storage
-
-        folder = storage.locate(self._model)
-        if folder.parent != storage.BUILT_IN:
-            storage.save(storage.load(folder)[0], Path(path), overwrite=True)
+        if not self._wsd.is_built_in:
+            self._wsd.save(path, overwrite=True)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SenseTagger":
         if Path(path).is_dir():
-            self._model = Path(path).resolve()
-            self.__dict__.pop("_pipeline", None)
+            self._loading = replace(self._loading, model=Path(path).resolve())
+            self.__dict__.pop("_wsd", None)
         return self
 
 
@@ -89,20 +101,25 @@ def _tokens(doc: Doc) -> list[Token]:
 
 
 def _annotate(doc: Doc, predictions: list[Prediction]) -> None:
-    """Values are plain strings and numbers, which every one of spaCy's serialisers can hold."""
+    """Values are plain data, which every one of spaCy's serialisers can hold."""
     from polyseme.languages.tokenised import covered
 
     tokens = _tokens(doc)
     multiwords = []
     for token in doc:
-        if token._.sense is not None:
-            token._.sense = token._.synset = token._.sense_confidence = None
-    for found in (prediction for prediction in predictions if prediction.sense):
-        parts = covered(tokens, found)
+        if token._.sense_prediction is not None or token._.sense is not None:
+            token._.sense = token._.synset = None
+            token._.sense_confidence = token._.sense_prediction = None
+    for found in predictions:
+        parts, whole = covered(tokens, found), found.to_dict()
         for token in (doc[i] for part in parts for i in part if not doc[i].is_space):
-            token._.sense, token._.synset = found.sense, found.synset
-            token._.sense_confidence = found.confidence
-        if sum(map(len, parts)) > 1:
+            token._.sense, token._.synset, token._.sense_prediction = (
+                found.sense,
+                found.synset,
+                whole,
+            )
+            token._.sense_confidence = found.confidence if found.sense else None
+        if found.sense and sum(map(len, parts)) > 1:
             labels = (str(found.sense), found.synset or "")
             multiwords += [
                 Span(

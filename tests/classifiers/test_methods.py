@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from polyseme.base.metrics import calibration_error
 from polyseme.base.products import unit_rows
 from polyseme.classifiers.calibration import fit_calibration
+from polyseme.classifiers.lessons import Lessons, Rivals
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.logistic import INVERSE_PENALTY, fit_logistic
 from polyseme.classifiers.methods import METHODS
@@ -84,10 +85,10 @@ def test_shrinking_keeps_large_weights_and_those_of_common_labels():
 
 
 @pytest.mark.parametrize("n_senses", [2, 3])
-def test_logistic_regression_matches_scikit_learn_in_the_full_space(n_senses):
+def test_logistic_regression_matches_scikit_learn(n_senses):
     vectors = unit_rows(np.random.default_rng(0).normal(1, 1, (13, 50)))
     labels = np.arange(12) % n_senses
-    classifier = fit_logistic(vectors, labels, [(range(4), range(12))], 4)
+    classifier = fit_logistic(Lessons(vectors, labels, 4, [Rivals(np.arange(4), np.arange(12))]))
     scores = classifier.scores(vectors[[12] * 4], np.arange(4))
     peer = LogisticRegression(C=INVERSE_PENALTY, tol=1e-8, max_iter=9999).fit(vectors[:12], labels)
     chances = np.exp(scores) / np.exp(scores).sum()

@@ -13,7 +13,6 @@ import pytest
 from lxml import html
 
 from polyseme.encoders.onnx_network import OnnxNetwork
-from polyseme.inventories import wordnet_files
 
 SHORE, FIRM = "we see the river mud bank .", "we see the money loan bank ."
 CONLLU = """# newdoc id = a
@@ -206,16 +205,12 @@ def test_terminal_escapes_stay_text(tiny, output_format):
     assert not any(code.encode() in shown for code in ("\x1b]", "\x07", "\x9b"))
 
 
-def test_without_wordnet_the_table_shows_synonyms_and_a_hint(cli, tiny, monkeypatch):
-    monkeypatch.setattr(wordnet_files, "_usual_places", list)
-    result = cli("tag", "-t", SHORE, "-m", tiny.model)
-    assert next(line for line in result.out.splitlines() if "bank.n.01" in line).endswith(
-        "shore (noun.object)"
-    )
-    assert result.err.count("polyseme data fetch wordnet") == 1
-    monkeypatch.setattr(wordnet_files, "_usual_places", lambda: [tiny.wordnet])
-    result = cli("tag", "-t", SHORE, "-m", tiny.model)
-    assert ("land beside water" in result.out, result.err) == (True, "")
+def test_definitions_need_no_wordnet_on_the_machine(cli, monkeypatch):
+    monkeypatch.delenv("POLYSEME_DATA", raising=False)
+    result = cli("tag", "-t", "The spring broke in the old watch.", "-f", "jsonl")
+    senses = [sense for target in result.targets for sense in (target, *target["alternatives"])]
+    assert len(senses) > 50 and result.err == ""
+    assert all(sense["definition"] and sense["supersense"] for sense in senses)
 
 
 @pytest.mark.parametrize(

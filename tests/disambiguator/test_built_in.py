@@ -13,7 +13,7 @@ from polyseme.disambiguator import storage
 STORY = "We rowed across the river. The bank was steep. Reeds grew along it."
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("small", 40), ("base", 30), ("large", 20)])
+@pytest.mark.parametrize(("name", "megabytes"), [("small", 24), ("base", 17), ("large", 9)])
 def test_each_is_within_its_share_of_the_wheel(name, megabytes):
     files = storage.locate(f"en-{name}").iterdir()
     assert sum(file.stat().st_size for file in files) <= megabytes * 1e6

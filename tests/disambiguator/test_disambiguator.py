@@ -11,8 +11,12 @@ from lxml import html
 import polyseme
 from polyseme.base.text import Sentence, Target, spaced_tokens
 from polyseme.classifiers.calibration import Calibration
+from polyseme.classifiers.linear import LinearClassifier
+from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.predictions import predict
+from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.finders import Mention
+from polyseme.finders.scorer import Scorer
 
 TEXTS = [
     "She sat on the bank of the river. The plant was in flower.",
@@ -27,7 +31,7 @@ def models(tiny):
     return [polyseme.load(tiny.model), polyseme.load(tiny.sheet_model)]
 
 
-def test_a_target_has_the_contracts_fields(en_small, data):
+def test_a_target_has_the_contracts_fields(en_small):
     target = en_small("She sat on the bank of the river.").targets[1]
     expected = {
         "start": 15, "end": 19, "text": "bank", "lemma": "bank", "pos": "NOUN",
@@ -66,12 +70,12 @@ def test_a_word_has_no_sense_under_the_wrong_part_of_speech(en_small):
     ("scores", "number", "basis"), [([0, 0, 0, 0], 0, "first-sense"), ([0, 2, 2, 2], 1, "model")]
 )
 def test_ties_go_to_the_lowest_sense_number(wordnet, scores, number, basis):
-    senses = wordnet.senses("able", "ADJ")
-    sentence, mention = (
-        Sentence("able", spaced_tokens(["able"])),
-        Mention(Target((0,), "able", "ADJ"), senses),
-    )
-    found = predict(sentence, mention, np.array(scores, float), wordnet, Calibration())
+    senses, weights = wordnet.senses("able", "ADJ"), np.zeros((wordnet.n_labels, 1))
+    weights[[sense.label for sense in senses], 0] = scores
+    lexicon = Lexicon(wordnet, Scorer(None, LinearClassifier.of(weights), Calibration()), None)
+    mention = Mention(Target((0,), "able", "ADJ"), senses)
+    case = Sentence("able", spaced_tokens(["able"])), mention, np.ones(1)
+    (found,) = predict([case], lexicon, EVERY_ANSWER)
     assert (found.sense, found.basis) == (senses[number].key, basis)
 
 
@@ -104,15 +108,20 @@ def test_wrong_arguments_are_explained(models):
             call()
 
 
-def test_contributions_add_up_to_the_scores(en_small):
+def test_the_atoms_of_nppmi_add_up_to_the_whole_score(models):
+    result = models[0].explain("we see the river mud bank", 21, 25)
+    totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
+    assert totals == pytest.approx([sense.score for sense in result.senses], abs=1e-6)
+    assert totals[0] > totals[1] >= 0
+    assert {(sense.prior, sense.remainder) for sense in result.senses} == {(0, 0)}
+
+
+def test_atoms_describe_a_built_in_models_decision(en_small):
     result = en_small.explain("She sat on the bank of the river.", 15, 19)
     assert [sense.sense for sense in result.senses] == [
         result.target.sense,
         result.target.alternatives[0].sense,
     ]
-    totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
-    rest = [sense.score - sense.prior - sense.remainder for sense in result.senses]
-    assert totals == pytest.approx(rest, abs=1e-6)
     leads = [abs(np.subtract(*atom.contributions)) for atom in result.atoms]
     assert leads == sorted(leads, reverse=True)
     names = " ".join(name for atom in result.atoms[:8] for name in atom.stands_for)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -9,7 +10,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import polyseme
-from polyseme.disambiguator import packing, storage
+from polyseme.classifiers import packing
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.space import SPACE, shared_space
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAVED = sorted(FIXTURES.glob("format-*/*/model.json"))
@@ -25,7 +28,10 @@ def test_every_format_has_its_fixtures():
 def test_models_of_every_released_format_still_give_their_answers(file):
     folder, kind = file.parents[1], file.parent.name
     expected = json.loads((folder / "answers.json").read_text())
-    targets = polyseme.load(folder / kind)(expected["text"]).targets
+    model = polyseme.load(folder / kind)
+    # What a built-in base says of other words may improve from release to release.
+    own = [t for t in model(expected["text"]).targets if t.lemma in model.parts.inventory.listed]
+    targets = own if model.parts.base else model(expected["text"]).targets
     assert [[t.text, t.sense] for t in targets] == [row[:2] for row in expected[kind]]
     assert [t.confidence for t in targets] == pytest.approx(
         [row[2] for row in expected[kind]], abs=0.02
@@ -62,7 +68,7 @@ def test_packed_columns_come_back(seed, width):
         ("model.json", lambda raw: raw.replace(b'"method"', b'"x"'), "model.json: damaged"),
         (
             "model.json",
-            lambda raw: raw.replace(b'version": ', b'version": 9'),
+            lambda raw: raw.replace(b'_version": ', b'_version": 9'),
             f"format 9{storage.FORMAT_VERSION} by a newer",
         ),
         ("model.json", None, "not a polyseme model"),
@@ -85,3 +91,28 @@ def test_a_model_is_never_overwritten_unasked(cli, tiny):
     assert cli(*command, "--overwrite").code == 0
     assert "logistic" in manifest.read_text()
     assert [path.name for path in Path().iterdir()] == ["m"]
+
+
+def test_the_shared_space_is_the_one_that_users_models_were_made_in():
+    digest = hashlib.sha256(shared_space().classifier.weights).hexdigest()
+    assert (SPACE, digest[:16]) == ("space-1", "fb61efe8f0cbcc97")
+    assert shared_space().classifier.weights.any(axis=1).sum() == 117_659
+    for name in storage.built_in_names():
+        assert storage.load(storage.locate(name))[0].space == SPACE
+
+
+@pytest.mark.parametrize("kind", ["on-points", "on-en-small"])
+def test_a_model_outlives_a_change_of_the_built_in_weights(kind, tmp_path, monkeypatch):
+    """en-base stands in for a later en-small: another encoder into the same space."""
+    folder = FIXTURES / "format-3"
+    expected = json.loads((folder / "answers.json").read_text())
+    before = polyseme.load(folder / kind)(expected["text"]).targets
+    shutil.copytree(storage.locate("en-base"), tmp_path / "en-small")
+    monkeypatch.setattr(storage, "SHIPPED", tmp_path)
+    try:
+        after = polyseme.load(folder / kind)(expected["text"]).targets
+    except polyseme.ResourceError:
+        pytest.skip("needs the encoder of en-base from the Hugging Face hub")
+    before, after = ([t for t in own if t.lemma in ("bank", "cloud")] for own in (before, after))
+    assert [t.sense for t in after] == [t.sense for t in before] != []
+    assert [t.confidence for t in after] != [t.confidence for t in before]

@@ -14,12 +14,14 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from polyseme.base.metrics import compare_means, macro_f1, mean_interval
+from polyseme.classifiers.methods import METHODS
 from polyseme.disambiguator.encoding import open_encoder
 from polyseme.encoders import EncoderSettings
 from polyseme.evaluation.crossval import validation
 from polyseme.evaluation.crossval.folds import cross_validate
-from polyseme.evaluation.crossval.methods import logistic, standardised
+from polyseme.evaluation.crossval.methods import fitted, standardised
 from polyseme.evaluation.crossval.sample import Example, Passage, Word, read_sample
+from polyseme.evaluation.crossval.settings import Settings
 from polyseme.evaluation.crossval.vectors import example_vectors
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.lemmatizers import Lemmatizer
@@ -44,9 +46,9 @@ def crossval(cli):
 def test_the_papers_baselines(data, name, n, mfs, random):
     path = data / f"lexsample/kutuzov2019/{name}.csv.xz"
     sample = read_sample(path, ReadOptions(), name[:2])
-    report = validation.crossval(sample, validation.Settings("mfs"))
+    report = validation.crossval(sample, Settings("mfs"))
     assert (report["n"], round(report["macro_f1"], 3), report["unused"]) == (n, mfs, [])
-    assert validation.crossval(sample, validation.Settings("random"))["macro_f1"] == pytest.approx(
+    assert validation.crossval(sample, Settings("random"))["macro_f1"] == pytest.approx(
         random, abs=0.005
     )
 
@@ -61,7 +63,7 @@ def test_the_protocol_is_scikit_learns(seed):
     folds = 5 if seed is None else StratifiedKFold(5, shuffle=True, random_state=seed)
     regression = LogisticRegression(class_weight="balanced", max_iter=1000)
     expected = cross_val_score(regression, features, labels, cv=folds, scoring="f1_macro")
-    score = cross_validate(word, features, logistic(1.0), seed)
+    score = cross_validate(word, features, fitted(METHODS["plain-logistic"].fit), seed)
     assert (score.macro_f1, score.std) == pytest.approx((expected.mean(), expected.std()))
 
 
@@ -92,7 +94,16 @@ def test_the_tests_give_rs_figures_for_students_sleep_data():
 
 
 @pytest.mark.parametrize(
-    "method", ["logistic", "plain-logistic", "mlp", "dense-centroid", "nppmi", "sparse-centroid"]
+    "method",
+    [
+        "logistic",
+        "standardised-logistic",
+        "plain-logistic",
+        "mlp",
+        "dense-centroid",
+        "nppmi",
+        "sparse-centroid",
+    ],
 )
 def test_every_method_learns_senses_that_the_context_gives_away(crossval, method):
     tiny_elmo.write_sample(Path("sample.csv"), ["bank"], 15)

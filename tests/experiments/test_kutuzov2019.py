@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 import tiny_elmo
 
-from polyseme.evaluation.crossval.methods import logistic
+from polyseme.classifiers.methods import METHODS
+from polyseme.evaluation.crossval.methods import fitted
 from polyseme.experiments.kutuzov2019 import paper, scores
 from polyseme.pretraining.elmo import presets
 
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.needs("torch", "h5py", "gensim", "matplotlib")
 def test_the_study_runs_from_raw_text_and_again_from_its_models(cli, monkeypatch):
     monkeypatch.setitem(presets.PRESETS, "small", tiny_elmo.TRAINING)
     # It is tested with `crossval`, and would take most of the time here.
-    monkeypatch.setattr(scores, "perceptron", lambda seed: logistic(1.0))
+    monkeypatch.setattr(scores, "perceptron", lambda seed: fitted(METHODS["plain-logistic"].fit))
     monkeypatch.setattr(paper, "EXCLUDED_WORDS", ("a|<b>",))
     tiny_elmo.write_text(Path("text.txt"))
     tiny_elmo.write_sample(Path("sample.csv"), ["bank", "a|<b>", "pool"])

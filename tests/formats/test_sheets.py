@@ -13,7 +13,7 @@ from polyseme import InputError
 from polyseme.base.files import open_bytes
 from polyseme.base.text import plain_forms
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.corpora.sheets import examples, read_sheets
+from polyseme.corpora.sheets import read_sheets, usages
 from polyseme.formats import workbook
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import as_text_cell, from_text_cell, records
@@ -54,7 +54,7 @@ def learned(tmp_path, content, language="en", **columns):
     """What training would see: each example's word, sense, tokens and target."""
     (tmp_path / "sheet").write_bytes(content)
     sheets = read_sheets([tmp_path / "sheet"], ReadOptions(columns=columns))
-    shown = list(examples(sheets, language))
+    shown = list(usages(sheets, language))
     glossary = build_glossary(sheets.records, shown, language, None)
     senses = [glossary.named(record.word, record.sense) for record, _ in shown]
     seen = [(plain_forms(s.forms), s.targets[0].tokens) for _, s in shown]

@@ -7,7 +7,7 @@ import pytest
 
 from polyseme import InputError
 from polyseme.inventories.wordnet import WordNet, read_tables
-from polyseme.inventories.wordnet_files import WordNetFiles, find_wordnet
+from polyseme.inventories.wordnet_files import WordNetFiles
 
 
 def test_the_lex_id_is_not_the_sense_number(wordnet):
@@ -45,38 +45,34 @@ def sampled_keys(wordnet):
 def test_descriptions_agree_with_nltk(wordnet, nltk_data):
     from nltk.corpus import wordnet as peer
 
-    n_same_definitions = 0
+    n_same_definitions = n_same_examples = 0
     for key in sampled_keys(wordnet):
         ours, theirs = wordnet.describe(wordnet.sense(key)), peer.lemma_from_key(key).synset()
         assert (ours.name, ours.supersense) == (theirs.name(), theirs.lexname())
+        assert peer.synset(ours.own_name) == theirs and ours.own_name.startswith(key.split("%")[0])
         assert ours.synset == f"{theirs.offset():08d}-{theirs.pos()}"
         n_same_definitions += ours.definition == theirs.definition()
+        n_same_examples += list(wordnet.examples(wordnet.sense(key))) == theirs.examples()
     # NLTK leaves the authors of quoted examples in its definitions.
-    assert n_same_definitions > 0.98 * 1500
+    assert min(n_same_definitions, n_same_examples) > 0.98 * 1500
 
 
-def test_debians_wordnet_gives_the_same_definitions(wordnet, data):
-    if not Path("/usr/share/wordnet").is_dir():
-        pytest.skip("needs Debian's package wordnet-base")
-    debian = WordNetFiles(Path("/usr/share/wordnet"))
-    princeton = WordNetFiles(data / "allwords/wordnet-3.0")
-    keys = sampled_keys(wordnet)
-    assert [debian.definition(key) for key in keys] == [princeton.definition(key) for key in keys]
+def test_a_copy_with_other_offsets_is_described_by_key(wordnet, tmp_path):
+    miniatures.write_wordnet(tmp_path / "wordnet")
+    archive = shutil.make_archive(tmp_path / "wordnet", "zip", tmp_path, "wordnet")
+    copy = WordNet(read_tables(WordNetFiles(Path(archive))))
+    ours, theirs = (own.describe(own.sense(miniatures.FIRM)) for own in (copy, wordnet))
+    assert ours.synset != theirs.synset
+    assert (ours.definition, ours.ili) == (theirs.definition, theirs.ili)
+    assert ours.definition.startswith("a financial institution")
+    assert copy.examples(copy.sense(miniatures.FIRM))[0] == "he cashed a check at the bank"
 
 
-def test_definitions_are_matched_by_key_in_nltks_zip(tiny, tmp_path, monkeypatch):
-    miniatures.write_wordnet(
-        tmp_path / "wordnet", header="  1 WordNet 3.0 with other offsets\n" * 3
-    )
-    shutil.make_archive(tmp_path / "corpora/wordnet", "zip", tmp_path, "wordnet")
-    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
-    monkeypatch.delenv("POLYSEME_DATA", raising=False)
-    assert find_wordnet().path.name == "wordnet.zip"
-    inventory = WordNet(read_tables(WordNetFiles(tiny.wordnet)))
-    senses = inventory.senses("bank", "NOUN") + inventory.senses("able", "ADJ")
-    assert [inventory.describe(sense).definition for sense in senses] == [
-        "land beside water", "a firm that keeps money", "having the means", "skilled",
-    ]  # fmt: skip
+def test_a_synset_has_the_ids_of_other_wordnets(wordnet):
+    about = wordnet.describe(wordnet.sense(miniatures.SHORE))
+    assert (about.synset, about.ili, about.oewn) == ("09213565-n", "i85041", "oewn-09236472-n")
+    ilis = {wordnet.glosses[label].split("\t")[0] for label in range(wordnet.n_labels)}
+    assert len(ilis - {""}) == 117_659
 
 
 def test_another_version_and_a_cut_file_are_refused(tmp_path):

@@ -11,8 +11,6 @@ import pytest
 
 import polyseme
 from polyseme.disambiguator import storage
-from polyseme.training.dispatch import train
-from polyseme.training.recipe import Recipe
 
 pytestmark = pytest.mark.needs("torch", "transformers")
 
@@ -21,8 +19,8 @@ SHORE_TEXT, FIRM_TEXT = "we see the mud fish reeds bank.", "we see the loan cler
 
 def trained(tiny, **options):
     common = {"encoder": str(tiny.encoder), "inventory": str(tiny.wordnet), "batch": 300}
-    recipe = Recipe((str(tiny.corpus), "glosses"), treebank=str(tiny.treebank), **common | options)
-    return train(recipe, threads=1)[0]
+    options = common | {"treebank": tiny.treebank, "threads": 1} | options
+    return polyseme.train([tiny.corpus, "glosses"], **options).parts
 
 
 def saved(parts, folder):

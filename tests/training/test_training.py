@@ -18,7 +18,7 @@ def train(cli, tiny):
     return lambda *arguments: cli("train", *tiny.options, "--treebank", "none", *arguments)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, own in METHODS.items() if own.weights])
 def test_every_method_learns_and_none_encodes_again(
     cli, train, tiny, tmp_path, monkeypatch, method
 ):

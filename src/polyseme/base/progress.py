@@ -1,9 +1,11 @@
 """How long jobs report on themselves. The library reports; only the CLI draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
+T = TypeVar("T")
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 
@@ -29,3 +31,10 @@ def stage(title: str, total: int | None = None) -> Iterator[Advance]:
     else:
         with display(title, total) as advance:
             yield advance
+
+
+def counted(items: Iterable[T], advance: Advance) -> Iterator[T]:
+    """The items, with a step for each."""
+    for item in items:
+        yield item
+        advance(1)

@@ -1,14 +1,17 @@
 """What tagging gives back. These fields are also those of `--format jsonl`."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
+from polyseme.base.errors import missing_extra
 from polyseme.base.escaping import html_text
 from polyseme.base.interop import nltk_synset, wn_synset
 from polyseme.base.text import Sentence
 
 Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
+
+_LEAST_FIT = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,8 @@ class Alternative:
     name: str | None
     definition: str | None
     confidence: float
+    synonyms: tuple[str, ...] = ()
+    supersense: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -28,7 +33,30 @@ class Alternative:
             "name": self.name,
             "definition": self.definition,
             "confidence": self.confidence,
+            "synonyms": list(self.synonyms),
+            "supersense": self.supersense,
         }
+
+
+@dataclass(frozen=True, slots=True)
+class ListedSense:
+    """A sense as its inventory lists it."""
+
+    sense: str
+    lemma: str
+    pos: str | None
+    examples: tuple[str, ...]
+    synset: str | None
+    name: str | None
+    supersense: str | None
+    synonyms: tuple[str, ...]
+    definition: str | None
+    ili: str | None
+    oewn: str | None
+    own_name: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"examples": list(self.examples), "synonyms": list(self.synonyms)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +82,22 @@ class Prediction:
     basis: Basis
     spans: tuple[tuple[int, int], ...]
     id: str | None
+    ili: str | None = None
+    oewn: str | None = None
+    fit: float | None = None
+    group: str | None = None
+    query: str | None = None
+    guessed: bool = False
+    own_name: str | None = None
+
+    @property
+    def fits(self) -> bool:
+        """False if none of the listed senses is likely to be meant."""
+        return self.fit is None or self.fit >= _LEAST_FIT
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, as JSON would hold them."""
-        return {name: getattr(self, name) for name in _PREDICTION_FIELDS} | {
+        return {name: getattr(self, name) for name in PREDICTION_FIELDS} | {
             "synonyms": list(self.synonyms),
             "alternatives": [alternative.to_dict() for alternative in self.alternatives],
             "spans": [list(span) for span in self.spans],
@@ -109,11 +149,13 @@ class TaggedSentence:
     text: str
     start: int
     targets: list[Prediction]
+    metadata: Mapping[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """One line of `--format jsonl`."""
         targets = [target.to_dict() for target in self.targets]
-        return {"source": self.source, "text": self.text, "start": self.start, "targets": targets}
+        line = {"source": self.source, "text": self.text, "start": self.start, "targets": targets}
+        return line | {"metadata": dict(self.metadata)} if self.metadata else line
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +165,12 @@ class Document:
     text: str
     sentences: list[TaggedSentence]
     targets: list[Prediction]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the server gives it."""
+        sentences = [{"start": s.start, "end": s.start + len(s.text)} for s in self.sentences]
+        targets = [target.to_dict() for target in self.targets]
+        return {"text": self.text, "sentences": sentences, "targets": targets}
 
     def _repr_html_(self) -> str:
         """For notebooks: each sense is under its word, with the definition on hover."""
@@ -141,41 +189,12 @@ class Document:
         return f'<div class="{classes}" dir="auto" style="white-space:pre-wrap">{body}</div>'
 
 
-@dataclass(frozen=True, slots=True)
-class SenseScore:
-    """`score` is the atoms' contributions, plus the sense's `prior`, plus a `remainder`."""
-
-    sense: str
-    name: str | None
-    definition: str | None
-    score: float
-    prior: float = 0.0
-    remainder: float = 0.0
+PREDICTION_FIELDS = tuple(own.name for own in fields(Prediction))
 
 
-@dataclass(frozen=True, slots=True)
-class AtomEvidence:
-    """`contributions` has what this atom adds to the score of each of the compared senses."""
-
-    atom: int
-    activation: float
-    contributions: tuple[float, ...]
-    stands_for: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Explanation:
-    """The two best `senses`, and every active atom, the most decisive first.
-
-    Both are empty if the word has fewer than two senses.
-    """
-
-    target: Prediction
-    senses: tuple[SenseScore, ...]
-    atoms: tuple[AtomEvidence, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"target": self.target.to_dict()}
-
-
-_PREDICTION_FIELDS = tuple(field.name for field in fields(Prediction))
+def data_frame(rows: Iterable[dict[str, Any]], columns: Sequence[str] | None = None) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise missing_extra("pandas", "A DataFrame") from None
+    return pandas.DataFrame(list(rows), columns=columns)

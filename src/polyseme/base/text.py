@@ -66,12 +66,21 @@ class Context:
 
 
 @dataclass(frozen=True, slots=True)
+class Script:
+    """What the encoder is shown for each token, and whether the token's vector is wanted."""
+
+    forms: Sequence[str]
+    wanted: Sequence[bool] | None
+
+
+@dataclass(frozen=True, slots=True)
 class Sentence:
     """`text` begins at code point `start` of the document that `source` names.
 
     `targets` is None for raw text, in which a model finds them. `origin` is the row or the
     lines that it was read from, for writers that keep them. `language` is a code, once it is
-    known, and `metadata` is what the file says of the sentence and its document.
+    known, and `metadata` is what the file says of the sentence and its document. A finder may
+    add a `script`.
     """
 
     text: str
@@ -84,6 +93,7 @@ class Sentence:
     context: Context | None = None
     language: str | None = None
     metadata: Mapping[str, str] = field(default_factory=dict, compare=False)
+    script: Script | None = field(default=None, compare=False, repr=False)
 
     @property
     def forms(self) -> list[str]:
@@ -112,6 +122,14 @@ _TYPOGRAPHY = str.maketrans(
         **dict.fromkeys("\u00ad\u200b\u2060\ufeff"),
     }
 )
+# What may interrupt a word in pasted text: a hyphen at a line's end, or something invisible.
+WORD_BREAK = (
+    r"(?<=[A-Za-z\u00c0-\u052f])"
+    r"(?:[-\u00ad\u2010][ \t]{0,3}(?:\r\n?|\n)[ \t]{0,80}(?=[a-z\u00df-\u052f])"
+    r"|[\x00-\x08\x0e-\x1a\x7f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffe\uffff]+"
+    r"(?=[A-Za-z\u00c0-\u052f]))"
+)
+_WORD_BREAK = re.compile(WORD_BREAK)
 _CYRILLIC_STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
 _CYRILLIC_VARIANTS = str.maketrans("ёЁѐѝ", "еЕеи")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -119,6 +137,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def plain_form(form: str) -> str:
     """A token without its typography: ligatures, soft hyphens, quote styles, ё, stress marks."""
+    if not form.isprintable():
+        form = _WORD_BREAK.sub("", form)
     if form.isascii():
         return _PENN_FORMS.get(form, form)
     form = unicodedata.normalize("NFKC", _SURROGATE.sub("\ufffd", form).translate(_TYPOGRAPHY))

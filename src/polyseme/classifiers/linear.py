@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.products import unit_rows
+
 # SciPy takes longer to import than a model of dense weights takes to load.
 if TYPE_CHECKING:
     from scipy import sparse
@@ -44,7 +46,10 @@ class LinearClassifier:
 
         mask = np.zeros(len(self.scales), self.weights.dtype)
         mask[list(labels)] = 1
-        return replace(self, weights=sparse.diags_array(mask, dtype=None) @ self.weights)
+        weights = sparse.diags_array(mask, dtype=None) @ self.weights
+        return LinearClassifier(
+            weights, self.scales, None if self.biases is None else self.biases * mask
+        )
 
     def pruned(self, limit: int, counts: NDArray[np.int64]) -> "LinearClassifier":
         """With the `limit` weights that matter most. `counts` are the labels' numbers of examples.
@@ -61,14 +66,40 @@ class LinearClassifier:
             weights.eliminate_zeros()
         return replace(self, weights=weights)
 
-    def in_steps(self, labels: set[int]) -> "LinearClassifier":
-        """Of dense unit vectors: only these labels', as whole numbers of about four bits."""
-        is_kept = np.zeros(len(self.scales), bool)
-        is_kept[list(labels)] = True
-        levels = np.rint(self.weights * is_kept[:, None] * _STEPS_IN_UNIT_LENGTH)
-        scales = self.scales * is_kept / np.maximum(np.linalg.norm(levels, axis=1), 1)
-        biases = None if self.biases is None else self.biases * is_kept
-        return LinearClassifier(levels.astype(np.int8), scales.astype(np.float32), biases)
+    @property
+    def sharpness(self) -> float:
+        """Of prototypes: what a cosine is multiplied by."""
+        some = np.flatnonzero(self.scales)[0]
+        return float(np.linalg.norm(self.weights[some]) * self.scales[some])
+
+    def rows(self, labels: NDArray[np.intp]) -> "LinearClassifier":
+        """A classifier of these labels alone, numbered from 0."""
+        biases = None if self.biases is None else self.biases[labels]
+        return LinearClassifier(self.weights[labels], self.scales[labels], biases)
+
+    def amended(self, labels: NDArray[np.intp], rows: "LinearClassifier") -> "LinearClassifier":
+        """Of prototypes: with `rows` for these labels, which may lie past the last."""
+        assert self.biases is not None
+        more = max(labels.max() + 1 - len(self.scales), 0)
+        weights = np.pad(self.weights, ((0, more), (0, 0)))
+        scales, biases = np.pad(self.scales, (0, more)), np.pad(self.biases, (0, more))
+        weights[labels], scales[labels], biases[labels] = rows.weights, rows.scales, rows.biases
+        return LinearClassifier(weights, scales, biases)
+
+    def changed_from(self, known: "LinearClassifier") -> NDArray[np.intp]:
+        """The labels that `amended` would need, to make this classifier of that one."""
+        assert self.biases is not None
+        n = len(known.scales)
+        differs = (self.weights[:n] != known.weights).any(axis=1)
+        differs |= (self.scales[:n] != known.scales) | (self.biases[:n] != known.biases)
+        return np.concatenate([np.flatnonzero(differs), np.arange(n, len(self.scales))])
+
+    def in_steps(self) -> "LinearClassifier":
+        """Of dense weights: each row's direction as whole numbers of about four bits."""
+        lengths = np.linalg.norm(self.weights, axis=1)
+        levels = np.rint(unit_rows(self.weights) * _STEPS_IN_UNIT_LENGTH)
+        scales = self.scales * lengths / np.maximum(np.linalg.norm(levels, axis=1), 1)
+        return LinearClassifier(levels.astype(np.int8), scales.astype(np.float32), self.biases)
 
     def rounded(self) -> "LinearClassifier":
         """With each weight a byte: a whole number of 63rds of its label's largest."""

@@ -1,4 +1,4 @@
-"""The ways of turning per-label sums into weights (Berend 2020, sections 3.2 and 4.2)."""
+"""The table of fitting functions, and those that need only sums (Berend 2020, 3.2 and 4.2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.base.errors import InputError
-from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.lessons import Fit
+from polyseme.classifiers.linear import LinearClassifier, Rows
+from polyseme.classifiers.logistic import fit_logistic
 from polyseme.classifiers.sums import LabelSums
 
 
@@ -67,24 +69,37 @@ def dense_pmi_weights(evidence: LabelSums) -> Rows:
 
 @dataclass(frozen=True)
 class Method:
-    is_sparse: bool
-    weights: Callable[[LabelSums], Rows]
+    """With `weights` it needs only sums, and so can learn from a corpus of any size."""
+
+    fit: Fit
+    is_sparse: bool = False
+    weights: Callable[[LabelSums], Rows] | None = None
+
+    @classmethod
+    def of_sums(cls, weights: Callable[[LabelSums], Rows], *, is_sparse: bool = True) -> "Method":
+        return cls(lambda it: LinearClassifier.of(weights(LabelSums.of(it))), is_sparse, weights)
+
+    def from_sums(self, sums: LabelSums) -> LinearClassifier:
+        assert self.weights
+        return LinearClassifier.of(self.weights(sums))
 
 
 METHODS = {
-    "nppmi": Method(True, partial(pmi_weights, normalised=True, positive=True)),
-    "npmi": Method(True, partial(pmi_weights, normalised=True, positive=False)),
-    "ppmi": Method(True, partial(pmi_weights, normalised=False, positive=True)),
-    "pmi": Method(True, partial(pmi_weights, normalised=False, positive=False)),
-    "sparse-centroid": Method(True, mean_codes),
-    "dense-centroid": Method(False, mean_directions),
-    "dense-pmi": Method(False, dense_pmi_weights),
+    "logistic": Method(fit_logistic),
+    "plain-logistic": Method(partial(fit_logistic, inverse_penalty=1.0, balanced=True)),
+    "nppmi": Method.of_sums(partial(pmi_weights, normalised=True, positive=True)),
+    "npmi": Method.of_sums(partial(pmi_weights, normalised=True, positive=False)),
+    "ppmi": Method.of_sums(partial(pmi_weights, normalised=False, positive=True)),
+    "pmi": Method.of_sums(partial(pmi_weights, normalised=False, positive=False)),
+    "sparse-centroid": Method.of_sums(mean_codes),
+    "dense-centroid": Method.of_sums(mean_directions, is_sparse=False),
+    "dense-pmi": Method.of_sums(dense_pmi_weights, is_sparse=False),
 }
 
 
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(
-            f"Unknown method '{name}'. Choose one of {', '.join(METHODS)}, or for a sheet logistic."
-        )
-    return METHODS[name]
+def method_named(name: str | None, *, for_corpora: bool = False) -> Method:
+    usable = {n: method for n, method in METHODS.items() if method.weights or not for_corpora}
+    if name not in usable:
+        data = "a corpus" if for_corpora else "a sheet"
+        raise InputError(f"Unknown method '{name}' for {data}. Choose one of {', '.join(usable)}.")
+    return usable[name]

@@ -14,4 +14,7 @@ class Projection:
 
     def transform(self, vectors: Matrix) -> Matrix:
         """Each result has length 1."""
-        return unit_rows(each_row_times(vectors, self.weights) + self.bias)
+        return unit_rows(self.unscaled(vectors))
+
+    def unscaled(self, vectors: Matrix) -> Matrix:
+        return each_row_times(vectors, self.weights) + self.bias

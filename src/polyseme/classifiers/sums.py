@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polyseme.classifiers.lessons import Lessons
 from polyseme.classifiers.linear import Rows
 
 
@@ -21,6 +22,13 @@ class LabelSums:
     def empty(cls, n_labels: int, n_features: int, *, is_sparse: bool) -> "LabelSums":
         zeros = sparse.csr_array if is_sparse else np.zeros
         return cls(zeros((n_labels, n_features), dtype=np.float32), np.zeros(n_labels, np.int64))
+
+    @classmethod
+    def of(cls, lessons: Lessons) -> "LabelSums":
+        features, rows = lessons.features, np.concatenate([word.rows for word in lessons.words])
+        sums = cls.empty(lessons.n_labels, features.shape[1], is_sparse=sparse.issparse(features))
+        sums.add(features[rows], lessons.labels[rows, None].tolist())
+        return sums
 
     def add(self, features: Rows, labels: Sequence[Sequence[int]]) -> None:
         """Add row i, whole, to each of labels[i]. A sparse code is first scaled to sum to 1."""

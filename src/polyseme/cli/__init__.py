@@ -16,6 +16,7 @@ from polyseme import __version__
 from polyseme.base.errors import PolysemeError
 from polyseme.base.escaping import printable
 from polyseme.cli import (
+    build,
     crossval,
     data,
     evaluate,
@@ -27,6 +28,7 @@ from polyseme.cli import (
     tag,
     train,
 )
+from polyseme.cli.groups import command
 from polyseme.cli.options import with_ray_address
 
 app = typer.Typer(
@@ -36,17 +38,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(tag.tag)
-app.command()(train.train)
-app.command()(evaluate.evaluate)
-app.command()(evaluate.score)
-app.command()(crossval.crossval)
-app.command()(explain.explain)
-app.command()(lemmatize.lemmatize)
-app.command()(serve.serve)
+for _function in (
+    tag.tag,
+    train.train,
+    evaluate.evaluate,
+    evaluate.score,
+    crossval.crossval,
+    explain.explain,
+    lemmatize.lemmatize,
+    serve.serve,
+):
+    app.command()(command(_function))
 app.add_typer(pretrain.app, name="pretrain")
 app.add_typer(reproduce.app, name="reproduce")
 app.add_typer(data.app, name="data")
+app.add_typer(build.app, name="build")
 
 
 def _print_version(wanted: bool) -> None:

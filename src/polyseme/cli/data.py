@@ -6,8 +6,8 @@ import typer
 
 from polyseme.base.errors import InputError
 from polyseme.base.escaping import printable
+from polyseme.cli.groups import command
 from polyseme.cli.tables import print_table
-from polyseme.cli.terminal import reporting
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -33,6 +33,7 @@ def list_datasets() -> None:
 
 
 @app.command()
+@command
 def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
     """Download data sets that are not on this machine, and print where each is."""
     from polyseme.resources.datasets import catalogue
@@ -40,7 +41,6 @@ def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> Non
     datasets = catalogue()
     if unknown := [name for name in names if name not in datasets]:
         raise InputError(f"Unknown data set '{unknown[0]}'. Choose from: {', '.join(datasets)}.")
-    with reporting():
-        for dataset in map(datasets.__getitem__, names):
-            typer.echo(f"{dataset.description}. Licence: {dataset.licence}.", err=True)
-            typer.echo(printable(str(dataset.fetch())))
+    for dataset in map(datasets.__getitem__, names):
+        typer.echo(f"{dataset.description}. Licence: {dataset.licence}.", err=True)
+        typer.echo(printable(str(dataset.fetch())))

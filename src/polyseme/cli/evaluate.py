@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from polyseme.base.escaping import json_text, printable
-from polyseme.cli import options
-from polyseme.cli.options import Device, Json, Model, Threads
+from polyseme.cli.options import Json
+from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.tables import percent, print_table
-from polyseme.cli.terminal import reporting
+from polyseme.disambiguator.settings import Loading
 
 _HEADINGS = ("", "n", "precision", "recall", "F1")
 
@@ -29,45 +29,36 @@ def evaluate(
             "labels, or a sense model's parts of speech.",
         ),
     ],
-    model: Model = None,
+    loading: Loading,
+    reading: ReadingSenses,
     raw: Annotated[
         bool,
         typer.Option("--raw", help="Tag it as plain text, with no gold spans, lemmas or tags."),
     ] = False,
     as_json: Json = False,
-    word_column: options.WordColumn = None,
-    sense_column: options.SenseColumn = None,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = None,
-    threads: Threads = None,
-    device: Device = "cpu",
 ) -> None:
     """Measure a model on a labelled corpus."""
     from polyseme.corpora.reading import corpus_format, corpus_path
-    from polyseme.disambiguator.model import open_pipeline
-    from polyseme.evaluation import judging as evaluation
+    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.evaluation.judging import judge
 
-    with reporting():
-        path = corpus_path(corpus)
-        reading = options.reading(
-            encoding, word=word_column, sense=sense_column, sentence=text_column
-        )
-        corpus_format(path, reading)
-        report = evaluation.evaluate(open_pipeline(model, threads, device), path, reading, raw=raw)
-        if as_json:
-            typer.echo(json_text(report, indent=2))
-            return
-        groups = [report[key] for key in ("by_dataset", "by_pos") if len(report[key]) > 1]
-        sections = [[_row(*item) for item in group.items()] for group in groups]
-        total = _row("all" if report["task"] == "senses" else "all tags", report)
-        print_table([*_HEADINGS, "first sense"][: len(total)], [*sections, [total]])
-        typer.echo()
-        if "loss" in report:
-            losses = ", ".join(f"{kind} {percent(lost)}" for kind, lost in report["loss"].items())
-            typer.echo(f"Recall lost to errors of: {losses}")
-        if "calibration_error" in report:
-            typer.echo(f"Calibration error on ambiguous words: {report['calibration_error']:.3f}")
-        typer.echo(printable(report["signature"]))
+    path = corpus_path(corpus)
+    corpus_format(path, reading)
+    report = judge(Disambiguator.opened(loading), path, reading, raw=raw)
+    if as_json:
+        typer.echo(json_text(report, indent=2))
+        return
+    groups = [report[key] for key in ("by_dataset", "by_pos") if len(report[key]) > 1]
+    sections = [[_row(*item) for item in group.items()] for group in groups]
+    total = _row("all" if report["task"] == "senses" else "all tags", report)
+    print_table([*_HEADINGS, "first sense"][: len(total)], [*sections, [total]])
+    typer.echo()
+    if "loss" in report:
+        losses = ", ".join(f"{kind} {percent(lost)}" for kind, lost in report["loss"].items())
+        typer.echo(f"Recall lost to errors of: {losses}")
+    if "calibration_error" in report:
+        typer.echo(f"Calibration error on ambiguous words: {report['calibration_error']:.3f}")
+    typer.echo(printable(report["signature"]))
 
 
 def score(
@@ -81,18 +72,17 @@ def score(
     """Score a key file, as the official scorer does."""
     from polyseme.evaluation.scoring import score_files
 
-    with reporting():
-        report = score_files(gold, system, against)
-        if as_json:
-            typer.echo(json_text(report, indent=2))
-            return
-        others = [_row(against.name, report["against"])] if against else []
-        print_table(_HEADINGS, [[_row(system.name, report), *others]])
-        typer.echo()
-        if against:
-            low, high = map(percent, report["f1_difference_interval"])
-            typer.echo(
-                f"F1 difference {percent(report['f1_difference'])} (95% interval {low} to {high}); "
-                f"McNemar's p = {report['p_value']:.2g}"
-            )
-        typer.echo(printable(report["signature"]))
+    report = score_files(gold, system, against)
+    if as_json:
+        typer.echo(json_text(report, indent=2))
+        return
+    others = [_row(against.name, report["against"])] if against else []
+    print_table(_HEADINGS, [[_row(system.name, report), *others]])
+    typer.echo()
+    if against:
+        low, high = map(percent, report["f1_difference_interval"])
+        typer.echo(
+            f"F1 difference {percent(report['f1_difference'])} (95% interval {low} to {high}); "
+            f"McNemar's p = {report['p_value']:.2g}"
+        )
+    typer.echo(printable(report["signature"]))

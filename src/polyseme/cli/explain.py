@@ -8,11 +8,11 @@ import typer
 
 from polyseme.base.errors import InputError
 from polyseme.base.escaping import json_text, printable
-from polyseme.base.results import Explanation
+from polyseme.base.explanations import Explanation
 from polyseme.base.words import word_key
 from polyseme.cli import options
 from polyseme.cli.tables import print_table
-from polyseme.cli.terminal import reporting
+from polyseme.disambiguator.settings import Loading
 
 
 def explain(
@@ -24,40 +24,38 @@ def explain(
         str | None, typer.Option("--word", "-w", metavar="WORD", help="Explain only this word.")
     ] = None,
     atoms: Annotated[int, typer.Option(min=1, metavar="N", help="How many atoms to show.")] = 8,
-    model: options.Model = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every atom.")] = False,
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    *,
+    loading: Loading,
 ) -> None:
     """Show which atoms decided between a word's two best senses."""
-    from polyseme import load
+    from polyseme.disambiguator.model import Disambiguator
     from polyseme.formats.sheet import unmarked
 
-    with reporting():
-        if (sentence is None) == (text is None):
-            raise InputError('Give one text, as in: polyseme explain "She sat on the [bank]."')
-        usage = unmarked(sentence or text or "")
-        wsd = load(model, threads=threads, device=device)
-        spans = usage.spans or [
-            (target.start, target.end)
-            for target in wsd(usage.text).targets
-            if (
-                word_key(word) in map(word_key, (target.text, target.lemma))
-                if word
-                else target.alternatives
-            )
-        ]
-        if word and not spans:
-            raise InputError(f"'{word}' is not among the words of this text that get a sense.")
-        explanations = [wsd.explain(usage.text, start, end) for start, end in spans]
-        if as_json:
-            typer.echo(json_text([explanation.to_dict() for explanation in explanations], 2))
-            return
-        if not explanations:
-            sys.stderr.write("No word in this text has more than one sense.\n")
-        for number, explanation in enumerate(explanations):
-            typer.echo("\n" if number else "", nl=False)
-            _print(explanation, atoms)
+    if (sentence is None) == (text is None):
+        raise InputError('Give one text, as in: polyseme explain "She sat on the [bank]."')
+    usage = unmarked(sentence or text or "")
+    wsd = Disambiguator.opened(loading)
+    spans = usage.spans or [
+        (target.start, target.end)
+        for target in wsd(usage.text).targets
+        if (
+            word_key(word) in map(word_key, (target.text, target.lemma))
+            if word
+            else target.alternatives
+        )
+    ]
+    if word and not spans:
+        raise InputError(f"'{word}' is not among the words of this text that get a sense.")
+    explanations = [wsd.explain(usage.text, start, end) for start, end in spans]
+    if as_json:
+        typer.echo(json_text([explanation.to_dict() for explanation in explanations], 2))
+        return
+    if not explanations:
+        sys.stderr.write("No word in this text has more than one sense.\n")
+    for number, explanation in enumerate(explanations):
+        typer.echo("\n" if number else "", nl=False)
+        _print(explanation, atoms)
 
 
 def _row(name: str, meaning: str, *shares: Sequence[float]) -> tuple[str, ...]:

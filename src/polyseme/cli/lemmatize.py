@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from polyseme.base.escaping import printable
-from polyseme.cli import options
-from polyseme.cli.terminal import reporting
+from polyseme.cli.reading import Encoding
 
 
 def lemmatize(
@@ -29,14 +28,14 @@ def lemmatize(
         ),
     ] = None,
     words_only: Annotated[bool, typer.Option("--words-only", help="Drop punctuation.")] = False,
-    encoding: options.Encoding = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write a corpus as lemmas, a sentence on each line."""
     from polyseme.base.files import STDIN, write_text
     from polyseme.formats.running_text import read_paragraphs
     from polyseme.languages.paragraphs import lemmatized
 
-    with reporting(), write_text(output) if output else nullcontext(sys.stdout) as stream:
+    with write_text(output) if output else nullcontext(sys.stdout) as stream:
         paragraphs = read_paragraphs(files or [STDIN], encoding)
         for lemmas in lemmatized(paragraphs, lemmatizer, words_only=words_only):
             stream.write(printable(" ".join(lemmas)) + "\n")

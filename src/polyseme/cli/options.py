@@ -5,14 +5,6 @@ from typing import Annotated
 
 import typer
 
-from polyseme.formats.columns import ReadOptions
-
-Model = Annotated[
-    str | None,
-    typer.Option(
-        "--model", "-m", metavar="MODEL", help="A built-in name, a folder or a Hugging Face id."
-    ),
-]
 Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="CPU threads.  [default: every core]")
 ]
@@ -22,15 +14,6 @@ Device = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")]
 Text = Annotated[str | None, typer.Option("--text", "-t", metavar="TEXT", help="Read this text.")]
-Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="Of the input, unless UTF-8, UTF-16, cp1252 or cp1251."),
-]
-TextColumn = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The column or field that holds the text.")
-]
-WordColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of words.")]
-SenseColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of senses.")]
 Ray = Annotated[
     str | None,
     typer.Option(
@@ -39,12 +22,6 @@ Ray = Annotated[
 ]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="With --ray.  [default: as many as fit]")
-]
-OptionalDevice = Annotated[
-    str | None,
-    typer.Option(
-        "--device", metavar="DEVICE", help="cpu, cuda or mps.  [default: cpu; with --ray, any GPUs]"
-    ),
 ]
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^/\\]+:\d+")
@@ -56,7 +33,3 @@ def with_ray_address(arguments: list[str]) -> list[str]:
         "--ray=local" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(following) else argument
         for argument, following in zip(arguments, [*arguments[1:], ""], strict=False)
     ]
-
-
-def reading(encoding: str | None, **columns: str | None) -> ReadOptions:
-    return ReadOptions(encoding, {role: name for role, name in columns.items() if name})

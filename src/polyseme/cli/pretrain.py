@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 from polyseme.cli import options
-from polyseme.cli.terminal import reporting
+from polyseme.cli.groups import command
+from polyseme.cli.reading import Encoding
+from polyseme.training.recipe import Seed
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +44,6 @@ Words = Annotated[
 BatchSize = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="For each process.  [default: by preset]")
 ]
-Seed = Annotated[
-    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For every random choice.")
-]
 
 
 def _saved(output: Path) -> None:
@@ -52,6 +51,7 @@ def _saved(output: Path) -> None:
 
 
 @app.command()
+@command
 def elmo(
     files: Files,
     output: Output,
@@ -64,7 +64,7 @@ def elmo(
         int, typer.Option(min=1, metavar="N", help="Batches between checkpoints.")
     ] = 500,
     seed: Seed = 0,
-    encoding: options.Encoding = None,
+    encoding: Encoding = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
 ) -> None:
@@ -72,21 +72,21 @@ def elmo(
     from polyseme.pretraining.elmo import presets
     from polyseme.pretraining.text import TrainingText, pretrain_elmo
 
-    with reporting():
-        pretrain_elmo(
-            TrainingText(tuple(files), lemmatizer, prepared, encoding),
-            output,
-            presets.preset(preset, words=words, batch_size=batch_size, seed=seed),
-            checkpoint_every=checkpoint_every,
-            threads=threads,
-            device=device,
-        )
-        # Under torchrun, every process gets here.
-        if os.environ.get("RANK", "0") == "0":
-            _saved(output)
+    pretrain_elmo(
+        TrainingText(tuple(files), lemmatizer, prepared, encoding),
+        output,
+        presets.preset(preset, words=words, batch_size=batch_size, seed=seed),
+        checkpoint_every=checkpoint_every,
+        threads=threads,
+        device=device,
+    )
+    # Under torchrun, every process gets here.
+    if os.environ.get("RANK", "0") == "0":
+        _saved(output)
 
 
 @app.command()
+@command
 def sgns(
     files: Files,
     output: Output,
@@ -95,14 +95,13 @@ def sgns(
     lemmatizer: Lemmatizer = None,
     prepared: Prepared = False,
     seed: Seed = 0,
-    encoding: options.Encoding = None,
+    encoding: Encoding = None,
     threads: options.Threads = None,
 ) -> None:
     """Train word2vec's skip-gram vectors."""
     from polyseme.pretraining.sgns import pretrain_sgns
     from polyseme.pretraining.text import TrainingText
 
-    with reporting():
-        text = TrainingText(tuple(files), lemmatizer, prepared, encoding)
-        pretrain_sgns(text, output, dim=dim, epochs=epochs, seed=seed, threads=threads)
-        _saved(output)
+    text = TrainingText(tuple(files), lemmatizer, prepared, encoding)
+    pretrain_sgns(text, output, dim=dim, epochs=epochs, seed=seed, threads=threads)
+    _saved(output)

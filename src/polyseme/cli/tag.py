@@ -17,11 +17,14 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import STDIN, without_compression, write_text
 from polyseme.base.progress import stage
 from polyseme.cli import options
-from polyseme.cli.terminal import Inert, reporting
+from polyseme.cli.reading import Reading
+from polyseme.cli.selecting import Selecting
+from polyseme.cli.terminal import Inert
+from polyseme.disambiguator.settings import Loading
 
 if TYPE_CHECKING:
     from polyseme.base.results import Tagged
-    from polyseme.disambiguator.pipeline import Pipeline
+    from polyseme.disambiguator.model import Disambiguator
     from polyseme.disambiguator.selection import Selection
     from polyseme.formats.columns import ReadOptions
 
@@ -51,7 +54,8 @@ def tag(
         ),
     ] = None,
     text: options.Text = None,
-    model: options.Model = None,
+    *,
+    loading: Loading,
     output_format: Annotated[
         OutputFormat | None,
         typer.Option("--format", "-f", help="[default: as OUT's suffix says, or else table]"),
@@ -59,17 +63,8 @@ def tag(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write to this file.")
     ] = None,
-    words: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Tag only these lemmas, and skip sentences without them."),
-    ] = None,
-    min_confidence: Annotated[
-        float, typer.Option(min=0, max=1, metavar="P", help="Give no sense below this confidence.")
-    ] = 0,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    device: options.OptionalDevice = None,
+    selection: Selecting,
+    reading: Reading,
     ray: options.Ray = None,
     workers: options.Workers = None,
     shard_tokens: Annotated[
@@ -77,31 +72,27 @@ def tag(
     ] = 50_000,
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
-    from polyseme.disambiguator.model import open_pipeline
-    from polyseme.disambiguator.selection import Selection
+    from polyseme.disambiguator.model import Disambiguator
 
-    with reporting():
-        reading = options.reading(encoding, sentence=text_column)
-        paths = _inputs(files or ([STDIN] if text is None else []), output, reading)
-        selection = Selection.of(words, min_confidence)
-        if ray:
-            from polyseme.distributed.cluster import connect
-            from polyseme.distributed.tagging import Job, tag_on
+    paths = _inputs(files or ([STDIN] if text is None else []), output, reading)
+    if ray:
+        from polyseme.distributed.cluster import connect
+        from polyseme.distributed.tagging import Job, tag_on
 
-            kind = output_format or OutputFormat.JSONL
-            if not output or text is not None or kind not in ("jsonl", "parquet"):
-                raise InputError("--ray reads files, and writes jsonl or parquet to -o FOLDER.")
-            job = Job(paths, output, kind.value, shard_tokens, model, reading, selection).claimed()
-            with connect(ray, workers, threads, device) as cluster:
-                tag_on(cluster, job)
-        elif workers or output_format is OutputFormat.PARQUET:
-            raise InputError("--workers and --format parquet need --ray.")
-        else:
-            kind = output_format or _format_of(output)
-            if kind is OutputFormat.RAGANATO and not output:
-                raise InputError("--format raganato writes two files. Add: -o NAME.data.xml")
-            pipeline = open_pipeline(model, threads, device or "cpu")
-            _tag_here(pipeline, text or "", paths, reading, selection, kind, output)
+        kind = output_format or OutputFormat.JSONL
+        if not output or text is not None or kind not in ("jsonl", "parquet"):
+            raise InputError("--ray reads files, and writes jsonl or parquet to -o FOLDER.")
+        job = Job(paths, output, kind.value, shard_tokens, loading, reading, selection).claimed()
+        with connect(ray, workers, loading.threads, loading.device) as cluster:
+            tag_on(cluster, job)
+    elif workers or output_format is OutputFormat.PARQUET:
+        raise InputError("--workers and --format parquet need --ray.")
+    else:
+        kind = output_format or _format_of(output)
+        if kind is OutputFormat.RAGANATO and not output:
+            raise InputError("--format raganato writes two files. Add: -o NAME.data.xml")
+        wsd = Disambiguator.opened(loading)
+        _tag_here(wsd, text or "", paths, reading, selection, kind, output)
 
 
 def _format_of(output: Path | None) -> OutputFormat:
@@ -110,7 +101,7 @@ def _format_of(output: Path | None) -> OutputFormat:
 
 
 def _tag_here(
-    pipeline: "Pipeline",
+    wsd: "Disambiguator",
     text: str,
     paths: list[Path],
     reading: "ReadOptions",
@@ -123,19 +114,14 @@ def _tag_here(
 
     if STDIN in paths and sys.stdin.isatty():
         logger.info("Type the text, and end with Ctrl-D.")
-    parts = pipeline.parts
     sentences = chain(
-        split_sentences([text], "<text>", parts.language),
-        chain.from_iterable(read_for_tagging(path, reading, parts.language) for path in paths),
+        split_sentences([text], "<text>", wsd.language),
+        chain.from_iterable(read_for_tagging(path, reading, wsd.language) for path in paths),
     )
-    selection.check(parts.inventory)
-    tagged = selection.tag(pipeline, sentences, keeps_all=output_format is OutputFormat.CONLLU)
+    tagged = wsd.tag(sentences, selection, keeps_all=output_format is OutputFormat.CONLLU)
     # Results on the terminal are their own sign of life.
     with stage("Tagging") if output and sys.stderr.isatty() else nullcontext():
-        _write(tagged, output_format, output, parts.column)
-    has_definitions = not parts.wordnet or parts.wordnet.files
-    if not has_definitions and output_format in ("table", "jsonl", "csv", "html"):
-        logger.info("For definitions, get WordNet once with: polyseme data fetch wordnet")
+        _write(tagged, output_format, output, wsd.parts.inventory.column)
 
 
 def _inputs(named: list[Path], output: Path | None, reading: "ReadOptions") -> list[Path]:

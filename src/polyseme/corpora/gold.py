@@ -5,7 +5,6 @@ from collections import Counter
 
 from polyseme.base.text import Target
 from polyseme.inventories import Inventory, Sense
-from polyseme.inventories.wordnet import WordNet
 
 logger = logging.getLogger(__name__)
 
@@ -14,14 +13,14 @@ _EXAMPLES = 3
 
 class GoldSenses:
     def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+        self.inventory = inventory
         self._unknown: Counter[str] = Counter()
         self._first_seen: dict[str, str] = {}
 
     def of(self, target: Target) -> list[Sense]:
         senses = []
         for key in target.gold:
-            if sense := self._inventory.named(target.lemma, key):
+            if sense := self.inventory.named(target.lemma, key):
                 senses.append(sense)
             else:
                 self._unknown[key] += 1
@@ -36,7 +35,7 @@ class GoldSenses:
                 corpus,
                 self._unknown.total(),
                 len(self._unknown),
-                "WordNet 3.0" if isinstance(self._inventory, WordNet) else "the model",
+                f"{own.name} {own.version}" if (own := self.inventory).version else "the model",
                 consequence,
                 ", ".join(examples),
                 ", ..." if len(self._unknown) > _EXAMPLES else "",

@@ -77,7 +77,7 @@ def corpus_format(path: Path, options: ReadOptions) -> Format:
     return next((found for found in formats if found is not Format.TEXT), Format.TEXT)
 
 
-def read_for_tagging(path: Path, options: ReadOptions, language: str) -> Iterator[Sentence]:
+def read_for_tagging(path: Path, options: ReadOptions, language: str | None) -> Iterator[Sentence]:
     with open_bytes(path) as stream:
         match recognise(stream, options):
             case Format.RAGANATO:
@@ -97,7 +97,7 @@ def read_for_tagging(path: Path, options: ReadOptions, language: str) -> Iterato
                     yield from _row_sentences(row, found is Format.JSONL, language)
 
 
-def _row_sentences(row: Row, is_document: bool, language: str) -> list[Sentence]:
+def _row_sentences(row: Row, is_document: bool, language: str | None) -> list[Sentence]:
     """At least one, so that a row with no text still comes out."""
     source = f"{row.file}#{row['id']}" if is_document and row["id"] else f"{row.file}:{row.number}"
     sentences = list(split_sentences([row["sentence"]], source, language))

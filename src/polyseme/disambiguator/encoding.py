@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyseme.base.errors import InputError, ModelError
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.parts import Parts
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
+from polyseme.encoders.points import PointEncoder
 from polyseme.encoders.transformer import TransformerEncoder
 
 # Tagging with a transformer should not wait for what only other encoders need.
@@ -42,6 +45,29 @@ def open_encoder(
     return LemmatizingEncoder(encoder, lemmatizer) if lemmatizer else encoder
 
 
+def encoder_of(parts: Parts, threads: int | None, device: str) -> Encoder:
+    """A model's own, with whatever tuning it carries."""
+    if parts.tuned is None:
+        return open_encoder(parts.encoder, threads=threads, device=device)
+    checkpoint = parts.tuned.checkpoint(parts.encoder)
+    return TransformerEncoder(parts.encoder, checkpoint, threads=threads, device=device)
+
+
+def is_built_in(settings: EncoderSettings) -> bool:
+    return settings.name in storage.built_in_names()
+
+
+def _built_in(settings: EncoderSettings, threads: int | None, device: str) -> Encoder:
+    """Only its points are given, as they alone mean the same after an upgrade."""
+    if settings.layers:
+        raise InputError(f"--layers cannot be used with {settings.name}, which gives points.")
+    parts, _ = storage.load(storage.locate(settings.name))
+    assert parts.projection
+    parts = replace(parts, encoder=replace(parts.encoder, precision=settings.precision))
+    own = EncoderSettings(settings.name, (), settings.precision, parts.space)
+    return PointEncoder(encoder_of(parts, threads, device), parts.projection, own)
+
+
 def lemmatizer_for(settings: EncoderSettings) -> "Lemmatizer | None":
     """The one that the settings name, or else the one that the encoder was trained with."""
     name = settings.lemmatizer
@@ -65,6 +91,8 @@ def open_bare_encoder(
     files = _pretrained(settings)
     if carry_state and (files is None or files.kind != "elmo"):
         raise InputError(f"--carry-state is for ELMo, and '{settings.name}' is not one.")
+    if is_built_in(settings):
+        return _built_in(settings, threads, device)
     if files is None:
         return TransformerEncoder(settings, threads=threads, device=device)
     from polyseme.encoders.elmo.encoder import ElmoEncoder
@@ -76,7 +104,7 @@ def open_bare_encoder(
 
 
 def _pretrained(settings: EncoderSettings) -> "Pretrained | None":
-    if settings.revision:
+    if settings.revision or is_built_in(settings):
         return None
     if not Path(settings.name).expanduser().exists():
         if settings.name.endswith((".zip", ".hdf5", ".bin", ".txt", ".vec")):

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.base.errors import ModelError
-from polyseme.base.results import AtomEvidence, Explanation, Prediction, SenseScore
+from polyseme.base.explanations import AtomEvidence, Explanation, SenseScore
+from polyseme.base.results import Prediction
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.encoders import Vectors
-from polyseme.encoders.pooling import features_of, span_vector
+from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention
+from polyseme.finders.scorer import features_of
 from polyseme.inventories import Sense
 from polyseme.sparse.coder import SparseCoder
 

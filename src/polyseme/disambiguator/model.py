@@ -1,84 +1,190 @@
-"""The object that `polyseme.load` gives."""
+"""The object that `polyseme.load` gives, and that every door goes through."""
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, replace
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import safetensors.numpy
 
 from polyseme.base.errors import InputError
-from polyseme.base.results import Document, Explanation, Prediction, TaggedSentence
-from polyseme.base.text import Sentence, universal_tag
+from polyseme.base.explanations import Explanation
+from polyseme.base.products import Matrix, unit_rows
+from polyseme.base.results import (
+    PREDICTION_FIELDS,
+    Document,
+    ListedSense,
+    Prediction,
+    Tagged,
+    TaggedSentence,
+    data_frame,
+)
+from polyseme.base.text import UNTAGGED, Sentence, Target, universal_tag
+from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator import storage
+from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.disambiguator.selection import EVERYTHING, Selection
+from polyseme.disambiguator.settings import Answering, Loading, ModelName
+from polyseme.disambiguator.texts import Text, checked, given
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import token_vectors
 from polyseme.finders import Mention
-from polyseme.languages.sentences import sentence_around, split_sentences
+from polyseme.languages.sentences import sentence_around
 
 if TYPE_CHECKING:
     from polyseme.disambiguator.explanation import Explainer
+    from polyseme.training.review import Review
 
-
-def open_pipeline(
-    model: str | os.PathLike[str] | None, threads: int | None, device: str
-) -> Pipeline:
-    """Its name ends in a digest of the model, so that a score's signature pins the weights."""
-    folder = storage.locate(model)
-    name = folder.resolve().name if not isinstance(model, str) or Path(model).exists() else model
-    parts, digest = storage.load(folder)
-    return Pipeline(parts, f"{name}@{digest}", threads, device)
+D = TypeVar("D")
+Words = str | Iterable[str] | None
 
 
 class Disambiguator:
-    """Tags text with senses. Several threads may call one of these at once."""
+    """Tags text with senses. Threads may share one, and it can be sent to another process.
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+    A model that was just trained on examples has their `review`.
+    """
 
-    @cached_property
-    def _explainer(self) -> "Explainer":
-        from polyseme.disambiguator.explanation import Explainer
+    review: "Review | None" = None
 
-        return Explainer(self._pipeline)
+    def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
+        self.parts, self.loading = parts, loading
+        self.pipeline = Pipeline(parts, name, loading)
 
     @classmethod
     def load(
         cls,
-        model: str | os.PathLike[str] | None = None,
+        model: ModelName = None,
         *,
+        language: str | None = None,
         threads: int | None = None,
         device: str = "cpu",
     ) -> "Disambiguator":
-        return cls(open_pipeline(model, threads, device))
+        return cls.opened(Loading(threads, device, model, language))
+
+    @classmethod
+    def opened(cls, loading: Loading) -> "Disambiguator":
+        model = loading.model
+        folder = storage.locate(model)
+        is_by_name = isinstance(model, str) and not Path(model).exists()
+        parts, digest = storage.load(folder)
+        return cls(parts, f"{model if is_by_name else folder.resolve().name}@{digest}", loading)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        storage.save(self._pipeline.parts, Path(folder), overwrite=overwrite)
+        storage.save(self.parts, Path(folder), overwrite=overwrite)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Any model but a built-in one travels whole, as its folder may be gone or never made."""
+        if self.is_built_in:
+            return Disambiguator.opened, (self.loading,)
+        return _received, (
+            *storage.serialised(self.parts),
+            self.parts.card,
+            self.name,
+            self.loading,
+        )
 
     @property
     def name(self) -> str:
         """The model's name and a digest of its contents, as in en-small@1a2b3c4d."""
-        return self._pipeline.name
+        return self.pipeline.name
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.loading.model in (None, *storage.built_in_names())
+
+    @property
+    def language(self) -> str | None:
+        """A code such as `en`; None if it is detected for each document."""
+        return self.pipeline.lexicons.language
 
     def __repr__(self) -> str:
         return f"<Disambiguator {self.name}>"
 
-    def __call__(self, text: str) -> Document:
-        return next(self.stream([text]))
+    def __call__(self, text: Text, *, words: Words = None, **answering: Any) -> Document:
+        """Of a string, a list of tokens, or a list of such lists. The options are `stream`'s."""
+        return next(self.stream([text], words=words, **answering))
 
-    def stream(self, texts: Iterable[str]) -> Iterator[Document]:
+    def stream(
+        self, texts: Iterable[Text], *, words: Words = None, min_confidence: float = 0
+    ) -> Iterator[Document]:
         """A document for each text, in order. Texts are read some 12,000 words ahead."""
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
-        return self._documents(texts)
+        if hasattr(texts, "columns"):
+            raise InputError('Give one column of the table, as in frame["text"].')
+        selection = Selection.of(words, Answering(min_confidence))
+        documents = self.tag_documents(
+            map(given, texts), lambda text: text.sentences(self.language), selection
+        )
+        return (_document(text.text, tagged) for text, tagged in documents)
 
-    def _documents(self, texts: Iterable[str]) -> Iterator[Document]:
-        def sentences(text: str) -> Iterator[Sentence]:
-            return split_sentences([_checked(text)], language=self._pipeline.parts.language)
+    def to_frame(self, texts: Iterable[Text], **options: Any) -> Any:
+        """A pandas DataFrame with a row for each target. `row` is its text's index."""
+        index = texts.index if hasattr(texts, "iloc") else count()  # type: ignore[attr-defined]
+        rows = (
+            {"row": row, **target.to_dict()}
+            for document, row in zip(self.stream(texts, **options), index, strict=False)
+            for target in document.targets
+        )
+        return data_frame(rows, ["row", *PREDICTION_FIELDS])
 
-        for text, tagged in self._pipeline.tag_documents(texts, sentences):
-            found = [TaggedSentence(s.source, s.text, s.start, targets) for s, targets in tagged]
-            yield Document(text, found, [target for _, targets in tagged for target in targets])
+    def tag(
+        self,
+        sentences: Iterable[Sentence],
+        selection: Selection = EVERYTHING,
+        *,
+        keeps_all: bool = False,
+    ) -> Iterator[Tagged]:
+        """For the doors, whose readers give sentences."""
+        if self.language:
+            selection.check(self.pipeline.lexicons.of().inventory)
+        return selection.tag(self.pipeline, sentences, keeps_all=keeps_all)
+
+    def tag_documents(
+        self,
+        documents: Iterable[D],
+        sentences_of: Callable[[D], Iterable[Sentence]],
+        selection: Selection = EVERYTHING,
+    ) -> Iterator[tuple[D, list[Tagged]]]:
+        tag = partial(self.tag, selection=selection, keeps_all=True)
+        return self.pipeline.tag_documents(documents, sentences_of, tag)
+
+    def senses(
+        self, word: str, pos: str | None = None, *, language: str | None = None
+    ) -> list[ListedSense]:
+        """The senses of a lemma, in the inventory's order."""
+        inventory = self.pipeline.lexicons.of(language).inventory
+        tag = pos and universal_tag(pos)
+        found = (
+            inventory.senses(checked(word), tag) if tag else inventory.every_sense(checked(word))
+        )
+        return [
+            ListedSense(
+                s.key, s.lemma, s.pos, inventory.examples(s), **asdict(inventory.describe(s))
+            )
+            for s in found
+        ]
+
+    def embed(self, text: str, start: int, end: int) -> Vectors:
+        """The point of `text[start:end]`: a vector of length 1."""
+        point: Vectors = self.embed_many([(text, start, end)])[0]
+        return point
+
+    def embed_many(self, uses: Iterable[tuple[str, int, int]]) -> Matrix:
+        """A row for each (text, start, end)."""
+        located = (self._around(*use) for use in uses)
+        return self.points(replace(s, targets=(Target(at, "", UNTAGGED),)) for s, at in located)
+
+    def points(self, sentences: Iterable[Sentence]) -> Matrix:
+        """A row for each target. A model with no sense space gives its encoder's directions."""
+        vectors = example_vectors(self.pipeline.encoder, sentences)
+        projection = self.parts.projection
+        return projection.transform(vectors) if projection else unit_rows(vectors)
 
     def disambiguate(
         self, text: str, start: int, end: int, lemma: str | None = None, pos: str | None = None
@@ -92,19 +198,34 @@ class Disambiguator:
         """As `disambiguate`, with what each atom added to the scores of the two best senses."""
         return self._explainer.explain(*self._one_target(text, start, end, lemma, pos))
 
+    @cached_property
+    def _explainer(self) -> "Explainer":
+        # SciPy takes longer to import than a sentence takes to tag.
+        from polyseme.disambiguator.explanation import Explainer
+
+        return Explainer(self.pipeline)
+
+    def _around(self, text: str, start: int, end: int) -> tuple[Sentence, tuple[int, ...]]:
+        return sentence_around(checked(text), start, end, self.language, self.parts.context)
+
     def _one_target(
         self, text: str, start: int, end: int, lemma: str | None, pos: str | None
     ) -> tuple[Vectors, Mention, Prediction]:
-        pipeline = self._pipeline
-        language, context = pipeline.parts.language, pipeline.parts.context
-        sentence, tokens = sentence_around(_checked(text), start, end, language, context)
+        pipeline = self.pipeline
+        sentence, tokens = self._around(text, start, end)
         (vectors,) = token_vectors(pipeline.encoder, [sentence])
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))
         return vectors, mention, prediction
 
 
-def _checked(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"Expected text as a str, not {type(text).__name__}.")
-    return text
+def _document(text: str, tagged: list[Tagged]) -> Document:
+    sentences = [TaggedSentence(s.source, s.text, s.start, targets) for s, targets in tagged]
+    return Document(text, sentences, [target for _, targets in tagged for target in targets])
+
+
+def _received(
+    manifest: dict[str, Any], content: bytes, card: str, name: str, loading: Loading
+) -> Disambiguator:
+    parts, _ = storage.deserialised(manifest, safetensors.numpy.load(content), card)
+    return Disambiguator(parts, name, loading)

@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import compress
+from itertools import compress, groupby, islice
 from typing import TypeVar
 
 import numpy as np
@@ -14,24 +13,14 @@ from polyseme.base.parallel import map_ahead, thread_count
 from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import WordKey, word_key
-from polyseme.disambiguator.parts import English, Parts
+from polyseme.disambiguator.encoding import encoder_of
+from polyseme.disambiguator.lexicons import Lexicons
+from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.predictions import predict, spans_of
+from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
 from polyseme.encoders import Vectors
-from polyseme.encoders.pooling import (
-    BATCH_TOKENS,
-    candidate_scores,
-    features_of,
-    in_batches,
-    span_vector,
-    token_vectors,
-)
-from polyseme.finders import Finder, Mention
-from polyseme.finders.english.finder import EnglishFinder
-from polyseme.finders.every_token import TokenFinder
-from polyseme.finders.own_words import ExtendedFinder, GlossaryFinder
-from polyseme.inventories.glossary import Glossary
-from polyseme.inventories.tag_set import TagSet
-from polyseme.inventories.wordnet import WordNet
+from polyseme.encoders.pooling import BATCH_TOKENS, in_batches, span_vector, token_vectors
+from polyseme.finders import Mention
 from polyseme.languages.neighbours import with_neighbours
 
 D = TypeVar("D")
@@ -43,11 +32,11 @@ _NO_VECTORS = np.zeros((0, 0), np.float32)
 class Pipeline:
     """A model's parts, put to work. It keeps no state between calls, so threads may share it."""
 
-    def __init__(self, parts: Parts, name: str, threads: int | None, device: str) -> None:
-        self.parts = parts
-        self.name = name
+    def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
+        self.parts, self.name = parts, name
+        threads, device = loading.threads, loading.device or "cpu"
         self._threads = thread_count(threads)
-        self.encoder = parts.open_encoder(threads, device)
+        self.encoder = encoder_of(parts, threads, device)
         atoms, projection = parts.atoms, parts.projection
         first = atoms.vectors if atoms else parts.classifier.weights
         dim = (projection.weights if projection else first).shape[1]
@@ -57,32 +46,13 @@ class Pipeline:
                 f"{self.encoder.dim}. Put the original encoder back, or train again."
             )
         self.transformer = parts.transformer(threads, device)
-
-    @property
-    def english(self) -> English:
-        if self.parts.english is None:
-            raise ModelError(
-                f"{self.name} has no part-of-speech tagger, as it was trained with no treebank. "
-                "Give it Raganato XML, or train it again with --treebank."
-            )
-        return self.parts.english
-
-    @cached_property
-    def finder(self) -> Finder:
-        inventory = self.parts.inventory
-        if isinstance(inventory, TagSet):
-            return TokenFinder(inventory)
-        if not isinstance(inventory, Glossary):
-            return self._english_finder(inventory)
-        if inventory.base is None:
-            return GlossaryFinder(inventory)
-        return ExtendedFinder(inventory, self._english_finder(inventory.base))
-
-    def _english_finder(self, wordnet: WordNet) -> EnglishFinder:
-        return EnglishFinder(wordnet, self.english.tagger, self.english.multiword_weights)
+        self.lexicons = Lexicons(parts, self.transformer, loading.language)
 
     def tag(
-        self, sentences: Iterable[Sentence], words: Collection[WordKey] | None = None
+        self,
+        sentences: Iterable[Sentence],
+        words: Collection[WordKey] | None = None,
+        answering: Answering = EVERY_ANSWER,
     ) -> Iterator[Tagged]:
         """Lazily, in batches, and in order. With `words`, no other lemma is a target."""
         in_context = with_neighbours(sentences, self.parts.context)
@@ -96,15 +66,18 @@ class Pipeline:
                 [m for m in self._mentions(*pair) if _is_wanted(m.target, words)]
                 for pair in zip(batch, vectors, strict=True)
             ]
-            yield from self.decide(batch, vectors, mentions)
+            yield from self.decide(batch, vectors, mentions, answering)
 
     def _encode(self, batch: list[Sentence]) -> tuple[list[Sentence], list[Vectors]]:
-        needed = [self._needs_vectors(sentence) for sentence in batch]
+        needed = [sentence.targets != () for sentence in batch]
         encoded = iter(token_vectors(self.encoder, list(compress(batch, needed))))
         return batch, [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
 
     def tag_documents(
-        self, documents: Iterable[D], sentences_of: Callable[[D], Iterable[Sentence]]
+        self,
+        documents: Iterable[D],
+        sentences_of: Callable[[D], Iterable[Sentence]],
+        tag: Callable[[Iterable[Sentence]], Iterator[Tagged]],
     ) -> Iterator[tuple[D, list[Tagged]]]:
         """Batches run across documents, which are read two batches ahead and no further."""
         waiting: deque[D] = deque()
@@ -116,7 +89,7 @@ class Pipeline:
                 yield _END_OF_DOCUMENT
 
         tagged: list[Tagged] = []
-        for sentence, predictions in self.tag(sentences()):
+        for sentence, predictions in tag(sentences()):
             if sentence.tokens:
                 tagged.append((sentence, predictions))
             else:
@@ -127,29 +100,26 @@ class Pipeline:
         if sentence.targets is not None:
             wanted = (target for target in sentence.targets if _is_wanted(target, words))
             return replace(sentence, targets=tuple(wanted))
-        if words is None or self.finder.may_hold(sentence, words):
-            return self.finder.prepare(sentence)
+        finder = self.lexicons.of(sentence.language).finder
+        if words is None or finder.may_hold(sentence, words):
+            return finder.prepare(sentence)
         return replace(sentence, targets=())
 
-    def _needs_vectors(self, sentence: Sentence) -> bool:
-        return sentence.targets is None or any(
-            self._needs_tag(target)
-            or len(self.parts.inventory.senses(target.lemma, target.pos)) > 1
-            for target in sentence.targets
-        )
-
     def _needs_tag(self, target: Target) -> bool:
-        return target.pos == UNTAGGED and self.parts.english is not None
+        return target.pos == UNTAGGED and self.parts.finding is not None
 
     def _mentions(self, sentence: Sentence, vectors: Vectors) -> list[Mention]:
+        if sentence.targets == ():
+            return []
+        lexicon = self.lexicons.of(sentence.language)
         if sentence.targets is None:
-            return self.finder.find(sentence, vectors)
+            return lexicon.finder.find(sentence, vectors)
         mentions = []
         for target in sentence.targets:
             if self._needs_tag(target):
-                found = self.finder.look_up(sentence, vectors, target.tokens, target.lemma, None)
+                found = lexicon.finder.look_up(sentence, vectors, target.tokens, target.lemma, None)
                 target = replace(target, pos=found.target.pos)
-            mentions.append(Mention(target, self.parts.inventory.senses(target.lemma, target.pos)))
+            mentions.append(Mention(target, lexicon.inventory.senses(target.lemma, target.pos)))
         return mentions
 
     def look_up(
@@ -161,45 +131,31 @@ class Pipeline:
         pos: str | None,
     ) -> Mention:
         """If tagging the sentence would give a target here, the mention is that one."""
+        lexicon = self.lexicons.of(sentence.language)
         if not (lemma or pos):
             span = spans_of(sentence, tokens)[0]
-            for mention in self.finder.find(sentence, vectors):
+            for mention in lexicon.finder.find(sentence, vectors):
                 if spans_of(sentence, mention.target.tokens)[0] == span:
                     return mention
-        if lemma and pos and (senses := self.parts.inventory.senses(lemma, pos)):
+        if lemma and pos and (senses := lexicon.inventory.senses(lemma, pos)):
             return Mention(Target(tokens, lemma, pos), senses)
-        return self.finder.look_up(sentence, vectors, tokens, lemma, pos)
+        return lexicon.finder.look_up(sentence, vectors, tokens, lemma, pos)
 
     def decide(
         self,
         sentences: Sequence[Sentence],
         vectors: Sequence[Vectors],
         mentions: Sequence[Sequence[Mention]],
+        answering: Answering = EVERY_ANSWER,
     ) -> Iterator[Tagged]:
-        ambiguous = [
-            (span_vector(own_vectors, mention.target.tokens), mention.candidates)
-            for own_vectors, own_mentions in zip(vectors, mentions, strict=True)
-            for mention in own_mentions
-            if len(mention.candidates) > 1
-        ]
-        scored = []
-        if ambiguous:
-            spans, candidates = zip(*ambiguous, strict=True)
-            features = features_of(spans, self.transformer)
-            scored = candidate_scores(self.parts.classifier, features, candidates)
-        scores = iter(scored)
-        for sentence, own in zip(sentences, mentions, strict=True):
-            predictions = [
-                predict(
-                    sentence,
-                    mention,
-                    next(scores) if len(mention.candidates) > 1 else None,
-                    self.parts.inventory,
-                    self.parts.calibration,
-                )
-                for mention in own
-            ]
-            yield replace(sentence, targets=tuple(mention.target for mention in own)), predictions
+        rows = zip(sentences, vectors, mentions, strict=True)
+        for language, group in groupby(rows, lambda row: row[0].language):
+            run = list(group)
+            cases = [(s, m, span_vector(v, m.target.tokens)) for s, v, own in run for m in own]
+            answers = iter(predict(cases, self.lexicons.of(language), answering) if cases else ())
+            for sentence, _, own in run:
+                targets = tuple(mention.target for mention in own)
+                yield replace(sentence, targets=targets), list(islice(answers, len(own)))
 
 
 def _is_wanted(target: Target, words: Collection[WordKey] | None) -> bool:

@@ -1,12 +1,19 @@
 """Turn a mention and its scores into the answer that users see."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 from polyseme.base.results import Alternative, Basis, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
-from polyseme.classifiers.calibration import Calibration, Scores
+from polyseme.disambiguator.lexicons import Lexicon
+from polyseme.disambiguator.settings import Answering
+from polyseme.encoders import Vectors
 from polyseme.finders import Mention
-from polyseme.inventories import Description, Inventory
+from polyseme.inventories import Description
+
+Case = tuple[Sentence, Mention, Vectors]
+"""A mention in its sentence, with the vector of its span."""
+
+_NOTHING = Description()
 
 
 def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
@@ -18,32 +25,51 @@ def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, in
     return tuple(spans)
 
 
-def predict(
+def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> list[Prediction]:
+    """Each answer depends on its own case alone."""
+    ambiguous = [(vector, m.candidates) for _, m, vector in cases if len(m.candidates) > 1]
+    scores = iter(lexicon.scorer.scores(*zip(*ambiguous, strict=True)) if ambiguous else ())
+    return [
+        _prediction(
+            sentence,
+            mention,
+            next(scores).tolist() if len(mention.candidates) > 1 else None,
+            lexicon,
+            answering,
+        )
+        for sentence, mention, _ in cases
+    ]
+
+
+def _prediction(
     sentence: Sentence,
     mention: Mention,
-    scores: Scores | None,
-    inventory: Inventory,
-    calibration: Calibration,
+    scores: list[float] | None,
+    lexicon: Lexicon,
+    answering: Answering,
 ) -> Prediction:
     """`scores` is None unless there are several candidates. Ties go to the earlier sense."""
-    target, candidates = mention.target, mention.candidates
+    target, candidates, describe = mention.target, mention.candidates, lexicon.inventory.describe
     basis: Basis
     if scores is None:
         basis = "only-sense" if candidates else "unknown-word"
         ranked = [(sense, 1.0) for sense in candidates]
     else:
-        values = scores.tolist()
-        basis = "model" if any(values) else "first-sense"
-        chances = calibration.chances(values)
-        order = sorted(range(len(values)), key=values.__getitem__, reverse=True)
+        basis = "model" if any(scores) else "first-sense"
+        chances = lexicon.scorer.calibration.chances(scores)
+        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         ranked = [(candidates[i], chances[i]) for i in order]
     best, confidence = ranked[0] if ranked else (None, None)
-    about = inventory.describe(best) if best else Description()
+    # With no answer, the best sense is the first alternative.
+    answer = best if (confidence or 0) >= answering.min_confidence else None
+    about = describe(answer) if answer else _NOTHING
     alternatives = []
-    for sense, chance in ranked[1:]:
-        other = inventory.describe(sense)
+    for sense, chance in ranked[answer is not None :]:
+        it = describe(sense)
         alternatives.append(
-            Alternative(sense.key, other.synset, other.name, other.definition, chance)
+            Alternative(
+                sense.key, it.synset, it.name, it.definition, chance, it.synonyms, it.supersense
+            )
         )
     spans = spans_of(sentence, target.tokens)
     return Prediction(
@@ -52,7 +78,7 @@ def predict(
         text=sentence.slice(*spans[0]),
         lemma=best.lemma if best else target.lemma,
         pos=best.pos if best and best.pos and target.pos == UNTAGGED else target.pos,
-        sense=best.key if best else None,
+        sense=answer.key if answer else None,
         synset=about.synset,
         name=about.name,
         supersense=about.supersense,
@@ -63,22 +89,9 @@ def predict(
         basis=basis,
         spans=spans,
         id=target.id,
-    )
-
-
-def abstaining(prediction: Prediction, least: float) -> Prediction:
-    """Below the `least` confidence there is no answer, and the best sense is an alternative."""
-    p = prediction
-    if p.sense is None or p.confidence is None or p.confidence >= least:
-        return p
-    best = Alternative(p.sense, p.synset, p.name, p.definition, p.confidence)
-    return replace(
-        p,
-        sense=None,
-        synset=None,
-        name=None,
-        supersense=None,
-        synonyms=(),
-        definition=None,
-        alternatives=(best, *p.alternatives),
+        ili=about.ili,
+        oewn=about.oewn,
+        query=mention.query,
+        own_name=about.own_name,
+        guessed=bool(answer and answer.guessed),
     )

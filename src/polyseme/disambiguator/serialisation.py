@@ -2,50 +2,33 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from polyseme.base.products import Matrix
+from polyseme.base.packing import Stored, Tensors, deflate, halved, inflate, prefixed, under
 from polyseme.classifiers.calibration import Calibration
+from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.packing import pack_classifier, unpack_classifier
 from polyseme.classifiers.projection import Projection
-from polyseme.disambiguator.packing import (
-    Tensors,
-    deflate,
-    inflate,
-    pack_classifier,
-    pack_lines,
-    unpack_classifier,
-    unpack_lines,
-)
-from polyseme.disambiguator.parts import Atoms, English, Parts
+from polyseme.disambiguator.parts import Parts
+from polyseme.disambiguator.space import Atoms, shared_space
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.tuned import TunedWeights
-from polyseme.finders.tagger import Tagger
-from polyseme.inventories import Description
-from polyseme.inventories.glossary import Entry, Glossary
+from polyseme.finders.english.finding import English
+from polyseme.inventories import Inventory
+from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.tag_set import TagSet
-from polyseme.inventories.wordnet import WordNet, WordNetTables
+from polyseme.inventories.wordnet import WordNet, WordNetTables, shipped_wordnet
 
-_TAGGER_ARRAYS = ("hidden_weights", "hidden_bias", "output_weights", "output_bias")
+Manifest = Mapping[str, Any]
+
 _CLASSIFIER, _TUNED = "classifier.", "encoder.weights."
 
 
-def _under(prefix: str, tensors: Tensors) -> Tensors:
-    return {name.removeprefix(prefix): t for name, t in tensors.items() if name.startswith(prefix)}
-
-
-def _halved(weights: Matrix) -> NDArray[Any]:
-    """In half precision, if that loses nothing."""
-    with np.errstate(over="ignore"):
-        halves = weights.astype(np.float16)
-    return halves if np.array_equal(halves, weights) else weights
-
-
 def _pack_tuned(tuned: TunedWeights) -> Tensors:
-    tensors = {f"{_TUNED}{name}": tensor for name, tensor in tuned.tensors.items()}
+    tensors = prefixed(_TUNED, dict(tuned.tensors))
     if tuned.config is not None:
         tensors["encoder.config"] = deflate(json.dumps(tuned.config).encode())
         tensors["encoder.tokenizer"] = deflate(str(tuned.tokenizer).encode())
@@ -53,91 +36,101 @@ def _pack_tuned(tuned: TunedWeights) -> Tensors:
 
 
 def _unpack_tuned(tensors: Tensors) -> TunedWeights | None:
-    weights = _under(_TUNED, tensors)
+    weights = under(_TUNED, tensors)
     if "encoder.config" not in tensors:
         return TunedWeights(weights) if weights else None
     config, tokenizer = (inflate(tensors[f"encoder.{part}"]) for part in ("config", "tokenizer"))
     return TunedWeights(weights, json.loads(config), tokenizer.decode())
 
 
-def flatten(parts: Parts) -> tuple[dict[str, Any], Tensors]:
-    manifest: dict[str, Any] = {
-        "encoder": asdict(parts.encoder),
+def _pack_senses(parts: Parts) -> Tensors:
+    """Of the shared space, only the rows that the model adds or changes."""
+    if not parts.space:
+        own = prefixed(_CLASSIFIER, pack_classifier(parts.classifier))
+        return own | (parts.atoms.packed() if parts.atoms else {})
+    labels = parts.classifier.changed_from(shared_space(parts.space).classifier)
+    rows = pack_classifier(parts.classifier.rows(labels)) if len(labels) else {}
+    return prefixed(_CLASSIFIER, rows | {"labels": labels.astype(np.int32)})
+
+
+def _unpack_senses(manifest: Manifest, tensors: Tensors) -> tuple[Atoms | None, LinearClassifier]:
+    own, width = under(_CLASSIFIER, tensors), manifest["features"]
+    if not manifest.get("space"):
+        has_atoms = "atoms.vectors" in tensors
+        atoms = Atoms.unpacked(tensors, float(manifest["penalty"])) if has_atoms else None
+        return atoms, unpack_classifier(own, width)
+    space = shared_space(manifest["space"])
+    if not len(own["labels"]):
+        return space.atoms, space.classifier
+    return space.atoms, space.classifier.amended(own["labels"], unpack_classifier(own, width))
+
+
+def flatten(parts: Parts) -> Stored:
+    inventory = parts.inventory
+    manifest, tensors = inventory.stored()
+    lineage = filter(None, (inventory, inventory.base))
+    manifest |= {
+        "language": parts.language,
+        "inventory": [{"name": own.name, "version": own.version} for own in lineage],
         "method": parts.method,
+        "space": parts.space,
+        "features": parts.classifier.weights.shape[1],
+    }
+    tensors |= _pack_senses(parts)
+    if parts.base:
+        return manifest | {"base": parts.base}, tensors
+    manifest |= {
+        "encoder": asdict(parts.encoder),
         "calibration": asdict(parts.calibration),
         "context": parts.context,
     }
-    tensors: Tensors = {}
-    if parts.wordnet:
-        tables = parts.wordnet.tables
-        tensors |= {
-            f"wordnet.{f.name}": pack_lines(getattr(tables, f.name)) for f in fields(tables)
-        }
-    if isinstance(glossary := parts.inventory, Glossary):
-        manifest["glossary"] = {"language": glossary.language, "forms": glossary.forms}
-        tensors["glossary"] = pack_lines([json.dumps(asdict(entry)) for entry in glossary.entries])
-    if isinstance(own := parts.inventory, TagSet):
-        manifest["tag_set"] = {"tags": own.tags, "column": own.column, "language": own.language}
-    manifest["features"] = parts.classifier.weights.shape[1]
-    tensors |= {_CLASSIFIER + name: t for name, t in pack_classifier(parts.classifier).items()}
     if parts.atoms:
         manifest["penalty"] = parts.atoms.penalty
-        tensors["atoms.vectors"] = parts.atoms.vectors.astype(np.float16)
-        tensors["atoms.totals"] = parts.atoms.totals
-    if parts.english:
-        manifest["english"] = {"classes": parts.english.tagger.classes}
-        tensors |= {
-            f"tagger.{name}": _halved(getattr(parts.english.tagger, name))
-            for name in _TAGGER_ARRAYS
-        }
-        tensors["multiwords"] = pack_lines([json.dumps(parts.english.multiword_weights)])
+    if parts.finding:
+        own_manifest, own_tensors = parts.finding.stored()
+        manifest, tensors = manifest | own_manifest, tensors | own_tensors
     if parts.projection:
-        tensors["projection.weights"] = _halved(parts.projection.weights)
+        tensors["projection.weights"] = halved(parts.projection.weights)
         tensors["projection.bias"] = parts.projection.bias
     return manifest, tensors | (_pack_tuned(parts.tuned) if parts.tuned else {})
 
 
-def _inventory(manifest: Mapping[str, Any], tensors: Tensors) -> WordNet | Glossary | TagSet:
-    def wordnet() -> WordNet:
-        names = (field.name for field in fields(WordNetTables))
-        return WordNet(WordNetTables(*(unpack_lines(tensors[f"wordnet.{name}"]) for name in names)))
-
+def _inventory(manifest: Manifest, tensors: Tensors) -> Inventory:
     if "tag_set" in manifest:
         return TagSet(**manifest["tag_set"])
-    if "glossary" not in manifest:
-        return wordnet()
-    entries = []
-    for entry in map(json.loads, unpack_lines(tensors["glossary"])):
-        about = Description(**entry["about"] | {"synonyms": tuple(entry["about"]["synonyms"])})
-        entries.append(Entry(**entry | {"about": about}))
-    base = wordnet() if "wordnet.senses" in tensors else None
-    return Glossary(entries, **manifest["glossary"], base=base)
+    wordnet = None
+    if "wordnet.senses" in tensors:
+        wordnet = WordNet(WordNetTables.unpacked(tensors))
+    elif any(own["name"] == WordNet.name for own in manifest.get("inventory", ())):
+        wordnet = shipped_wordnet()
+    if wordnet and "glossary" not in manifest:
+        return wordnet
+    return Glossary.restored(manifest, tensors, wordnet)
 
 
-def assemble(manifest: Mapping[str, Any], tensors: Tensors, card: str) -> Parts:
-    atoms = english = projection = None
+def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None) -> Parts:
+    """`base` is the built-in model that the manifest names, if it names one."""
+    inventory = _inventory(manifest, tensors)
+    atoms, classifier = _unpack_senses(manifest, tensors)
+    if base:
+        own = replace(base, inventory=inventory, classifier=classifier)
+        return replace(own, card=card, base=manifest["base"])
+    projection = None
     if "projection.weights" in tensors:
         matrix = tensors["projection.weights"].astype(np.float32)
         projection = Projection(matrix, tensors["projection.bias"])
-    if "atoms.vectors" in tensors:
-        vectors = tensors["atoms.vectors"].astype(np.float32)
-        atoms = Atoms(vectors, float(manifest["penalty"]), tensors["atoms.totals"])
-    if "english" in manifest:
-        classes = tuple(manifest["english"]["classes"])
-        layers = (tensors[f"tagger.{name}"].astype(np.float32) for name in _TAGGER_ARRAYS)
-        tagger = Tagger(classes, *layers)
-        english = English(tagger, json.loads(unpack_lines(tensors["multiwords"])[0]))
     encoder = manifest["encoder"]
     return Parts(
         EncoderSettings(**encoder | {"layers": tuple(encoder["layers"])}),
         manifest["method"],
-        _inventory(manifest, tensors),
+        inventory,
         atoms,
-        unpack_classifier(_under(_CLASSIFIER, tensors), manifest["features"]),
+        classifier,
         Calibration(**manifest["calibration"]),
-        english,
+        English.restored(manifest, tensors) if "english" in manifest else None,
         card,
         projection,
         _unpack_tuned(tensors),
         int(manifest.get("context", 0)),
+        manifest.get("space"),
     )

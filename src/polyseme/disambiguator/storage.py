@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +17,28 @@ import safetensors.numpy
 
 from polyseme.base.errors import InputError, ModelError
 from polyseme.base.files import staged
+from polyseme.base.packing import SHIPPED, Tensors
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.serialisation import assemble, flatten
 from polyseme.resources.hub import hub_folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT_MODEL = "en-small"
-BUILT_IN = Path(__file__).parents[1] / "models"
 
 _MANIFEST, _TENSORS, _CARD = "model.json", "model.safetensors", "README.md"
+
+
+@cache
+def built_in_names() -> tuple[str, ...]:
+    return tuple(sorted(path.parent.name for path in SHIPPED.glob(f"*/{_MANIFEST}")))
 
 
 def locate(model: str | os.PathLike[str] | None) -> Path:
     """The folder of a model given by built-in name, path or hub id, in that order."""
     name = DEFAULT_MODEL if model is None else os.fspath(model)
-    built_in = sorted(path.parent.name for path in BUILT_IN.glob(f"*/{_MANIFEST}"))
+    built_in = built_in_names()
     if not isinstance(model, os.PathLike) and name in built_in:
-        return BUILT_IN / name
+        return SHIPPED / name
     if name and (folder := Path(name).expanduser()).exists():
         return folder
     owner, *rest = name.split("/")
@@ -61,14 +67,32 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder}: already exists. Choose another folder, or use --overwrite.")
 
 
+def serialised(parts: Parts) -> tuple[dict[str, Any], bytes]:
+    """The manifest, and the file of tensors."""
+    manifest, tensors = flatten(parts)
+    content = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in tensors.items()})
+    digest = hashlib.sha256(content).hexdigest()
+    return {"format_version": FORMAT_VERSION, **manifest, "sha256": digest}, content
+
+
+def deserialised(manifest: dict[str, Any], tensors: Tensors, card: str) -> tuple[Parts, str]:
+    """The model, and a digest that identifies it together with any model that it builds on."""
+    base, base_digest = load(_base_folder(manifest["base"])) if "base" in manifest else (None, "")
+    digest = hashlib.sha256((json.dumps(manifest) + base_digest).encode()).hexdigest()[:8]
+    return assemble(manifest, tensors, card, base), digest
+
+
+def _base_folder(name: str) -> Path:
+    if name not in built_in_names():
+        raise ModelError(f"The model builds on '{name}', of a newer polyseme. Upgrade polyseme.")
+    return SHIPPED / name
+
+
 def save(parts: Parts, folder: Path, *, overwrite: bool = False) -> None:
     check_destination(folder, overwrite)
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    manifest, tensors = flatten(parts)
-    content = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in tensors.items()})
-    digest = hashlib.sha256(content).hexdigest()
-    manifest = {"format_version": FORMAT_VERSION, **manifest, "sha256": digest}
+    manifest, content = serialised(parts)
     with _set_aside(folder) as make_room, staged(folder) as scratch:
         scratch.mkdir()
         (scratch / _TENSORS).write_bytes(content)
@@ -103,11 +127,12 @@ def load(folder: Path) -> tuple[Parts, str]:
                 f"{folder}: saved in format {version} by a newer polyseme; this one reads formats "
                 f"up to {FORMAT_VERSION}. Upgrade polyseme."
             )
-        content = (folder / _TENSORS).read_bytes()
-        if hashlib.sha256(content).hexdigest() != manifest["sha256"]:
+        with (folder / _TENSORS).open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        if checksum != manifest["sha256"]:
             raise ModelError(f"{folder / _TENSORS}: damaged or cut short. Copy the model again.")
         card = (folder / _CARD).read_text("utf-8", "replace") if (folder / _CARD).exists() else ""
-        parts = assemble(manifest, safetensors.numpy.load(content), card)
+        parts, digest = deserialised(manifest, safetensors.numpy.load_file(folder / _TENSORS), card)
     except FileNotFoundError as error:
         raise ModelError(f"{error.filename}: missing. Copy the whole model again.") from None
     except (ValueError, LookupError, TypeError, zlib.error, safetensors.SafetensorError) as error:
@@ -118,4 +143,4 @@ def load(folder: Path) -> tuple[Parts, str]:
     if parts.encoder.name.startswith("."):
         encoder = replace(parts.encoder, name=str((folder / parts.encoder.name).resolve()))
         parts = replace(parts, encoder=encoder)
-    return parts, hashlib.sha256(json.dumps(manifest).encode()).hexdigest()[:8]
+    return parts, digest

@@ -11,8 +11,9 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator import storage
-from polyseme.disambiguator.model import open_pipeline
+from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
 from polyseme.formats.columns import ReadOptions
@@ -32,26 +33,28 @@ class Job:
     folder: Path
     suffix: str
     shard_tokens: int
-    model: str | Path | None
+    loading: Loading
     reading: ReadOptions
     selection: Selection
-    language: str = "en"
+    language: str | None = None
     context: int = 0
 
     def claimed(self) -> "Job":
         """Checks all that can be checked before a cluster is started."""
         if pipes := [file for file in self.files if not file.is_file()]:
             raise InputError(f"{pipes[0]}: with --ray, the input must be files or folders.")
-        folder = storage.locate(self.model)
+        loading = self.loading
+        folder = storage.locate(loading.model)
         parts, digest = storage.load(folder)
         self.selection.check(parts.inventory)
         settings = {"model": digest, "format": self.suffix, "shard size": self.shard_tokens}
-        options = {"options": [asdict(self.reading), asdict(self.selection)]}
+        options = {"options": [asdict(self.reading), asdict(self.selection), loading.language]}
         files = [file.resolve() for file in self.files]
         shards.claim(self.folder, settings | options, files)
-        model = folder.resolve() if self.model and Path(self.model).exists() else self.model
-        job = replace(self, files=files, folder=self.folder.resolve(), model=model)
-        return replace(job, language=parts.language, context=parts.context)
+        if loading.model and Path(loading.model).exists():
+            loading = replace(loading, model=folder.resolve())
+        job = replace(self, files=files, folder=self.folder.resolve(), loading=loading)
+        return replace(job, language=loading.language or parts.language, context=parts.context)
 
     def unfinished(self, group: int, files: list[Path]) -> Iterator[Shard]:
         sentences = (
@@ -65,11 +68,13 @@ class Job:
                 yield path, shard
 
     def start_worker(self, cluster: Cluster) -> Callable[[Shard], int]:
-        pipeline = open_pipeline(self.model, cluster.threads, cluster.device)
+        wsd = Disambiguator.opened(
+            replace(self.loading, threads=cluster.threads, device=cluster.device)
+        )
 
         def tag_shard(shard: Shard) -> int:
             path, sentences = shard
-            shards.write(json_lines(self.selection.tag(pipeline, sentences)), path)
+            shards.write(json_lines(wsd.tag(sentences, self.selection)), path)
             return sum(len(sentence.tokens) for sentence in sentences)
 
         return tag_shard

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from itertools import tee
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from polyseme.base.progress import stage
 from polyseme.base.results import Prediction
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import word_key
+from polyseme.corpora.given import GivenRows
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import (
     corpus_files,
@@ -22,7 +24,7 @@ from polyseme.corpora.reading import (
     read_treebank,
     read_with_senses,
 )
-from polyseme.corpora.sheets import examples, read_sheets
+from polyseme.corpora.sheets import language_of, read_sheets, usages
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.predictions import spans_of
@@ -54,23 +56,24 @@ class _Outcome:
     loss: str | None = None
 
 
-def evaluate(pipeline: Pipeline, path: Path, options: ReadOptions, *, raw: bool = False) -> Report:
-    found = corpus_format(path, options)
+def judge(
+    wsd: Disambiguator, source: Path | GivenRows, options: ReadOptions, *, raw: bool = False
+) -> Report:
+    pipeline, path = wsd.pipeline, Path(str(source))
+    found = corpus_format(source, options) if isinstance(source, Path) else Format.JSONL
     is_treebank = found is Format.CONLLU
     if is_treebank and raw:
         raise InputError(f"{path}: --raw needs gold senses, and a treebank has none.")
-    if column := pipeline.parts.column:
-        outcomes = list(_judge_labels(pipeline, path, Column.named(column)))
+    if column := wsd.parts.inventory.column:
+        outcomes = list(_judge_labels(wsd, path, Column.named(column)))
     elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
     elif found in WORDNET_CORPORA:
-        outcomes = list(
-            _judge_senses(pipeline, _counted(lambda: read_with_senses(path)), path, raw)
-        )
+        outcomes = list(_judge_senses(wsd, _counted(lambda: read_with_senses(path)), path, raw))
     else:
-        sheets = read_sheets(corpus_files(path), options)
-        sentences = [sentence for _, sentence in examples(sheets, pipeline.parts.language)]
-        outcomes = list(_judge_senses(pipeline, _counted(lambda: sentences), path, raw))
+        sheets = read_sheets(corpus_files(path) if source == path else [source], options)
+        sentences = [sentence for _, sentence in usages(sheets, language_of(sheets, wsd.language))]
+        outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw))
     if not outcomes:
         raise InputError(f"{path}: it has no labelled words to evaluate on.")
     report = _summary(outcomes) | {
@@ -121,7 +124,7 @@ def _breakdown(outcomes: Iterable[_Outcome], group_of: Callable[[_Outcome], str]
 def _judge_tags(
     pipeline: Pipeline, sentences: Iterable[Sentence], path: Path
 ) -> Iterator[_Outcome]:
-    tagger = pipeline.english.tagger
+    tagger = pipeline.lexicons.of().required_finding().tagger
     for batch in in_batches(with_neighbours(sentences, pipeline.parts.context)):
         for sentence, vectors in zip(batch, token_vectors(pipeline.encoder, batch), strict=True):
             tags = tagger.tag(vectors, sentence.forms)
@@ -129,9 +132,9 @@ def _judge_tags(
                 yield _Outcome(corpus_name(path), str(token.pos), float(tag.pos == token.pos), None)
 
 
-def _judge_labels(pipeline: Pipeline, path: Path, column: Column) -> Iterator[_Outcome]:
+def _judge_labels(wsd: Disambiguator, path: Path, column: Column) -> Iterator[_Outcome]:
     sentences = _counted(lambda: (sentence for sentence, _ in read_token_labels(path, column)))
-    for sentence, predictions in pipeline.tag(sentences):
+    for sentence, predictions in wsd.tag(sentences):
         for label, found in zip(column_labels(sentence, column), predictions, strict=True):
             yield _Outcome(
                 corpus_name(path), label, float(found.sense == label), None, found.confidence
@@ -139,14 +142,19 @@ def _judge_labels(pipeline: Pipeline, path: Path, column: Column) -> Iterator[_O
 
 
 def _judge_senses(
-    pipeline: Pipeline, corpus: Iterable[Sentence], path: Path, raw: bool
+    wsd: Disambiguator, corpus: Iterable[Sentence], path: Path, raw: bool
 ) -> Iterator[_Outcome]:
-    inventory = pipeline.parts.inventory
-    gold = GoldSenses(inventory)
+    golds = cache(lambda language: GoldSenses(wsd.pipeline.lexicons.of(language).inventory))
+    languages = set()
     sentences, ahead = tee(sentence for sentence in corpus if sentence.tokens)
-    answers = _tag_as_raw(pipeline, ahead) if raw else (own for _, own in pipeline.tag(ahead))
+    if raw:
+        # Each sentence's text is tagged as a document of its own, and may be split further.
+        answers = (doc.targets for doc in wsd.stream(sentence.text for sentence in ahead))
+    else:
+        answers = (own for _, own in wsd.tag(ahead))
     for sentence, predictions in zip(sentences, answers, strict=True):
-        shift = sentence.start if raw else 0
+        shift, gold = sentence.start if raw else 0, golds(sentence.language)
+        languages.add(sentence.language)
         for number, target in enumerate(sentence.targets or ()):
             keys = [sense.key for sense in gold.of(target)]
             start, end = (at - shift for at in spans_of(sentence, target.tokens)[0])
@@ -157,7 +165,7 @@ def _judge_senses(
                 near, found = [], predictions[number]
             earned = credit(keys, [found.sense] if found and found.sense else [])
             pos = found.pos if found and target.pos == UNTAGGED else target.pos
-            first = [sense.key for sense in inventory.senses(target.lemma, pos)[:1]]
+            first = [sense.key for sense in gold.inventory.senses(target.lemma, pos)[:1]]
             prefix = _DATASET_PREFIX.match(target.id or "")
             yield _Outcome(
                 prefix[1] if prefix else corpus_name(path),
@@ -167,13 +175,8 @@ def _judge_senses(
                 found.confidence if found and found.alternatives else None,
                 None if earned else _loss(target, keys, found, bool(near)),
             )
-    gold.report(path, "never counted as right")
-
-
-def _tag_as_raw(pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[list[Prediction]]:
-    """Each sentence's text is tagged as a document of its own, and may be split further."""
-    documents = Disambiguator(pipeline).stream(sentence.text for sentence in sentences)
-    return (document.targets for document in documents)
+    for language in languages:
+        golds(language).report(path, "never counted as right")
 
 
 def _loss(target: Target, keys: list[str], found: Prediction | None, is_overlapped: bool) -> str:

@@ -1,21 +1,28 @@
-"""What a finder hands to the classifier."""
+"""Finders: from a sentence to the words that get a sense, with their candidates."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
+from polyseme.base.packing import Stored
 from polyseme.base.products import Matrix
 from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey
-from polyseme.inventories import Sense
+from polyseme.finders.scorer import Scorer
+from polyseme.finders.tagger import Tagger
+from polyseme.inventories import Inventory, Sense
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A target with the senses that it might have; none if the inventory lacks the word."""
+    """A target with the senses that it might have; none if the inventory lacks the word.
+
+    `query` is the word that a user asked for, if this is one of its occurrences.
+    """
 
     target: Target
     candidates: tuple[Sense, ...]
+    query: str | None = None
 
 
 class Finder(Protocol):
@@ -37,3 +44,14 @@ class Finder(Protocol):
         pos: str | None,
     ) -> Mention:
         """Exactly these tokens as one mention. A lemma or tag that is given is trusted."""
+
+
+class Finding(Protocol):
+    """What a model has learned about raw text, from which it makes a finder of all words."""
+
+    @property
+    def tagger(self) -> Tagger: ...
+
+    def finder(self, inventory: Inventory, scorer: Scorer) -> Finder: ...
+
+    def stored(self) -> Stored: ...

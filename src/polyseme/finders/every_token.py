@@ -7,7 +7,7 @@ from polyseme.base.products import Matrix
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
-from polyseme.inventories.tag_set import TagSet
+from polyseme.inventories import Inventory
 
 
 def _target(sentence: Sentence, tokens: tuple[int, ...]) -> Target:
@@ -17,7 +17,7 @@ def _target(sentence: Sentence, tokens: tuple[int, ...]) -> Target:
 
 
 class TokenFinder:
-    def __init__(self, tag_set: TagSet) -> None:
+    def __init__(self, tag_set: Inventory) -> None:
         self._tag_set = tag_set
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from polyseme.base.products import Matrix
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import WordKey, word_key
-from polyseme.finders import Mention
-from polyseme.finders.english.finder import EnglishFinder
-from polyseme.inventories.glossary import Glossary
+from polyseme.finders import Finder, Mention
+from polyseme.inventories import Inventory
 from polyseme.languages.tokens import cut_tokens, tokens_within
 from polyseme.languages.word_matcher import WordMatcher
 
@@ -16,10 +15,9 @@ from polyseme.languages.word_matcher import WordMatcher
 class GlossaryFinder:
     """The glossary's words and no others. It needs no vectors."""
 
-    def __init__(self, glossary: Glossary) -> None:
+    def __init__(self, glossary: Inventory) -> None:
         self._glossary = glossary
-        words = (entry.word for entry in glossary.entries)
-        self._matcher = WordMatcher(words, glossary.language, glossary.forms)
+        self._matcher = WordMatcher((), glossary.language, glossary.listed)
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
         return any(word_key(match.word) in words for match in self._matcher.find(sentence.text))
@@ -62,25 +60,25 @@ class GlossaryFinder:
 
 
 class ExtendedFinder:
-    """WordNet's words, with the glossary's senses competing wherever its words occur."""
+    """The base's words, with the glossary's senses competing wherever its words occur."""
 
-    def __init__(self, glossary: Glossary, english: EnglishFinder) -> None:
+    def __init__(self, glossary: Inventory, all_words: Finder) -> None:
         self._own = GlossaryFinder(glossary)
-        self._english = english
-        self._wordnet = glossary.base
+        self._all_words = all_words
+        self._base = glossary.base
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
-        return self._own.may_hold(sentence, words) or self._english.may_hold(sentence, words)
+        return self._own.may_hold(sentence, words) or self._all_words.may_hold(sentence, words)
 
     def prepare(self, sentence: Sentence) -> Sentence:
         return replace(self._own.prepare(sentence), targets=None)
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
-        mentions = self._english.find(sentence, vectors)
+        mentions = self._all_words.find(sentence, vectors)
         for own in self._own.prepare(sentence).targets or ():
             rivals = [m for m in mentions if set(m.target.tokens) & set(own.tokens)]
             is_in_multiword = any(set(m.target.tokens) - set(own.tokens) for m in rivals)
-            is_function_word = not rivals and self._wordnet and self._wordnet.has(own.lemma)
+            is_function_word = not rivals and self._base and self._base.every_sense(own.lemma)
             if not (is_in_multiword or is_function_word):
                 pos = rivals[0].target.pos if len(rivals) == 1 else UNTAGGED
                 mentions = [m for m in mentions if m not in rivals]
@@ -88,7 +86,7 @@ class ExtendedFinder:
         return sorted(mentions, key=lambda mention: mention.target.tokens)
 
     def _with_own_senses(self, target: Target) -> Mention:
-        """If the tag fits no sense, the word is new to WordNet, and the tagger is not trusted."""
+        """If the tag fits no sense, the word is new to the base, and the tagger is not trusted."""
         tags = (target.pos, "NOUN", "VERB", "ADJ", "ADV")
         mentions = [self._own.mention(replace(target, pos=pos)) for pos in tags]
         return next((mention for mention in mentions if mention.candidates), mentions[0])
@@ -103,7 +101,7 @@ class ExtendedFinder:
     ) -> Mention:
         word, is_own = self._own.word_at(sentence, tokens)
         lemma = lemma or (word if is_own else None)
-        mention = self._english.look_up(sentence, vectors, tokens, lemma, pos)
+        mention = self._all_words.look_up(sentence, vectors, tokens, lemma, pos)
         if lemma is None:
             return mention
         target = replace(mention.target, lemma=lemma)

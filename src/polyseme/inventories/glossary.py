@@ -1,13 +1,15 @@
-"""A user's own senses, alone or on top of WordNet's."""
+"""A user's own senses, alone or on top of another inventory's."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
+from polyseme.base.packing import Stored, Tensors, pack_lines, unpack_lines
 from polyseme.base.words import WordKey, folded, word_key
-from polyseme.inventories import Description, Sense
+from polyseme.inventories import Description, Inventory, Sense
 from polyseme.inventories.sense_keys import LETTER_OF_POS
-from polyseme.inventories.wordnet import WordNet
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,20 +20,28 @@ class Entry:
     about: Description
 
 
-class Glossary:
+class Glossary(Inventory):
     """Entry i has label i, counted from after the base's labels.
 
     `forms` maps inflections that the user showed, and that no rule finds, to their words.
     """
+
+    name = "glossary"
+    entries: Sequence[Entry]
+    forms: Mapping[str, str]
 
     def __init__(
         self,
         entries: Sequence[Entry],
         language: str,
         forms: Mapping[str, str],
-        base: WordNet | None = None,
+        base: Inventory | None = None,
     ) -> None:
+        # One list holds every round of added senses, and the earlier ones keep their labels.
+        if isinstance(base, Glossary):
+            entries, forms, base = [*base.entries, *entries], {**base.forms, **forms}, base.base
         self.entries, self.language, self.forms, self.base = entries, language, forms, base
+        self.listed = {**forms, **{entry.word: entry.word for entry in entries}}
         self._first_label = base.n_labels if base else 0
         self.n_labels = self._first_label + len(entries)
         self._senses: dict[WordKey, list[Sense]] = defaultdict(list)
@@ -59,8 +69,27 @@ class Glossary:
             return self.base.describe(sense)
         return self.entries[sense.label - self._first_label].about
 
+    def examples(self, sense: Sense) -> tuple[str, ...]:
+        return self.base.examples(sense) if self.base and sense.label < self._first_label else ()
+
     def sense_of_label(self, label: int) -> Sense:
         if self.base and label < self._first_label:
             return self.base.sense_of_label(label)
         entry = self.entries[label - self._first_label]
         return Sense(entry.sense, entry.word, entry.pos, label)
+
+    def stored(self) -> Stored:
+        manifest, tensors = self.base.stored() if self.base else ({}, {})
+        own = {"language": self.language, "forms": self.forms}
+        lines = pack_lines([json.dumps(asdict(entry)) for entry in self.entries])
+        return manifest | {"glossary": own}, tensors | {"glossary": lines}
+
+    @classmethod
+    def restored(
+        cls, manifest: Mapping[str, Any], tensors: Tensors, base: Inventory | None
+    ) -> "Glossary":
+        entries = []
+        for entry in map(json.loads, unpack_lines(tensors["glossary"])):
+            about = Description(**entry["about"] | {"synonyms": tuple(entry["about"]["synonyms"])})
+            entries.append(Entry(**entry | {"about": about}))
+        return cls(entries, **manifest["glossary"], base=base)

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
+from polyseme.inventories.wordnet_files import WordNetFiles
 
 _KINDS = (
     ("@", "@i"),  # more general
@@ -18,7 +18,7 @@ _KINDS = (
 
 def synset_links(files: WordNetFiles) -> list[NDArray[np.int64]]:
     """For each kind, and last for all the rest: a row of labels, and a row of their neighbours."""
-    synsets = [(letter, synset) for letter in FILE_SUFFIXES for synset in files.synsets(letter)]
+    synsets = list(files.every_synset())
     labels = {(letter, synset.offset): label for label, (letter, synset) in enumerate(synsets)}
     kind_of = {symbol: kind for kind, symbols in enumerate(_KINDS) for symbol in symbols}
     links = defaultdict(set)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from polyseme.inventories import Description, Sense
+from polyseme.base.packing import Stored
+from polyseme.inventories import Description, Inventory, Sense
 
 
-class TagSet:
+class TagSet(Inventory):
     """Tag i has label i. `column` is where CoNLL-U keeps them."""
+
+    name = "tag set"
 
     def __init__(self, tags: Sequence[str], column: str, language: str) -> None:
         self.tags, self.column, self.language = tuple(tags), column, language
@@ -25,5 +28,6 @@ class TagSet:
     def sense_of_label(self, label: int) -> Sense:
         return Sense(self.tags[label], "", None, label)
 
-    def competing_labels(self) -> set[int]:
-        return set(range(self.n_labels))
+    def stored(self) -> Stored:
+        own = {"tags": self.tags, "column": self.column, "language": self.language}
+        return {"tag_set": own}, {}

@@ -1,13 +1,27 @@
-"""WordNet 3.0 as a model carries it: every sense and irregular form, but no definitions."""
+"""WordNet 3.0 with every sense and irregular form, as the package or a model carries it."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
+from typing import Any
+
+import safetensors.numpy
 
 from polyseme.base.errors import InputError
-from polyseme.inventories import Description, Sense
+from polyseme.base.packing import (
+    SHIPPED,
+    BlockedLines,
+    Stored,
+    Tensors,
+    pack_blocks,
+    pack_lines,
+    prefixed,
+    under,
+    unpack_lines,
+)
+from polyseme.inventories import Description, Inventory, Sense
 from polyseme.inventories.sense_keys import (
     LETTER_OF_POS,
     LETTER_OF_TYPE,
@@ -17,8 +31,9 @@ from polyseme.inventories.sense_keys import (
     letter_of_key,
     supersense_of_key,
 )
-from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles, find_wordnet
+from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
 
+SHIPPED_WORDNET = SHIPPED / "space" / "wordnet.safetensors"
 _REMEMBERED = 1 << 15
 
 
@@ -35,17 +50,24 @@ class WordNetTables:
     synsets: list[str]
     exceptions: list[str]
 
+    def packed(self) -> Tensors:
+        return {f"wordnet.{name}": pack_lines(lines) for name, lines in vars(self).items()}
+
+    @classmethod
+    def unpacked(cls, tensors: Tensors) -> "WordNetTables":
+        return cls(*(unpack_lines(tensors[f"wordnet.{name}"]) for name in cls.__annotations__))
+
 
 def read_tables(files: WordNetFiles) -> WordNetTables:
     synsets: list[str] = []
     labels: dict[tuple[str, int], int] = {}
     exceptions: list[str] = []
+    for letter, synset in files.every_synset():
+        labels[letter, synset.offset] = len(synsets)
+        kind = "i" if "@i" in synset.pointers else "c"
+        words = " ".join(word for word, _ in synset.words)
+        synsets.append(f"{synset.offset:08d}-{synset.type} {kind} {words}")
     for letter, suffix in FILE_SUFFIXES.items():
-        for synset in files.synsets(letter):
-            labels[letter, synset.offset] = len(synsets)
-            kind = "i" if synset.is_individual else "c"
-            words = " ".join(word for word, _ in synset.words)
-            synsets.append(f"{synset.offset:08d}-{synset.type} {kind} {words}")
         exceptions += [line.replace(" ", f" {letter} ", 1) for line in files.lines(f"{suffix}.exc")]
     senses = []
     for line in files.lines("index.sense"):
@@ -78,8 +100,10 @@ def _spelled(lemma: str) -> str:
     return "_".join(lemma.lower().split())
 
 
-class WordNet:
+class WordNet(Inventory):
     """The inventory. Labels are synsets, so synonyms share their evidence."""
+
+    name, version, language = "WordNet", "3.0", "en"
 
     def __init__(self, tables: WordNetTables) -> None:
         self.tables = tables
@@ -88,14 +112,13 @@ class WordNet:
         self.begins_a_lemma = lru_cache(_REMEMBERED)(self._begins_a_lemma)
         self._described = lru_cache(_REMEMBERED)(self._describe)
 
-    def __reduce__(self) -> tuple[type["WordNet"], tuple[WordNetTables]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         """Only the tables travel to a worker."""
         return WordNet, (self.tables,)
 
-    @cached_property
-    def files(self) -> WordNetFiles | None:
-        """Where definitions come from, if this machine has WordNet."""
-        return find_wordnet()
+    @property
+    def wordnet(self) -> "WordNet":
+        return self
 
     def _entries(self, lemma: str) -> dict[str, tuple[Sense, ...]]:
         """A lemma's senses, by part-of-speech letter."""
@@ -146,27 +169,76 @@ class WordNet:
             rivals[lemma_of_key(key), letter_of_key(key)].add(int(label))
         return {label for labels in rivals.values() if len(labels) > 1 for label in labels}
 
-    def _fellow_senses(self, label: int) -> tuple[Sense, ...]:
-        """All the senses of a synset's first word."""
-        synset, _, first_word, *_ = self.tables.synsets[label].split()
-        return self.senses(first_word, POS_OF_LETTER.get(synset[-1], "ADJ"))
-
     def sense_of_label(self, label: int) -> Sense:
-        return next(sense for sense in self._fellow_senses(label) if sense.label == label)
+        synset, _, first_word, *_ = self.tables.synsets[label].split()
+        fellows = self.senses(first_word, POS_OF_LETTER.get(synset[-1], "ADJ"))
+        return next(sense for sense in fellows if sense.label == label)
 
     def describe(self, sense: Sense) -> Description:
         return self._described(sense)
 
     def _describe(self, sense: Sense) -> Description:
         synset, _, *words = self.tables.synsets[sense.label].split()
-        fellows = self._fellow_senses(sense.label)
-        # Names follow NLTK, which numbers satellites among themselves.
-        labels = [other.label for other in fellows if synset[-1] != "s" or "%5" in other.key]
-        number = labels.index(sense.label) + 1
+
+        def name(word: str) -> str:
+            # Names follow NLTK, which numbers satellites among themselves.
+            fellows = self.senses(word, str(sense.pos))
+            labels = [other.label for other in fellows if synset[-1] != "s" or "%5" in other.key]
+            return f"{word}.{synset[-1]}.{labels.index(sense.label) + 1:02d}"
+
+        ili, oewn, definition = self._gloss(sense).split("\t")
         return Description(
             synset,
-            f"{words[0].lower()}.{synset[-1]}.{number:02d}",
+            name(words[0].lower()),
             supersense_of_key(sense.key),
             tuple(word for word in words if word.lower() != sense.lemma),
-            self.files.definition(sense.key, int(synset[:8])) if self.files else None,
+            definition or None,
+            ili or None,
+            oewn or None,
+            name(sense.lemma),
         )
+
+    def _gloss(self, sense: Sense) -> str:
+        """Found by sense key, since some copies of WordNet 3.0 have other offsets."""
+        twin = shipped_wordnet().sense(sense.key)
+        return shipped_wordnet().glosses[twin.label] if twin else "\t\t"
+
+    def examples(self, sense: Sense) -> tuple[str, ...]:
+        twin = shipped_wordnet().sense(sense.key)
+        return shipped_wordnet().examples(twin) if twin else ()
+
+    def stored(self) -> Stored:
+        return {}, {} if self.tables == shipped_wordnet().tables else self.tables.packed()
+
+
+class ShippedWordNet(WordNet):
+    """`glosses[label]` is the synset's ILI, its id in Open English WordNet and its definition."""
+
+    def __init__(self) -> None:
+        tensors = safetensors.numpy.load_file(SHIPPED_WORDNET)
+        super().__init__(WordNetTables.unpacked(tensors))
+        self.glosses = BlockedLines(under("glosses.", tensors))
+        self._examples = BlockedLines(under("examples.", tensors))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return shipped_wordnet, ()
+
+    def _gloss(self, sense: Sense) -> str:
+        return self.glosses[sense.label]
+
+    def examples(self, sense: Sense) -> tuple[str, ...]:
+        return tuple(filter(None, self._examples[sense.label].split("\t")))
+
+
+shipped_wordnet = cache(ShippedWordNet)
+
+
+def pack_wordnet(files: WordNetFiles, ilis: Mapping[str, str], oewn: Mapping[str, str]) -> Tensors:
+    """The shipped file. `ilis` is keyed by synset, as in 09213565-n, and `oewn` by ILI."""
+    glosses, examples = [], []
+    for letter, synset in files.every_synset():
+        ili = ilis.get(f"{synset.offset:08d}-{letter}", "")
+        glosses.append(f"{ili}\t{oewn.get(ili, '')}\t{synset.definition}")
+        examples.append("\t".join(synset.examples))
+    own = prefixed("glosses.", pack_blocks(glosses)) | prefixed("examples.", pack_blocks(examples))
+    return read_tables(files).packed() | own

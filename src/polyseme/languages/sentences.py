@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import sentencex
 
 from polyseme.base.errors import InputError
+from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence, plain_form
+from polyseme.languages import language_named
 from polyseme.languages.neighbours import between
-from polyseme.languages.tokens import cut_tokens, tokenize, tokens_within
+from polyseme.languages.readings import detect_language
+from polyseme.languages.tokens import cut_tokens, tokens_within
 
 # Text with no sentence end in this many characters is cut between two words.
 LONGEST_SENTENCE = 10_000
+_DETECTED_FROM = 4000
 
 _PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -22,30 +26,35 @@ _PENN_OPENING, _PENN_CLOSING = re.compile("(``|-LRB-) ?"), re.compile(" ?(''|-RR
 
 
 def split_sentences(
-    blocks: Iterable[str], source: str = "", language: str = "en"
+    blocks: Iterable[str], source: str = "", language: str | None = "en"
 ) -> Iterator[Sentence]:
     """The sentences of a document that arrives in blocks, wherever those happen to be cut.
 
-    A blank line always ends a sentence; a single line end is just a space.
+    A blank line always ends a sentence; a single line end is just a space. With no
+    `language`, it is detected from the start of the document.
     """
+    if language is None:
+        rest = iter(blocks)
+        head = next(batched(rest, _DETECTED_FROM, len), [])
+        language, blocks = detect_language("".join(head)[:_DETECTED_FROM]), chain(head, rest)
     pending, offset = "", 0
     for block in blocks:
         pending += block
         position = 0
         while len(pending) - position > LONGEST_SENTENCE:
             ends = _next_ends(pending, position, language)
-            yield from _sentences(pending, position, ends, offset, source)
+            yield from _sentences(pending, position, ends, offset, source, language)
             position = ends[-1]
         pending, offset = pending[position:], offset + position
     position = 0
     while position < len(pending):
         ends = _next_ends(pending, position, language)
-        yield from _sentences(pending, position, ends, offset, source)
+        yield from _sentences(pending, position, ends, offset, source, language)
         position = ends[-1]
 
 
 def sentence_around(
-    text: str, start: int, end: int, language: str = "en", context: int = 0
+    text: str, start: int, end: int, language: str | None = "en", context: int = 0
 ) -> tuple[Sentence, tuple[int, ...]]:
     """The sentence that holds a span, and the span's tokens. Tokens are cut at its edges.
 
@@ -70,7 +79,7 @@ def sentence_around(
     if not inside:
         raise InputError(f"The span {start}:{end} holds no word, only {text[start:end]!r}.")
     first, last = tokens[0].start, tokens[-1].end
-    sentence = Sentence(text[first:last], tokens, None, first)
+    sentence = Sentence(text[first:last], tokens, None, first, language=touched[0].language)
     return between(previous, sentence, following, context) if context else sentence, inside
 
 
@@ -98,9 +107,12 @@ def _in_one_style(text: str) -> str:
 
 
 def _sentences(
-    text: str, position: int, ends: list[int], offset: int, source: str
+    text: str, position: int, ends: list[int], offset: int, source: str, language: str
 ) -> Iterator[Sentence]:
+    tokenize = language_named(language).tokenize
     for start, end in pairwise([position, *ends]):
         if tokens := tokenize(text[start:end], offset + start):
             first, last = tokens[0].start, tokens[-1].end
-            yield Sentence(text[first - offset : last - offset], tokens, None, first, source)
+            yield Sentence(
+                text[first - offset : last - offset], tokens, None, first, source, language=language
+            )

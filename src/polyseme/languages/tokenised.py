@@ -9,7 +9,7 @@ from polyseme.base.text import Sentence, Token
 from polyseme.languages.sentences import split_sentences
 
 
-def in_sentences(text: str, tokens: Sequence[Token], language: str) -> Iterator[Sentence]:
+def in_sentences(text: str, tokens: Sequence[Token], language: str | None) -> Iterator[Sentence]:
     """Group the tokens by polyseme's own sentence ends."""
     starts = [sentence.start for sentence in split_sentences([text], language=language)]
     for _, group in groupby(tokens, lambda token: max(bisect_right(starts, token.start), 1)):

@@ -14,7 +14,8 @@ from fastapi.responses import FileResponse
 from polyseme import __version__
 from polyseme.base.errors import PolysemeError
 from polyseme.base.escaping import json_text
-from polyseme.base.results import Document, Explanation, Prediction
+from polyseme.base.explanations import Explanation
+from polyseme.base.results import Document, Prediction
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.server import schemas
 from polyseme.server.batching import Batcher

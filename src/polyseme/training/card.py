@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from polyseme.encoders import EncoderSettings
 from polyseme.resources.datasets import catalogue
-from polyseme.training.recipe import ALL_WEIGHTS, GLOSSES, PROTOTYPES, Recipe
+from polyseme.training.recipe import ALL_WEIGHTS, GLOSSES, PROTOTYPES, Descent, Recipe
 from polyseme.training.review import Review
 from polyseme.training.senses import HeldOutResult
 from polyseme.training.sources import Counted
@@ -20,15 +20,15 @@ def _encoder_line(encoder: EncoderSettings) -> str:
     return f"- Encoder: `{encoder.name}`{revision}, {how}.{lemmas}"
 
 
-def _tuning_lines(recipe: Recipe) -> Iterator[str]:
-    if recipe.tune == ALL_WEIGHTS:
+def _tuning_lines(descent: Descent) -> Iterator[str]:
+    if descent.tune == ALL_WEIGHTS:
         yield "- Fine-tuned whole, and stored in this model. The encoder's licence applies to it."
-    elif recipe.tune:
-        yield f"- Fine-tuned by differences of rank {recipe.tune}, which are stored in this model."
-    if recipe.context:
-        yield f"- It reads up to {recipe.context} words of each neighbouring sentence."
-    if recipe.teacher:
-        yield f"- Taught by `{recipe.teacher}`: it gave the sense vectors and labelled the text."
+    elif descent.tune:
+        yield f"- Fine-tuned by differences of rank {descent.tune}, which are stored in this model."
+    if descent.context:
+        yield f"- It reads up to {descent.context} words of each neighbouring sentence."
+    if descent.teacher:
+        yield f"- Taught by `{descent.teacher}`: it gave the sense vectors and labelled the text."
 
 
 def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Review) -> str:
@@ -64,8 +64,8 @@ def corpus_card(
     used = [
         None if recipe.column else "wordnet",
         *recipe.corpora,
-        recipe.treebank,
-        recipe.multiwords,
+        recipe.raw_text.treebank,
+        recipe.raw_text.multiwords,
     ]
     datasets = [catalogue()[name] for name in dict.fromkeys(used) if name in catalogue()]
     fate = (
@@ -90,7 +90,7 @@ def corpus_card(
         "",
         f"- Method: `{recipe.method}`.",
         _encoder_line(encoder),
-        *_tuning_lines(recipe),
+        *_tuning_lines(recipe.descent),
         f"- Confidence: {calibration}",
         *([f"- Raw text: {raw_text}"] if raw_text else []),
         "",

@@ -12,11 +12,11 @@ from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.sums import LabelSums
 from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import open_encoder
-from polyseme.disambiguator.parts import Atoms, Parts
-from polyseme.encoders import Encoder
+from polyseme.disambiguator.parts import Parts
+from polyseme.disambiguator.space import Atoms
+from polyseme.encoders import Encoder, EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
-from polyseme.inventories.tag_set import TagSet
-from polyseme.inventories.wordnet import WordNet
+from polyseme.inventories import Inventory
 from polyseme.sparse.coder import SparseCoder
 from polyseme.training.recipe import Recipe
 from polyseme.training.senses import (
@@ -32,24 +32,30 @@ from polyseme.training.sources import Source
 logger = logging.getLogger(__name__)
 
 
+def named_encoder(recipe: Recipe, default: str) -> tuple[Recipe, EncoderSettings]:
+    """The recipe comes back naming its encoder, for the card."""
+    own = replace(recipe.vectors, encoder=recipe.vectors.encoder or default)
+    settings = EncoderSettings(str(own.encoder), own.layers, own.precision, None, own.lemmatizer)
+    return replace(recipe, vectors=own), settings
+
+
 def open_recipe_encoder(
     recipe: Recipe, default: str, threads: int | None, device: str
 ) -> tuple[Recipe, Encoder, Atoms | None]:
-    """Borrowed atoms bring their own encoder. Otherwise the recipe comes back naming one."""
-    is_sparse, atoms = method_named(str(recipe.method)).is_sparse, None
-    if recipe.atoms_from:
+    """Borrowed atoms bring their own encoder."""
+    is_sparse, atoms = method_named(recipe.method, for_corpora=True).is_sparse, None
+    if recipe.coding.atoms_from:
         settled = "--encoder --layers --precision --lemmatizer --atoms --penalty"
         recipe.refuse(settled, "with --atoms-from, which settles it")
-        lender, _ = storage.load(storage.locate(recipe.atoms_from))
+        lender, _ = storage.load(storage.locate(recipe.coding.atoms_from))
         if not is_sparse or lender.atoms is None or lender.projection:
             raise InputError(
                 f"--atoms-from needs a sparse method such as nppmi, both here ({recipe.method}) "
-                f"and in {recipe.atoms_from} ({lender.method})."
+                f"and in {recipe.coding.atoms_from} ({lender.method})."
             )
         settings, atoms = lender.encoder, lender.atoms
     else:
-        recipe = replace(recipe, encoder=recipe.encoder or default)
-        settings = recipe.encoder_settings(default)
+        recipe, settings = named_encoder(recipe, default)
     encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
     logger.info("Vectors are kept in %s, so a second run resumes.", encoder.path)
     return recipe, encoder, atoms
@@ -58,7 +64,7 @@ def open_recipe_encoder(
 def count_and_fit(
     recipe: Recipe,
     sources: Sequence[Source],
-    inventory: WordNet | TagSet,
+    inventory: Inventory,
     encoder: Encoder,
     atoms: Atoms | None,
     threads: int | None,
@@ -70,7 +76,7 @@ def count_and_fit(
     if atoms:
         coder = SparseCoder(atoms.vectors, atoms.penalty, threads=threads, device=device)
     elif method_named(method).is_sparse:
-        coder = train_coder(sources[0].sample, encoder, recipe, threads, device)
+        coder = train_coder(sources[0].sample, encoder, recipe.coding, recipe.seed, threads, device)
     width = len(coder.atoms) if coder else encoder.dim
     evidence = gather_evidence(
         code_shards(sources, encoder, coder),

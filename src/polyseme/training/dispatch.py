@@ -3,9 +3,13 @@
 from pathlib import Path
 
 from polyseme.base.errors import InputError
+from polyseme.corpora.given import GivenRows
 from polyseme.corpora.reading import corpus_files, corpus_format, corpus_path, format_of
+from polyseme.corpora.sheets import read_sheets
 from polyseme.disambiguator.parts import Parts
+from polyseme.disambiguator.settings import Running
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
+from polyseme.languages import language_named
 from polyseme.training.recipe import GLOSSES, PROTOTYPES, Recipe
 from polyseme.training.review import Review
 from polyseme.training.senses import CodeShards, code_here
@@ -14,30 +18,32 @@ from polyseme.training.token_labels import train_on_columns
 from polyseme.training.wordnet import train_on_corpora
 
 _SHEET_OPTIONS = "--word-column --sense-column --text-column --encoding"
-_BY_GRADIENT = (
-    "--no-relations --prior --context --tune --teacher --unlabelled --epochs --batch "
-    "--learning-rate"
-)
 
 
 def train(
     recipe: Recipe,
+    running: Running,
     *,
-    threads: int | None = None,
-    device: str = "cpu",
+    rows: GivenRows | None = None,
+    is_strict: bool = False,
     code_shards: CodeShards = code_here,
 ) -> tuple[Parts, Review | None]:
-    """A user's own senses come with a review of their examples."""
+    """A user's own senses come with a review of their examples. `rows` are one more sheet."""
+    threads, device = running.threads, running.device or "cpu"
+    if not (recipe.corpora or recipe.inventory or rows):
+        raise InputError("Name a corpus or a sheet to learn from: polyseme train FILE -o DIR")
+    if recipe.language:
+        language_named(recipe.language)
     paths = {name: corpus_path(name) for name in recipe.corpora if name != GLOSSES}
     formats = {path: corpus_format(path, recipe.reading) for path in paths.values()}
     if Format.CONLLU in formats.values():
-        if len(paths) < len(recipe.corpora) or set(formats.values()) != {Format.CONLLU}:
+        if rows or len(paths) < len(recipe.corpora) or set(formats.values()) != {Format.CONLLU}:
             raise InputError(
                 "CoNLL-U cannot be trained on together with other corpora. To learn parts of "
                 "speech beside senses, give it as --treebank."
             )
-        unused = f"--inventory --base --treebank --multiwords {_SHEET_OPTIONS} {_BY_GRADIENT}"
-        recipe.refuse(unused, "with CoNLL-U")
+        for unused in (f"--inventory --base {_SHEET_OPTIONS}", recipe.raw_text, recipe.descent):
+            recipe.refuse(unused, "with CoNLL-U")
         return train_on_columns(recipe, paths, threads, device, code_shards), None
     recipe.refuse("--column", "without CoNLL-U")
     sheets = [path for path, found in formats.items() if found not in WORDNET_CORPORA]
@@ -47,16 +53,18 @@ def train(
     if inventory and not is_wordnet:
         format_of(Path(inventory), recipe.reading)
         sheets.append(Path(inventory))
-    if sheets and (n_corpora or is_wordnet):
+    sources: list[Path | GivenRows] = [file for path in sheets for file in corpus_files(path)]
+    sources += [rows] if rows else []
+    if sources and (n_corpora or is_wordnet):
         raise InputError(
-            f"{sheets[0]}: a sheet cannot be trained on together with WordNet or its corpora. "
+            f"{sources[0]}: a sheet cannot be trained on together with WordNet or its corpora. "
             "To add its senses to WordNet's, give the sheet alone, with --base en-base."
         )
-    if sheets and recipe.method == PROTOTYPES:
+    if sources and recipe.method == PROTOTYPES:
         raise InputError(f"--method {PROTOTYPES} is for WordNet's senses, and not for a sheet.")
-    if sheets or (recipe.method != PROTOTYPES and (recipe.method or not recipe.tune)):
-        recipe.refuse(_BY_GRADIENT, f"without --method {PROTOTYPES}")
-    if not sheets:
+    if sources or (recipe.method != PROTOTYPES and (recipe.method or not recipe.descent.tune)):
+        recipe.refuse(recipe.descent, f"without --method {PROTOTYPES}")
+    if not sources:
         recipe.refuse(f"--base --language {_SHEET_OPTIONS}", "with WordNet's corpora")
         return train_on_corpora(recipe, paths, threads, device, code_shards), None
     recipe.refuse("--treebank --multiwords --max-weights --atoms-from", "with a sheet")
@@ -67,5 +75,5 @@ def train(
             "--encoder --layers --precision --lemmatizer --method --language --atoms --penalty"
         )
         recipe.refuse(settled, "with --base, which settles it")
-    files = [file for path in sheets for file in corpus_files(path)]
-    return train_on_sheets(recipe, files, threads, device)
+    read = read_sheets(sources, recipe.reading, is_strict=is_strict)
+    return train_on_sheets(recipe, read, threads, device)

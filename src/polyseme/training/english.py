@@ -11,11 +11,10 @@ from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import corpus_path, read_treebank, read_with_senses
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.parts import English
 from polyseme.encoders import Encoder
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.finders.english.finder import EnglishFinder
+from polyseme.finders.english.finding import English
 from polyseme.finders.english.multiwords import Match, features, fit_multiword_weights
 from polyseme.finders.tagger import Tagger, fit_tagger, token_class
 from polyseme.inventories.sense_keys import LETTER_OF_POS
@@ -34,11 +33,11 @@ _MOST_TREEBANK_TOKENS = 350_000
 
 def find_treebank(recipe: Recipe) -> str | None:
     """The one that is named, or else the default one if it is on this machine."""
-    if recipe.treebank:
-        return None if recipe.treebank == NO_TREEBANK else recipe.treebank
+    if recipe.raw_text.treebank:
+        return None if recipe.raw_text.treebank == NO_TREEBANK else recipe.raw_text.treebank
     if catalogue()[_DEFAULT_TREEBANK].find():
         return _DEFAULT_TREEBANK
-    if not recipe.teacher:
+    if not recipe.descent.teacher:
         logger.warning(
             "With no treebank, this model will not tag raw text. Name one with --treebank, "
             "or run `polyseme data fetch %s` and train again.",
@@ -64,14 +63,12 @@ def with_multiwords(
     """They are learned if the recipe names a corpus for them, and otherwise borrowed."""
     if tagger is None:
         return None, "None: this model tags only text whose targets are given."
-    if recipe.multiwords:
+    if recipe.raw_text.multiwords:
         finder = EnglishFinder(wordnet, tagger, {})
-        weights = _train_multiwords(corpus_path(recipe.multiwords), encoder(), finder)
-        weights_origin = f"learned from `{recipe.multiwords}`"
+        weights = _train_multiwords(corpus_path(recipe.raw_text.multiwords), encoder(), finder)
+        weights_origin = f"learned from `{recipe.raw_text.multiwords}`"
     else:
-        default = storage.load(storage.locate(None))[0].english
-        weights = default.multiword_weights if default else {}
-        weights_origin = "copied from the default model"
+        weights, weights_origin = None, "judged by the package's weights"
     origins = f"Parts of speech: {tagger_origin}. Multiwords: {weights_origin}."
     return English(tagger, weights), origins
 

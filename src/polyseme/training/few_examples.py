@@ -2,21 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from polyseme.base.products import unit_rows
 from polyseme.base.progress import stage
+from polyseme.classifiers.lessons import Fit, Lessons, Rivals
 from polyseme.classifiers.linear import LinearClassifier, Rows
-from polyseme.classifiers.logistic import fit_logistic
-from polyseme.classifiers.methods import method_named, pmi_weights
+from polyseme.classifiers.methods import pmi_weights
 from polyseme.classifiers.sums import LabelSums
 from polyseme.disambiguator.parts import Parts
-from polyseme.encoders.pooling import candidate_scores
+from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories import Sense
-from polyseme.training.recipe import LOGISTIC
 from polyseme.training.review import Trial
 
 FOLDS = 10
@@ -33,55 +32,54 @@ class Instance:
     is_definition: bool
 
 
-Fit = Callable[[Sequence[int]], LinearClassifier]
-"""Gives a classifier that has learned from these rows."""
-
-
-def fitting(
-    method: str, features: Rows, instances: Sequence[Instance], n_labels: int, base: Parts | None
-) -> Fit:
+def lessons_of(
+    features: Rows,
+    instances: Sequence[Instance],
+    n_labels: int,
+    listed: Callable[[str], LinearClassifier | None],
+) -> Lessons:
+    """`listed` gives a word's senses in the shared space, if the features lie there."""
+    rows = defaultdict(list)
+    for row, instance in enumerate(instances):
+        rows[instance.candidates].append(row)
+    words = [
+        Rivals(np.array([sense.label for sense in senses]), np.array(own), listed(senses[0].lemma))
+        for senses, own in rows.items()
+    ]
     labels = np.array([instance.gold.label for instance in instances], np.intp)
+    return Lessons(features, labels, n_labels, words)
 
-    def per_word(rows: Sequence[int]) -> LinearClassifier:
-        words = defaultdict(list)
-        for row in rows:
-            words[tuple(sense.label for sense in instances[row].candidates)].append(row)
-        return fit_logistic(features, labels, words.items(), n_labels)
 
-    def from_sums(rows: Sequence[int]) -> LinearClassifier:
-        sums = LabelSums.empty(n_labels, features.shape[1], is_sparse=sparse.issparse(features))
-        sums.add(features[np.array(rows, np.intp)], [(labels[row],) for row in rows])
-        if base is None or base.atoms is None:
-            return LinearClassifier.of(method_named(method).weights(sums))
-        if base.projection:
-            return _with_prototypes(base.classifier, sums)
-        # New senses are measured against the base's own atom totals, so their scores compare.
+def adding_to(base: Parts) -> Fit:
+    def with_prototypes(lessons: Lessons) -> LinearClassifier:
+        return _with_prototypes(base.classifier, LabelSums.of(lessons))
+
+    def with_codes(lessons: Lessons) -> LinearClassifier:
+        """New senses are measured against the base's own atom totals, so their scores compare."""
+        assert base.atoms
+        sums = LabelSums.of(lessons)
         added = pmi_weights(sums, normalised=True, positive=True, background=base.atoms.totals)
         known = sparse.diags_array(base.classifier.scales) @ base.classifier.weights
         known.resize(added.shape)
-        return LinearClassifier.of(known.maximum(added))
+        return LinearClassifier.of(known.maximum(added)).rounded()
 
-    return per_word if method == LOGISTIC else from_sums
+    return with_prototypes if base.projection else with_codes
 
 
 def _with_prototypes(known: LinearClassifier, added: LabelSums) -> LinearClassifier:
     """A new sense points to the mean of its examples, and a known one turns halfway to it."""
     assert known.biases is not None
-    n_new, labels = len(added.counts) - len(known.scales), np.flatnonzero(added.counts)
-    weights = np.pad(known.weights, ((0, n_new), (0, 0)))
-    scales, biases = np.pad(known.scales, (0, n_new)), np.pad(known.biases, (0, n_new))
-    some = np.flatnonzero(known.scales)[:1]
-    sharpness = np.linalg.norm(known.weights[some]) * known.scales[some]
-    vectors = unit_rows(
-        unit_rows(weights[labels].astype(np.float32)) + unit_rows(added.sums[labels])
-    )
-    changed = LinearClassifier.of(vectors).in_steps(set(range(len(labels))))
-    biases[labels[scales[labels] == 0]] = np.median(known.biases[known.scales > 0])
-    weights[labels], scales[labels] = changed.weights, changed.scales * sharpness
-    return LinearClassifier(weights, scales, biases)
+    labels = np.flatnonzero(added.counts)
+    old = known.rows(labels[labels < len(known.scales)])
+    vectors = unit_rows(added.sums[labels])
+    vectors[: len(old.scales)] += unit_rows(old.weights.astype(np.float32))
+    biases = np.full(len(labels), np.median(known.biases[known.scales > 0]))
+    biases[np.flatnonzero(old.scales)] = known.biases[labels[np.flatnonzero(old.scales)]]
+    scales = np.full(len(labels), known.sharpness, np.float32)
+    return known.amended(labels, LinearClassifier(unit_rows(vectors), scales, biases).in_steps())
 
 
-def cross_validate(fit: Fit, features: Rows, instances: Sequence[Instance]) -> list[Trial]:
+def cross_validate(fit: Fit, lessons: Lessons, instances: Sequence[Instance]) -> list[Trial]:
     """Each sense's examples are dealt to the folds in turn, so a small sheet is left one out."""
     dealt: Counter[tuple[Sense, ...]] = Counter()
     folds = defaultdict(list)
@@ -93,10 +91,11 @@ def cross_validate(fit: Fit, features: Rows, instances: Sequence[Instance]) -> l
     trials = {}
     with stage("Cross-validating", len(folds)) as advance:
         for tested in folds.values():
-            rest = sorted(set(range(len(instances))) - set(tested))
-            seen = {instances[row].gold.label for row in rest}
+            rest = [replace(word, rows=np.setdiff1d(word.rows, tested)) for word in lessons.words]
+            seen = set(np.delete(lessons.labels, tested).tolist())
             candidates = [instances[row].candidates for row in tested]
-            scores = candidate_scores(fit(rest), features[np.array(tested)], candidates)
+            classifier = fit(replace(lessons, words=rest))
+            scores = candidate_scores(classifier, lessons.features[np.array(tested)], candidates)
             for row, own in zip(tested, scores, strict=True):
                 it = instances[row]
                 is_seen = it.gold.label in seen

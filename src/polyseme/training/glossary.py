@@ -2,16 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 from polyseme.base.text import Sentence, plain_form
 from polyseme.base.words import WordKey, folded, word_key
-from polyseme.disambiguator import storage
 from polyseme.formats.sheet import SenseRecord
-from polyseme.inventories import Description
+from polyseme.inventories import Description, Inventory
 from polyseme.inventories.glossary import Entry, Glossary
 from polyseme.inventories.sense_keys import is_sense_key
-from polyseme.inventories.wordnet import WordNet
+from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages.word_matcher import WordMatcher
 
 
@@ -19,14 +17,13 @@ def build_glossary(
     records: Sequence[SenseRecord],
     examples: Sequence[tuple[SenseRecord, Sentence]],
     language: str,
-    base: WordNet | None,
+    base: Inventory | None,
 ) -> Glossary:
     """A word's senses are ordered by their number of examples. Those of the base are not added."""
     shown = Counter((word_key(record.word), folded(record.sense)) for record, _ in examples)
     words: dict[WordKey, dict[str, list[SenseRecord]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         words[word_key(record.word)][folded(record.sense)].append(record)
-    wordnet = cache(lambda: storage.load(storage.locate(None))[0].wordnet)
     entries = []
     for key, senses in words.items():
         word = _usual_spelling(record.word for own in senses.values() for record in own)
@@ -39,11 +36,12 @@ def build_glossary(
             pos = next((record.pos for record in own if record.pos), None)
             about = Description(own[0].synset, synonyms=own[0].synonyms, definition=definition)
             # A corrected concordance keeps WordNet's keys, and so should keep their descriptions.
-            if is_sense_key(sense) and (known := wordnet()) and (found := known.sense(sense)):
-                pos, about = found.pos, known.describe(found)
+            if is_sense_key(sense) and (found := shipped_wordnet().sense(sense)):
+                pos, about = found.pos, shipped_wordnet().describe(found)
             entries.append(Entry(word, sense, pos, about))
     forms = {form: record.word for record in records for form in record.forms}
-    return Glossary(entries, language, forms | _unruly_forms(examples, language), base)
+    forms |= _unruly_forms(examples, language)
+    return Glossary(entries, language, forms, base)
 
 
 def _usual_spelling(spellings: Iterable[str]) -> str:

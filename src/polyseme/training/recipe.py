@@ -1,15 +1,13 @@
-"""The settings of one training run."""
+"""The settings of one training run. Each field is an option of `polyseme train`."""
 
 import re
 import shlex
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING
+from typing import Annotated, Any
 
 from polyseme.base.errors import InputError
+from polyseme.base.options import Option, Options
 from polyseme.formats.columns import COLUMN_OPTIONS, ReadOptions
-
-if TYPE_CHECKING:
-    from polyseme.encoders import EncoderSettings
 
 GLOSSES = "glosses"
 NO_TREEBANK = "none"
@@ -20,97 +18,143 @@ ENGLISH_ENCODER = "google-bert/bert-base-cased"
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
-def check_language(code: str | None) -> None:
-    if code and not re.fullmatch("[a-z]{2,3}", code):
-        raise InputError(f"--language takes a code such as en or ru, not '{code}'.")
+def parse_layers(text: str) -> tuple[int, ...]:
+    layers: list[int] = []
+    for part in text.replace(" ", "").split(","):
+        if re.fullmatch(r"-?\d{1,3}", part):
+            layers.append(int(part))
+        elif (span := re.fullmatch(r"(\d{1,3})-(\d{1,3})", part)) and int(span[1]) <= int(span[2]):
+            layers += range(int(span[1]), int(span[2]) + 1)
+        else:
+            raise InputError(f"Cannot read --layers '{text}'. Write 9-12, or 8,10, or -1.")
+    return tuple(layers)
 
 
 def encoder_for(language: str) -> str:
     return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
 
 
+Seed = Annotated[int, Option("N", "For every random choice.", 0, 2**32 - 1)]
+
+
 @dataclass(frozen=True)
-class Recipe:
-    """Each field after `reading` is the option of `polyseme train` of the same name.
+class Vectorising(Options):
+    encoder: Annotated[
+        str | None,
+        Option("E", "A built-in model, a Hugging Face id, or a path.  [default: by language]"),
+    ] = None
+    layers: Annotated[
+        tuple[int, ...] | None,
+        Option("LIST", "To average, as 9-12.  [default: top four; ELMo's top]", parse=parse_layers),
+    ] = None
+    precision: Annotated[str, Option("P", "int8 or fp32.")] = "int8"
+    lemmatizer: Annotated[
+        str | None, Option("L", "Encode lemmas: a language's code, or a UDPipe model.")
+    ] = None
 
-    None means that the choice is left to the data.
-    """
 
-    corpora: tuple[str, ...]
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    encoder: str | None = None
-    layers: tuple[int, ...] | None = None
-    precision: str = "int8"
-    lemmatizer: str | None = None
-    method: str | None = None
-    inventory: str | None = None
-    base: str | None = None
-    language: str | None = None
-    column: str | None = None
-    atoms: int = 3000
-    atoms_from: str | None = None
-    penalty: float = 0.05
-    max_weights: int | None = None
-    treebank: str | None = None
-    multiwords: str | None = None
-    relations: bool = True
-    prior: float = 1.0
-    context: int = 0
-    tune: str | None = None
-    teacher: str | None = None
-    unlabelled: str | None = None
-    epochs: int = 3
-    batch: int = 4096
-    learning_rate: float | None = None
-    seed: int = 0
+@dataclass(frozen=True)
+class Coding(Options):
+    """For the methods that count: PMI and centroids."""
+
+    atoms: Annotated[int, Option("N", "Number of atoms.", 1, 20_000)] = 3000
+    atoms_from: Annotated[str | None, Option("MODEL", "Use this model's atoms and encoder.")] = None
+    penalty: Annotated[float, Option("X", "A higher one gives sparser codes.")] = 0.05
+    max_weights: Annotated[int | None, Option("N", "Keep N weights in all, as bytes.", 1)] = None
 
     def __post_init__(self) -> None:
-        if not self.corpora and not self.inventory:
-            raise InputError("Name a corpus or a sheet to learn from: polyseme train FILE -o DIR")
+        super().__post_init__()
         if not 0 < self.penalty < 1:
             raise InputError(f"--penalty must lie between 0 and 1, not {self.penalty}.")
-        if self.tune and not re.fullmatch(rf"{ALL_WEIGHTS}|[1-9]\d{{0,3}}", self.tune):
+
+
+@dataclass(frozen=True)
+class RawText(Options):
+    treebank: Annotated[str | None, Option("CONLLU", "Learn parts of speech, or `none`.")] = None
+    multiwords: Annotated[str | None, Option("CORPUS", "Learn which multiwords to accept.")] = None
+
+
+@dataclass(frozen=True)
+class Descent(Options):
+    """For `prototypes`, the method that is trained by gradient."""
+
+    relations: Annotated[bool, Option(None, "Prototypes share along WordNet's relations.")] = True
+    prior: Annotated[float, Option("X", "The pull of common senses; 0 for none.", -10, 10)] = 1.0
+    context: Annotated[int, Option("N", "Read N words of each neighbouring sentence.", 0, 100)] = 0
+    tune: Annotated[
+        str | None, Option("RANK", "Fine-tune the encoder: `all`, or differences of this rank.")
+    ] = None
+    teacher: Annotated[str | None, Option("MODEL", "With --tune: learn from this too.")] = None
+    unlabelled: Annotated[str | None, Option("TEXT", "Files for the teacher to label.")] = None
+    epochs: Annotated[int, Option("N", "With prototypes: passes over the data.", 1)] = 3
+    batch: Annotated[int, Option("N", "With prototypes: subwords in a step.", 1)] = 4096
+    learning_rate: Annotated[
+        float | None, Option("X", "The encoder's.  [default: 0.001; for `all`, 0.0002]")
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tune and not re.fullmatch(rf"{ALL_WEIGHTS}|[1-9]\d{{0,3}}", str(self.tune)):
             raise InputError(f"--tune takes `all` or a rank such as 16, not '{self.tune}'.")
         if self.learning_rate is not None and not 0 < self.learning_rate < 1:
             raise InputError(f"--learning-rate must lie between 0 and 1, not {self.learning_rate}.")
-        if not -10 <= self.prior <= 10:
-            raise InputError(f"--prior must lie between -10 and 10, not {self.prior}.")
-        if len(set(self.corpora)) < len(self.corpora):
-            raise InputError("A corpus is named twice, so it would be counted twice.")
-        check_language(self.language)
 
     @property
     def rank(self) -> int | None:
         return int(self.tune) if self.tune and self.tune != ALL_WEIGHTS else None
 
-    def encoder_settings(self, default: str) -> "EncoderSettings":
-        # The command line reads this module, and should not wait for NumPy.
-        from polyseme.encoders import EncoderSettings
 
-        name = self.encoder or default
-        return EncoderSettings(name, self.layers, self.precision, lemmatizer=self.lemmatizer)
+@dataclass(frozen=True)
+class Recipe(Options):
+    """None leaves a choice to the data."""
 
-    def options(self) -> dict[str, str]:
-        """The options that differ from their defaults, as they would be typed."""
-        chosen = {
-            f"--{option.name.replace('_', '-')}": value
-            for option in fields(self)[2:]
-            if (value := getattr(self, option.name)) != option.default
-        }
-        if chosen.pop("--relations", True) is False:
-            chosen["--no-relations"] = ""
-        chosen |= {COLUMN_OPTIONS[role]: name for role, name in self.reading.columns.items()}
-        chosen |= {"--encoding": self.reading.encoding} if self.reading.encoding else {}
-        return {
-            name: ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
-            for name, value in chosen.items()
-        }
+    corpora: tuple[str, ...] = ()
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    vectors: Vectorising = field(default_factory=Vectorising)
+    method: Annotated[
+        str | None,
+        Option(
+            "M",
+            "logistic (for sheets), nppmi (for corpora), prototypes (the most accurate; torch "
+            "extra), or another from the manual.",
+        ),
+    ] = None
+    inventory: Annotated[str | None, Option("I", "A glossary, WN-LMF or WordNet's folder.")] = None
+    base: Annotated[str | None, Option("MODEL", "Add the sheet's senses to this model's.")] = None
+    language: Annotated[str | None, Option("CODE", "The sheet's.  [default: detected]")] = None
+    column: Annotated[
+        str | None, Option("NAME", "The CoNLL-U column, as xpos or misc:Key.  [default: upos]")
+    ] = None
+    coding: Coding = field(default_factory=Coding)
+    raw_text: RawText = field(default_factory=RawText)
+    descent: Descent = field(default_factory=Descent)
+    seed: Seed = 0
 
-    def refuse(self, names: str, reason: str) -> None:
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(set(self.corpora)) < len(self.corpora):
+            raise InputError("A corpus is named twice, so it would be counted twice.")
+
+    @classmethod
+    def of(cls, corpora: tuple[str, ...], **options: Any) -> "Recipe":
+        """From the options side by side, as the command line has them."""
+        for group in fields(cls):
+            if isinstance(kind := group.type, type) and issubclass(kind, Options):
+                names = [own.name for own in fields(kind) if own.name in options]
+                options[group.name] = kind(**{name: options.pop(name) for name in names})
+        return cls(corpora, **options)
+
+    def chosen(self) -> dict[str, str]:
+        columns = {COLUMN_OPTIONS[role]: name for role, name in self.reading.columns.items()}
+        encoding = {"--encoding": self.reading.encoding} if self.reading.encoding else {}
+        return super().chosen() | columns | encoding
+
+    def refuse(self, options: str | Options, reason: str) -> None:
         """An option that would have no effect is an error, and not ignored."""
-        if given := [name for name in names.split() if name in self.options()]:
+        names = options.split() if isinstance(options, str) else options.chosen()
+        if given := [name for name in names if name in self.chosen()]:
             raise InputError(f"{given[0]} cannot be used {reason}.")
 
     def command(self) -> str:
-        options = (word for pair in self.options().items() for word in pair if word)
+        options = (word for pair in self.chosen().items() for word in pair if word)
         return shlex.join(["polyseme", "train", *self.corpora, "-o", "MODEL", *options])

@@ -18,18 +18,16 @@ from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.sums import LabelSums
 from polyseme.encoders import Encoder
-from polyseme.encoders.pooling import candidate_scores
-from polyseme.inventories import Sense
-from polyseme.inventories.tag_set import TagSet
-from polyseme.inventories.wordnet import WordNet
+from polyseme.finders.scorer import candidate_scores
+from polyseme.inventories import Inventory, Sense
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
-from polyseme.training.recipe import Recipe
+from polyseme.training.recipe import Coding, Recipe
 from polyseme.training.sources import (
     SAMPLE_TOKENS,
     TRAINING_BATCH_TOKENS,
     Coded,
-    Example,
+    Labelled,
     Source,
     code_shard,
 )
@@ -43,13 +41,18 @@ _ENOUGH_HELD_OUT = 100
 
 
 def train_coder(
-    sample: list[list[str]], encoder: Encoder, recipe: Recipe, threads: int | None, device: str
+    sample: list[list[str]],
+    encoder: Encoder,
+    coding: Coding,
+    seed: int,
+    threads: int | None,
+    device: str,
 ) -> SparseCoder:
     """Atoms from all the tokens of a sample, labelled or not. A small one is read several times."""
     size = sum(map(len, sample))
     passes = min(max(round(SAMPLE_TOKENS / size), 1), _MOST_PASSES)
-    rng = np.random.default_rng(recipe.seed)
-    rows = max(_MINIBATCH_VECTORS, recipe.atoms)
+    rng = np.random.default_rng(seed)
+    rows = max(_MINIBATCH_VECTORS, coding.atoms)
 
     def minibatches() -> Iterator[Matrix]:
         with stage("Learning atoms", passes * size) as advance:
@@ -62,17 +65,17 @@ def train_coder(
 
     atoms = learn_atoms(
         minibatches(),
-        recipe.atoms,
-        recipe.penalty,
-        seed=recipe.seed,
+        coding.atoms,
+        coding.penalty,
+        seed=seed,
         threads=threads,
         device=device,
     )
-    if len(atoms) < recipe.atoms:
+    if len(atoms) < coding.atoms:
         logger.warning("There are only enough words for %d atoms.", len(atoms))
     # Senses are bound to the atoms as they will be stored.
     stored = atoms.astype(np.float16).astype(np.float32)
-    return SparseCoder(stored, recipe.penalty, threads=threads, device=device)
+    return SparseCoder(stored, coding.penalty, threads=threads, device=device)
 
 
 @dataclass
@@ -85,7 +88,7 @@ class Evidence:
     candidates: list[tuple[Sense, ...]]
     labels: list[tuple[int, ...]]
 
-    def add(self, features: Rows, examples: Sequence[Example]) -> None:
+    def add(self, features: Rows, examples: Sequence[Labelled]) -> None:
         self.kept.add(features, [e.labels if e.candidates is None else () for e in examples])
         self.held_out.add(features, [() if e.candidates is None else e.labels for e in examples])
         room = _MOST_HELD_OUT - len(self.labels)
@@ -126,18 +129,15 @@ class HeldOutResult:
     calibration_error: float
 
 
-def fit_classifier(
-    sums: LabelSums, inventory: WordNet | TagSet, recipe: Recipe
-) -> LinearClassifier:
-    classifier = LinearClassifier.of(method_named(str(recipe.method)).weights(sums))
-    classifier = classifier.only(inventory.competing_labels())
-    if recipe.max_weights:
-        return classifier.pruned(recipe.max_weights, sums.counts).rounded()
+def fit_classifier(sums: LabelSums, inventory: Inventory, recipe: Recipe) -> LinearClassifier:
+    classifier = method_named(recipe.method).from_sums(sums).only(inventory.competing_labels())
+    if recipe.coding.max_weights:
+        return classifier.pruned(recipe.coding.max_weights, sums.counts).rounded()
     return classifier
 
 
 def calibrate(
-    evidence: Evidence, inventory: WordNet | TagSet, recipe: Recipe
+    evidence: Evidence, inventory: Inventory, recipe: Recipe
 ) -> tuple[Calibration, HeldOutResult | None]:
     """Fit on the held-out targets, as scored by a classifier that has not seen them."""
     right = [

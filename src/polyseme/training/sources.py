@@ -15,10 +15,11 @@ from polyseme.classifiers.linear import Rows
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import read_with_senses
 from polyseme.encoders import Encoder
-from polyseme.encoders.pooling import BATCH_TOKENS, features_of, span_vector
+from polyseme.encoders.pooling import BATCH_TOKENS, span_vector
+from polyseme.finders.scorer import features_of
 from polyseme.inventories import Sense
 from polyseme.inventories.wordnet import WordNet
-from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
+from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.languages.tokens import tokenize
 from polyseme.sparse.coder import SparseCoder
 
@@ -29,7 +30,7 @@ _HELD_OUT_ONE_IN = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Labelled:
     """`candidates` are given only if the example is held out for calibration."""
 
     labels: tuple[int, ...]
@@ -45,7 +46,7 @@ class Shard:
 
     sentences: list[list[str]]
     spans: list[tuple[int, tuple[int, ...]]] | None
-    examples: list[Example]
+    examples: list[Labelled]
     n_tokens: int
 
 
@@ -54,7 +55,7 @@ class Coded:
     """A row of features for each example; None if there are no examples."""
 
     features: "Rows | None"
-    examples: list[Example]
+    examples: list[Labelled]
     n_tokens: int
 
 
@@ -146,7 +147,7 @@ class SenseCorpus:
                     if labels := tuple(dict.fromkeys(sense.label for sense in gold.of(target))):
                         candidates = self._wordnet.senses(target.lemma, target.pos)
                         spans.append((number, target.tokens))
-                        examples.append(Example(labels, candidates if is_kept_back else None))
+                        examples.append(Labelled(labels, candidates if is_kept_back else None))
             words = [plain_forms(sentence.forms) for sentence, _ in labelled]
             yield Shard(words, spans, examples, sum(len(s.tokens) for s, _ in batch))
 
@@ -161,10 +162,9 @@ class Glosses:
 
     def __init__(self, files: WordNetFiles, wordnet: WordNet, *, main: bool, seed: int) -> None:
         competing = wordnet.competing_labels()
-        synsets = (synset for letter in FILE_SUFFIXES for synset in files.synsets(letter))
         self._glosses: list[tuple[int, list[str]]] = []
         with stage("Checking glosses"):
-            for label, synset in enumerate(synsets):
+            for label, (_, synset) in enumerate(files.every_synset()):
                 if label in competing:
                     words = " , ".join(word.replace("_", " ") for word, _ in synset.words)
                     tokens = tokenize(f"{words} - {synset.definition}")
@@ -176,5 +176,5 @@ class Glosses:
     def shards(self) -> Iterator[Shard]:
         for batch in batched(self._glosses, TRAINING_BATCH_TOKENS, lambda gloss: len(gloss[1])):
             sentences = [words for _, words in batch]
-            examples = [Example((label,)) for label, _ in batch]
+            examples = [Labelled((label,)) for label, _ in batch]
             yield Shard(sentences, None, examples, sum(map(len, sentences)))

@@ -23,7 +23,7 @@ from polyseme.training.recipe import (
 from polyseme.training.senses import CodeShards
 from polyseme.training.sources import (
     TRAINING_BATCH_TOKENS,
-    Example,
+    Labelled,
     Shard,
     is_held_out,
     random_sample,
@@ -63,7 +63,7 @@ class LabelledTokens:
             sentences = [words for _, (words, _) in batch]
             spans = [(n, (i,)) for n, words in enumerate(sentences) for i in range(len(words))]
             examples = [
-                Example((labels[tag],), every_tag if self._main and is_held_out(number) else None)
+                Labelled((labels[tag],), every_tag if self._main and is_held_out(number) else None)
                 for number, (_, tags) in batch
                 for tag in tags
             ]

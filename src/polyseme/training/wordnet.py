@@ -12,7 +12,7 @@ from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.resources.datasets import catalogue
 from polyseme.training.card import corpus_card
-from polyseme.training.counting import count_and_fit, open_recipe_encoder
+from polyseme.training.counting import count_and_fit, named_encoder, open_recipe_encoder
 from polyseme.training.english import train_english
 from polyseme.training.recipe import ENGLISH_ENCODER, GLOSSES, PROTOTYPES, Recipe
 from polyseme.training.senses import CodeShards, code_here
@@ -20,12 +20,12 @@ from polyseme.training.sources import Glosses, SenseCorpus, Source
 
 
 def _check_prototypes(recipe: Recipe, paths: dict[str, Path], code_shards: CodeShards) -> None:
-    recipe.refuse("--atoms --atoms-from --penalty --max-weights", f"with --method {PROTOTYPES}")
-    if recipe.tune:
+    recipe.refuse(recipe.coding, f"with --method {PROTOTYPES}")
+    if recipe.descent.tune:
         recipe.refuse("--lemmatizer", "with --tune")
     else:
         recipe.refuse("--teacher --learning-rate", "without --tune")
-    if recipe.teacher:
+    if recipe.descent.teacher:
         recipe.refuse("--no-relations --prior", "with --teacher, whose sense vectors are kept")
         recipe.refuse("--context", "with --teacher, which labels each sentence by itself")
     else:
@@ -45,12 +45,13 @@ def train_on_corpora(
     device: str,
     code_shards: CodeShards,
 ) -> Parts:
-    recipe = replace(recipe, method=recipe.method or (PROTOTYPES if recipe.tune else "nppmi"))
-    settings = recipe.encoder_settings(ENGLISH_ENCODER)
+    recipe = replace(
+        recipe, method=recipe.method or (PROTOTYPES if recipe.descent.tune else "nppmi")
+    )
     if recipe.method == PROTOTYPES:
         _check_prototypes(recipe, paths, code_shards)
     else:
-        method_named(str(recipe.method))
+        method_named(recipe.method, for_corpora=True)
     if not recipe.corpora:
         raise InputError("Name a corpus to learn from, or `glosses` for WordNet's definitions.")
     folder = None if recipe.inventory == "wordnet" else recipe.inventory
@@ -60,7 +61,7 @@ def train_on_corpora(
     if recipe.method == PROTOTYPES:
         from polyseme.training.prototypes.fitting import train_prototypes
 
-        recipe = replace(recipe, encoder=settings.name)
+        recipe, settings = named_encoder(recipe, ENGLISH_ENCODER)
         return train_prototypes(recipe, settings, paths, files, wordnet, threads, device)
     sources: list[Source] = []
     for name, path in paths.items():
@@ -73,4 +74,4 @@ def train_on_corpora(
         recipe, sources, wordnet, encoder, atoms, threads, device, code_shards
     )
     card = corpus_card(recipe, encoder.settings, sources, raw_text, held_out)
-    return replace(parts, english=english, card=card)
+    return replace(parts, finding=english, card=card)

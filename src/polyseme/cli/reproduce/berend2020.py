@@ -8,8 +8,7 @@ import typer
 from polyseme.base.errors import InputError
 from polyseme.base.escaping import printable
 from polyseme.cli import options
-from polyseme.cli.terminal import reporting
-from polyseme.cli.train import parse_layers
+from polyseme.training.recipe import parse_layers
 
 
 def berend2020(
@@ -52,12 +51,11 @@ def berend2020(
     from polyseme.experiments.berend2020.reproduction import report, reproduce
     from polyseme.experiments.berend2020.study import PARTS, Study
 
-    with reporting():
-        swept = None if layers is None else parse_layers(layers)
-        study = Study(tuple(parts or PARTS), encoder, swept, precision, quick)
-        if not redraw:
-            reproduce(study, output, threads=threads, device=device, dry_run=dry_run)
-        elif dry_run or threads or device != "cpu" or study != Study():
-            raise InputError("--redraw measures nothing, so it takes no option but -o.")
-        if not dry_run:
-            typer.echo(printable(report(output)), nl=False)
+    swept = None if layers is None else parse_layers(layers)
+    study = Study(tuple(parts or PARTS), encoder, swept, precision, quick)
+    if not redraw:
+        reproduce(study, output, threads=threads, device=device, dry_run=dry_run)
+    elif dry_run or threads or device != "cpu" or study != Study():
+        raise InputError("--redraw measures nothing, so it takes no option but -o.")
+    if not dry_run:
+        typer.echo(printable(report(output)), nl=False)

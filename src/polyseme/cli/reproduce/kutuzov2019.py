@@ -7,9 +7,12 @@ import typer
 
 from polyseme.base.errors import InputError
 from polyseme.cli import options
-from polyseme.cli.crossval import CarryState, Language
-from polyseme.cli.pretrain import BatchSize, Preset, Seed, Words
-from polyseme.cli.terminal import reporting
+from polyseme.cli.crossval import Language
+from polyseme.cli.pretrain import BatchSize, Preset, Words
+from polyseme.cli.reading import Encoding
+from polyseme.evaluation.crossval.settings import CarryState
+from polyseme.formats.columns import ReadOptions
+from polyseme.training.recipe import Seed
 
 _PAIR = "TOKENS LEMMAS"
 
@@ -42,7 +45,7 @@ def kutuzov2019(
     carry_state: CarryState = False,
     seed: Seed = 0,
     language: Language = None,
-    encoding: options.Encoding = None,
+    encoding: Encoding = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
 ) -> None:
@@ -53,10 +56,9 @@ def kutuzov2019(
     from polyseme.experiments.kutuzov2019.reproduction import reproduce
     from polyseme.pretraining.elmo import presets
 
-    with reporting():
-        training = presets.preset(preset, words=words, batch_size=batch_size, seed=seed)
-        if elmo and training != presets.preset("small", seed=seed):
-            raise InputError("--preset, --words and --batch-size cannot be used with --elmo.")
-        study = Study(tuple(corpus or ()), training, lemmatizer, elmo, sgns, carry_state, encoding)
-        examples = read_sample(corpus_path(sample), options.reading(encoding), language)
-        typer.echo(reproduce(examples, study, output, threads=threads, device=device), nl=False)
+    training = presets.preset(preset, words=words, batch_size=batch_size, seed=seed)
+    if elmo and training != presets.preset("small", seed=seed):
+        raise InputError("--preset, --words and --batch-size cannot be used with --elmo.")
+    study = Study(tuple(corpus or ()), training, lemmatizer, elmo, sgns, carry_state, encoding)
+    examples = read_sample(corpus_path(sample), ReadOptions(encoding), language)
+    typer.echo(reproduce(examples, study, output, threads=threads, device=device), nl=False)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyseme.base.metrics import macro_f1
+from polyseme.classifiers.lessons import Labels
 from polyseme.classifiers.linear import Rows
-from polyseme.evaluation.crossval.methods import Classify, Labels
+from polyseme.evaluation.crossval.methods import Classify
 from polyseme.evaluation.crossval.sample import FOLDS, Word
 
 MFS, RANDOM = "mfs", "random"

@@ -1,23 +1,18 @@
-"""The classifiers that one word's examples can be given to."""
+"""Label one word's examples: by a method of `train`, or by one that no model can hold."""
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
 from polyseme.base.products import unit_rows
-from polyseme.classifiers.linear import Rows
-from polyseme.classifiers.methods import METHODS
-from polyseme.classifiers.sums import LabelSums
+from polyseme.classifiers.lessons import Fit, Labels, Lessons, Rivals
+from polyseme.classifiers.linear import LinearClassifier, Rows
 
-Labels = NDArray[np.intp]
 Classify = Callable[[Rows, Labels, Rows], Labels]
 """Learns from features and their labels, and labels other features."""
 
-MLP, PLAIN_LOGISTIC = "mlp", "plain-logistic"
+MLP, PLAIN_LOGISTIC, STANDARDISED = "mlp", "plain-logistic", "standardised-logistic"
 _CONSTANT = 1e-6
 
 
@@ -40,17 +35,6 @@ def standardised(classify: Classify, weights: Sequence[float]) -> Classify:
     return classify_scaled
 
 
-def logistic(inverse_penalty: float) -> Classify:
-    """Senses are weighted to count equally, as macro-F1 counts them."""
-    from sklearn.linear_model import LogisticRegression
-
-    def classify(known: Rows, labels: Labels, unknown: Rows) -> Labels:
-        regression = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=1000)
-        return np.asarray(regression.fit(known.astype(np.float64), labels).predict(unknown))
-
-    return classify
-
-
 def perceptron(seed: int) -> Classify:
     """Kutuzov and Kuzmenko's: 200 hidden units, stopped after 500 epochs, converged or not."""
     from sklearn.exceptions import ConvergenceWarning
@@ -64,17 +48,15 @@ def perceptron(seed: int) -> Classify:
     return classify
 
 
-def from_sums(method: str) -> Classify:
-    """Centroids or PMI. A tie goes to the commoner sense."""
-    return partial(_by_weights, METHODS[method].weights)
+def fitted(fit: Fit, listed: LinearClassifier | None = None) -> Classify:
+    """As `polyseme train` would fit it. A tie goes to the commoner sense."""
 
+    def classify(known: Rows, labels: Labels, unknown: Rows) -> Labels:
+        counts = np.bincount(labels)
+        seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        word = Rivals(seen, np.arange(len(labels)), listed)
+        classifier = fit(Lessons(known, labels, len(counts), [word]))
+        scores = [classifier.scores(unknown, np.full(unknown.shape[0], label)) for label in seen]
+        return np.asarray(seen[np.argmax(scores, axis=0)])
 
-def _by_weights(
-    weigh: Callable[[LabelSums], Rows], known: Rows, labels: Labels, unknown: Rows
-) -> Labels:
-    sums = LabelSums.empty(labels.max() + 1, known.shape[1], is_sparse=sparse.issparse(known))
-    sums.add(known, [(label,) for label in labels])
-    seen = np.argsort(-sums.counts, kind="stable")[: np.count_nonzero(sums.counts)]
-    scores = unknown @ weigh(sums).T
-    dense = scores if isinstance(scores, np.ndarray) else scores.toarray()
-    return np.asarray(seen[dense[:, seen].argmax(axis=1)])
+    return classify

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +13,15 @@ from numpy.typing import NDArray
 from polyseme.base.errors import InputError
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.base.words import WordKey, word_key
-from polyseme.corpora.sheets import Sheets, example, examples, read_sheets
+from polyseme.corpora.sheets import Sheets, in_sentence, language_of, read_sheets, usages
+from polyseme.evaluation.crossval.settings import Window
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.sheet import SenseRecord
 from polyseme.languages.lemmatizers import Lemmatizer
 from polyseme.languages.paragraphs import is_word
 from polyseme.languages.sentences import split_sentences
-from polyseme.training.recipe import check_language
-from polyseme.training.sheets import language_of
 
 FOLDS = 5
-Window = int | Literal["sentence", "all"]
-"""How much of a text is read: so many words on each side, the target's sentence, or all of it."""
 
 
 @dataclass(frozen=True)
@@ -102,14 +98,13 @@ def _located(sheets: Sheets, language: str) -> Iterator[tuple[SenseRecord, Sente
         for usage in record.usages:
             alone = replace(record, usages=(usage,))
             if usage.given_by == "column" and is_word(usage.text[slice(*usage.spans[0])]):
-                yield alone, example(alone, usage.text, usage.spans[0], language)
+                yield alone, in_sentence(alone, usage.text, usage.spans[0], language)
             else:
-                yield from examples(Sheets([alone], sheets.unused), language)
+                yield from usages(Sheets([alone], sheets.unused), language)
 
 
 def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
     """Words and their examples stay in the file's order, which decides the unshuffled folds."""
-    check_language(language)
     sheets = read_sheets([path], reading)
     language = language_of(sheets, language)
     names: dict[WordKey, str] = {}

@@ -47,7 +47,7 @@ class Evidence:
         total = LabelSums.empty(*parts[0].sums.shape, is_sparse=chosen.is_sparse)
         for part in parts:
             total.merge(part)
-        return LinearClassifier.of(chosen.weights(total))
+        return chosen.from_sums(total)
 
 
 class Features:

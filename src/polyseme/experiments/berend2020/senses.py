@@ -5,12 +5,12 @@ from pathlib import Path
 
 from polyseme.base.files import write_text
 from polyseme.classifiers.linear import LinearClassifier, Rows
-from polyseme.encoders.pooling import candidate_scores
 from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.corpora import Question
 from polyseme.experiments.berend2020.features import Both, Evidence, Features
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, MIXES, SPARSE
 from polyseme.experiments.berend2020.results import Record, outcome
+from polyseme.finders.scorer import candidate_scores
 from polyseme.formats.keys import key_line
 
 Answers = list[str | None]

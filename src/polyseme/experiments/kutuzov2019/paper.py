@@ -22,7 +22,6 @@ PROPERTIES = (
     "Targets with another lemma, %",
 )
 
-INVERSE_PENALTY = 1.0
 CROPPED_WINDOW = 25
 NOISE_DIM = 100
 # Their senses share only some forms, so a lemma can give the sense away.

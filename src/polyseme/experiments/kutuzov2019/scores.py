@@ -10,13 +10,15 @@ import numpy as np
 from polyseme.base.products import unit_rows
 from polyseme.base.progress import stage
 from polyseme.base.words import word_key
+from polyseme.classifiers.methods import METHODS
 from polyseme.disambiguator.encoding import open_bare_encoder
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
 from polyseme.encoders.elmo.architecture import Architecture
 from polyseme.evaluation.crossval import folds
 from polyseme.evaluation.crossval.folds import WordScore, baseline, cross_validate
-from polyseme.evaluation.crossval.methods import logistic, perceptron
-from polyseme.evaluation.crossval.sample import Passage, Window, Word
+from polyseme.evaluation.crossval.methods import PLAIN_LOGISTIC, fitted, perceptron
+from polyseme.evaluation.crossval.sample import Passage, Word
+from polyseme.evaluation.crossval.settings import Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, example_vectors
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.models import Models, Study
@@ -39,7 +41,7 @@ def score_input(
     with tempfile.TemporaryDirectory() as folder:
         _write_untrained_twin(files, Path(folder), seed)
         untrained = opened(folder, study.carry_state)
-    regression, rng = logistic(paper.INVERSE_PENALTY), np.random.default_rng(seed)
+    regression, rng = fitted(METHODS[PLAIN_LOGISTIC].fit), np.random.default_rng(seed)
     scores: dict[str, list[WordScore]] = {}
     with stage(f"Cross-validating on {kind}", len(words)) as advance:
         for word in words:

@@ -17,8 +17,9 @@ from polyseme.base.locations import cache_folder
 from polyseme.base.parallel import thread_count
 from polyseme.base.progress import stage
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.encoding import open_encoder
-from polyseme.disambiguator.parts import Atoms, Parts
+from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
+from polyseme.disambiguator.parts import Parts
+from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint, resolve_layers
@@ -45,6 +46,7 @@ logger = logging.getLogger(__name__)
 
 _SENSE_DIM = 256
 _DROPOUT = 0.1
+_AFTER_DESCENT = ("--prior", "--multiwords", "--precision")
 _RATE_OF_ALL, _RATE_OF_LOW_RANK = 2e-4, 1e-3
 _STARTING_SAMPLE = 60_000
 _MEASURED_BATCHES = 12
@@ -52,6 +54,8 @@ _ATOMS, _ATOM_PENALTY, _ATOM_BATCH = 1500, 0.025, 4000
 
 
 def _tunable(settings: EncoderSettings) -> tuple[Checkpoint, EncoderSettings]:
+    if is_built_in(settings):
+        raise InputError(f"{settings.name} is tuned already. Name it as the --teacher instead.")
     checkpoint = open_checkpoint(settings.name, settings.revision)
     if not checkpoint.is_bert_family:
         raise InputError(
@@ -90,10 +94,8 @@ def _explaining_atoms(classifier: LinearClassifier, seed: int, threads: int | No
 
 def _checkpoint_path(recipe: Recipe, *identities: str) -> Path:
     """Options that act only after the last step are left out, so they can be changed freely."""
-    command = replace(
-        recipe, prior=Recipe.prior, multiwords=None, precision=Recipe.precision
-    ).command()
-    key = hashlib.sha256(repr((command, identities)).encode()).hexdigest()[:24]
+    options = [pair for pair in recipe.chosen().items() if pair[0] not in _AFTER_DESCENT]
+    key = hashlib.sha256(repr((recipe.corpora, options, identities)).encode()).hexdigest()[:24]
     return cache_folder("tuning") / f"{key}.pt"
 
 
@@ -109,7 +111,7 @@ def _tuning_batches(
         lessons = teacher.lessons(material, place)
         material = teacher.with_every_word(material, lessons)
     batcher = Batcher(material, checkpoint)
-    for batch in map(batcher.batch, batcher.groups(recipe.batch, recipe.seed)):
+    for batch in map(batcher.batch, batcher.groups(recipe.descent.batch, recipe.seed)):
         yield lessons.taught(batch, material) if lessons else batch
 
 
@@ -122,8 +124,10 @@ def _fit(objective: Objective, batches: Sequence[Batch], recipe: Recipe, saved: 
         if hits := [own[s.argmax()] for s, own in zip(scores, right, strict=True)]:
             logger.info("Epoch %d: %.1f%% of held-out ambiguous words.", epoch, 100 * np.mean(hits))
 
-    rate = recipe.learning_rate or (_RATE_OF_LOW_RANK if recipe.rank else _RATE_OF_ALL)
-    descend(objective, training, recipe.epochs, rate, recipe.seed, saved, report)
+    rate = recipe.descent.learning_rate or (
+        _RATE_OF_LOW_RANK if recipe.descent.rank else _RATE_OF_ALL
+    )
+    descend(objective, training, recipe.descent.epochs, rate, recipe.seed, saved, report)
     logger.info("The last checkpoint is %s. Once the model is saved, it can be deleted.", saved)
 
 
@@ -139,15 +143,17 @@ def train_prototypes(
     place = torch_device(device)
     torch.set_num_threads(thread_count(threads))
     torch.manual_seed(recipe.seed)
-    teacher = Teacher(recipe.teacher, wordnet) if recipe.teacher else None
-    if recipe.tune:
+    teacher = Teacher(recipe.descent.teacher, wordnet) if recipe.descent.teacher else None
+    if recipe.descent.tune:
         checkpoint, settings = _tunable(settings)
         encoder, dim, identity = None, checkpoint.config["hidden_size"], checkpoint.identity()
-        body = Body(checkpoint, settings.layers or (), recipe.rank, 0 if teacher else _DROPOUT)
+        body = Body(
+            checkpoint, settings.layers or (), recipe.descent.rank, 0 if teacher else _DROPOUT
+        )
     else:
         encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
         body, settings, dim, identity = None, encoder.settings, encoder.dim, encoder.fingerprint
-    known_classes = teacher.english.tagger.classes if teacher else ()
+    known_classes = teacher.tagger.classes if teacher else ()
     material, sources = read_material(recipe, paths, files, wordnet, known_classes)
 
     sense_dim = len(teacher.projection.weights) if teacher else min(_SENSE_DIM, dim)
@@ -156,11 +162,11 @@ def train_prototypes(
     if teacher:
         objective = FromTeacher(network, teacher.parts.classifier)
     else:
-        links = synset_links(files) if recipe.relations else []
+        links = synset_links(files) if recipe.descent.relations else []
         sizes = len(material.targets.firsts), wordnet.n_labels, FIRST_CORPUS + len(paths)
-        objective = FromLabels(network, Prototypes(*sizes, sense_dim, links), recipe.prior)
+        objective = FromLabels(network, Prototypes(*sizes, sense_dim, links), recipe.descent.prior)
     if encoder:
-        made = frozen_batches(material, encoder, recipe.batch, recipe.seed)
+        made = frozen_batches(material, encoder, recipe.descent.batch, recipe.seed)
     else:
         made = _tuning_batches(material, recipe, checkpoint, teacher, place)
     batches = [batch.to(place) for batch in made]
@@ -169,23 +175,24 @@ def train_prototypes(
 
     classifier = objective.classifier()
     if not teacher:
-        classifier = classifier.in_steps(wordnet.competing_labels())
+        classifier = classifier.only(wordnet.competing_labels()).in_steps()
     scores = held_out_scores(network, classifier, batches)
     calibration, result = calibrate_scores(*scores, are_log_odds=True)
     atoms = teacher.parts.atoms if teacher else _explaining_atoms(classifier, recipe.seed, threads)
     tuned = body.export(batches[:: -(-len(batches) // _MEASURED_BATCHES)]) if body else None
     parts = Parts(
         settings, PROTOTYPES, wordnet, atoms, classifier, calibration, None, "",
-        network.heads.export_projection(), tuned, recipe.context,
+        network.heads.export_projection(), tuned, recipe.descent.context,
+        teacher.parts.space if teacher else None,
     )  # fmt: skip
     if encoder:
         english, raw_text = train_english(recipe, encoder, wordnet)
     else:
         tagger = network.heads.export_tagger(material.class_names) if material.class_names else None
-        opened = partial(parts.open_encoder, threads, device)
+        opened = partial(encoder_of, parts, threads, device)
         english, raw_text = with_multiwords(
             recipe, tagger, "learned with the senses", wordnet, opened
         )
     return replace(
-        parts, english=english, card=corpus_card(recipe, settings, sources, raw_text, result)
+        parts, finding=english, card=corpus_card(recipe, settings, sources, raw_text, result)
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from polyseme.base.progress import stage
 from polyseme.base.text import Context, plain_forms
+from polyseme.corpora.glosses import read_glosses
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import (
     corpus_files,
@@ -16,11 +17,9 @@ from polyseme.corpora.reading import (
 )
 from polyseme.finders.tagger import token_class
 from polyseme.formats.columns import ReadOptions
-from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.inventories.wordnet import WordNet
-from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
+from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.languages.neighbours import with_neighbours
-from polyseme.languages.tokens import tokenize
 from polyseme.training.english import find_treebank
 from polyseme.training.prototypes.material import Collector, Material
 from polyseme.training.recipe import GLOSSES, Recipe
@@ -71,18 +70,14 @@ class _GlossCounts:
 
     def __init__(self, collector: Collector, files: WordNetFiles, wordnet: WordNet) -> None:
         self.n_tokens = self.n_examples = 0
-        synsets = ((letter, s) for letter in FILE_SUFFIXES for s in files.synsets(letter))
         with stage("Reading the glosses", wordnet.n_labels) as advance:
-            for label, (letter, synset) in enumerate(synsets):
-                lemmas = [lemma for lemma, _ in synset.words]
-                listed = [word for lemma in lemmas for word in (lemma.replace("_", " "), ",")]
-                definition = [token.form for token in tokenize(synset.definition)]
-                words = plain_forms([*listed[:-1], "-", *definition])
+            for label, gloss in enumerate(read_glosses(files)):
+                words = plain_forms(gloss.forms)
                 collector.add_sentence(words)
                 collector.add_target(0, len(words), WHOLE_GLOSS, (), [label])
-                for number, lemma in enumerate(lemmas):
-                    rivals = [sense.label for sense in wordnet.senses(lemma, POS_OF_LETTER[letter])]
-                    collector.add_target(2 * number, 1, HEADWORD, rivals, [label])
+                for word in (gloss.targets or ())[1:]:
+                    rivals = [sense.label for sense in wordnet.senses(word.lemma, word.pos)]
+                    collector.add_target(word.tokens[0], 1, HEADWORD, rivals, [label])
                 self.n_tokens += len(words)
                 self.n_examples += 1
                 advance(1)
@@ -123,18 +118,18 @@ def read_material(
     class_names: Sequence[str],
 ) -> tuple[Material, list[Counted]]:
     """Only the first corpus is taken to be running text, and read with context."""
-    if recipe.multiwords:
-        corpus_format(corpus_path(recipe.multiwords), ReadOptions())
+    if recipe.raw_text.multiwords:
+        corpus_format(corpus_path(recipe.raw_text.multiwords), ReadOptions())
     collector = Collector(class_names)
     sources: list[Counted] = []
     for kind, (name, path) in enumerate(paths.items(), FIRST_CORPUS):
         corpus = SenseCorpus(name, path, wordnet, main=not sources, seed=recipe.seed)
-        _add_corpus(collector, corpus, kind, wordnet, 0 if sources else recipe.context)
+        _add_corpus(collector, corpus, kind, wordnet, 0 if sources else recipe.descent.context)
         sources.append(corpus)
     if GLOSSES in recipe.corpora:
         sources.append(_GlossCounts(collector, files, wordnet))
-    if recipe.tune and (treebank := find_treebank(recipe)):
+    if recipe.descent.tune and (treebank := find_treebank(recipe)):
         _add_treebank(collector, corpus_path(treebank))
-    if recipe.unlabelled:
-        sources.append(_TextCounts(collector, recipe.unlabelled))
+    if recipe.descent.unlabelled:
+        sources.append(_TextCounts(collector, recipe.descent.unlabelled))
     return collector.material(), sources

@@ -50,17 +50,16 @@ class Teacher:
     def __init__(self, name: str, wordnet: WordNet) -> None:
         self.parts, self.digest = storage.load(storage.locate(name))
         parts = self.parts
-        if not (parts.projection and parts.english and isinstance(parts.inventory, WordNet)):
+        if (
+            not (parts.projection and parts.finding and parts.inventory.wordnet)
+            or parts.inventory.base
+        ):
             raise InputError(
                 f"--teacher {name}: a teacher must be a `prototypes` model of WordNet's senses "
                 "that tags raw text, such as en-large."
             )
-        self.wordnet, self.projection, self.english = (
-            parts.inventory,
-            parts.projection,
-            parts.english,
-        )
-        if self.wordnet.tables.synsets != wordnet.tables.synsets:
+        self.wordnet, self.projection, self.tagger = wordnet, parts.projection, parts.finding.tagger
+        if parts.inventory.wordnet.tables.synsets != wordnet.tables.synsets:
             raise InputError(f"--teacher {name} was trained with another copy of WordNet.")
         settings = parts.encoder
         self._checkpoint = (
@@ -84,7 +83,7 @@ class Teacher:
     def _write(self, material: Material, device: torch.device, path: Path) -> None:
         """A part file and a count of its finished batches let an interrupted pass go on."""
         body = Body(self._checkpoint, self.parts.encoder.layers or (), None, 0).eval().to(device)
-        tagger = self.english.tagger
+        tagger = self.tagger
         projection, hidden, output = (
             [torch.tensor(array, device=device) for array in layer]
             for layer in (
@@ -122,7 +121,7 @@ class Teacher:
 
     def with_every_word(self, material: Material, lessons: Lessons) -> Material:
         """Every word that WordNet has as the teacher tags it becomes a target, if it is not one."""
-        names = self.english.tagger.classes
+        names = self.tagger.classes
         classes = lessons.rows[:, lessons.dim :].argmax(1)
         kinds, kind_of_word = np.unique(
             material.words.astype(np.int64) * len(names) + classes, return_inverse=True

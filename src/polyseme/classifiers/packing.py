@@ -1,4 +1,4 @@
-"""Tables and classifiers as compressed tensors."""
+"""Classifiers as compressed tensors."""
 
 import zlib
 from typing import TYPE_CHECKING, Any
@@ -6,35 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.packing import Tensors, deflate, inflate
 from polyseme.classifiers.linear import LinearClassifier
 
 if TYPE_CHECKING:
     from scipy import sparse
-
-_LARGEST_TABLE_BYTES = 1 << 30
-
-Tensors = dict[str, NDArray[Any]]
-
-
-def deflate(content: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(zlib.compress(content, 9), np.uint8)
-
-
-def inflate(packed: NDArray[np.uint8]) -> bytes:
-    inflater = zlib.decompressobj()
-    content = inflater.decompress(packed.data, _LARGEST_TABLE_BYTES)
-    if not inflater.eof:
-        raise ValueError("a table unpacks to more than 1 GiB")
-    return content
-
-
-def pack_lines(lines: list[str]) -> NDArray[np.uint8]:
-    return deflate("\n".join(lines).encode())
-
-
-def unpack_lines(packed: NDArray[np.uint8]) -> list[str]:
-    text = inflate(packed).decode()
-    return text.split("\n") if text else []
 
 
 def _pack_columns(weights: "sparse.csr_array") -> NDArray[np.uint8]:

@@ -1,0 +1,64 @@
+"""Data as Python programs give it: paths, dicts and DataFrames, with values missing."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from polyseme.base.errors import InputError
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.tables import Row, Wanted
+
+Data = str | os.PathLike[str] | Iterable[Any]
+
+_ROLES = {"word_column": "word", "sense_column": "sense", "text_column": "sentence"}
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, or pandas' NA and NaT, which are known by name as pandas is optional."""
+    is_nan = isinstance(value, float) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
+
+
+@dataclass(frozen=True)
+class GivenRows:
+    """A sheet in memory. Its rows are numbered from 1."""
+
+    records: list[Any]
+
+    def __str__(self) -> str:
+        return "<rows>"
+
+    def rows(self, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+        for number, record in enumerate(self.records, 1):
+            if not isinstance(record, Mapping):
+                kind = type(record).__name__
+                raise InputError(f"{self}, row {number}: expected a dict, not {kind}.")
+        names = list(dict.fromkeys(name for record in self.records for name in record))
+        header = list(map(str, names))
+        roles = options.roles(header)
+        if not (wanted.is_header(roles) and roles.keys() >= options.columns.keys()):
+            raise InputError(f"{self}, row 1: its fields are {header[:20]}. {wanted.advice}")
+        for number, record in enumerate(self.records, 1):
+            values = [None if is_missing(value) else value for value in map(record.get, names)]
+            yield Row(str(self), number, header, values, roles)
+
+
+def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:
+    """Of a path, a DataFrame, or any number of paths, DataFrames and dicts."""
+    is_one = isinstance(data, str | os.PathLike | Mapping) or hasattr(data, "columns")
+    paths: list[str] = []
+    records: list[Any] = []
+    for item in [data] if is_one else data:
+        if isinstance(item, str | os.PathLike):
+            paths.append(os.fspath(item))
+        else:
+            records += item.to_dict("records") if hasattr(item, "columns") else [item]
+    return tuple(paths), GivenRows(records) if records else None
+
+
+def reading_of(options: dict[str, Any]) -> ReadOptions:
+    """From keyword arguments, out of which it takes its own."""
+    named = {role: options.pop(option, None) for option, role in _ROLES.items()}
+    columns = {role: name for role, name in named.items() if name}
+    return ReadOptions(options.pop("encoding", None), columns)

@@ -1,0 +1,37 @@
+"""How a model is opened, and which answers it gives. The command line reads this at start-up."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated
+
+from polyseme.base.options import Option, Options
+
+ModelName = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Running(Options):
+    threads: Annotated[int | None, Option("N", "CPU threads.  [default: every core]", 1)] = None
+    device: Annotated[
+        str | None,
+        Option("DEVICE", "cpu, cuda or mps.  [default: cpu; with --ray, any GPUs]"),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Loading(Running):
+    model: Annotated[
+        ModelName,
+        Option("MODEL", "A built-in name, a folder or a Hugging Face id.", alias="-m", parse=str),
+    ] = None
+    language: Annotated[
+        str | None, Option("CODE", "The text's language.  [default: the model's, or detected]")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Answering(Options):
+    min_confidence: Annotated[float, Option("P", "Give no sense below this confidence.", 0, 1)] = 0
+
+
+EVERY_ANSWER = Answering()
