@@ -1,0 +1,10 @@
+"""`polyseme build`."""
+
+import typer
+
+from polyseme.cli.build import space
+from polyseme.cli.groups import command
+
+app = typer.Typer(no_args_is_help=True, help="Rebuild what the package ships.")
+for _function in (space.space, space.wordnet):
+    app.command()(command(_function))
