@@ -42,13 +42,15 @@ def load(
     model: str | PathLike[str] | None = None,
     *,
     language: str | None = None,
+    inventory: str | PathLike[str] | None = None,
+    guess: bool = True,
     threads: int | None = None,
     device: str = "cpu",
 ) -> "Disambiguator":
     """Load the default model, or one named by a built-in name, a folder or a Hugging Face id."""
     from polyseme.disambiguator.model import Disambiguator
 
-    return Disambiguator.load(model, language=language, threads=threads, device=device)
+    return Disambiguator.load(model, language=language, inventory=inventory, guess=guess, threads=threads, device=device)
 
 
 def __getattr__(name: str) -> Any:

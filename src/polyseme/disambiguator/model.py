@@ -61,10 +61,12 @@ class Disambiguator:
         model: ModelName = None,
         *,
         language: str | None = None,
+        inventory: str | os.PathLike[str] | None = None,
+        guess: bool = True,
         threads: int | None = None,
         device: str = "cpu",
     ) -> "Disambiguator":
-        return cls.opened(Loading(threads, device, model, language))
+        return cls.opened(Loading(threads, device, model, language, inventory, guess))
 
     @classmethod
     def opened(cls, loading: Loading) -> "Disambiguator":

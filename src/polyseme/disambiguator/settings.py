@@ -27,6 +27,11 @@ class Loading(Running):
     language: Annotated[
         str | None, Option("CODE", "The text's language.  [default: the model's, or detected]")
     ] = None
+    inventory: Annotated[
+        str | os.PathLike[str] | None,
+        Option("NAME", "modern, or a wordnet's file.  [default: the language's]", parse=str),
+    ] = None
+    guess: Annotated[bool, Option(None, "Guess senses that a shipped wordnet lacks.")] = True
 
 
 @dataclass(frozen=True)

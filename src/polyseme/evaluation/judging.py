@@ -94,6 +94,9 @@ def judge(
         "layers": ",".join(map(str, encoder.layers or ())),
         "precision": encoder.precision,
         "lemmatizer": Path(encoder.lemmatizer).name if encoder.lemmatizer else None,
+        "language": wsd.loading.language,
+        "inventory": wsd.loading.inventory and Path(wsd.loading.inventory).name,
+        "guesses": None if wsd.loading.guess else "none",
         "corpus": corpus_name(path),
         "input": "raw" if raw else "gold",
     }
