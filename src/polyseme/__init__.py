@@ -50,7 +50,9 @@ def load(
     """Load the default model, or one named by a built-in name, a folder or a Hugging Face id."""
     from polyseme.disambiguator.model import Disambiguator
 
-    return Disambiguator.load(model, language=language, inventory=inventory, guess=guess, threads=threads, device=device)
+    return Disambiguator.load(
+        model, language=language, inventory=inventory, guess=guess, threads=threads, device=device
+    )
 
 
 def __getattr__(name: str) -> Any:

@@ -170,7 +170,6 @@ def test_a_wn_lmf_wordnet_trains_and_converts_back(train, tmp_path, monkeypatch)
     assert train("bad.xml", "-o", "n").refused("bad.xml", "entities")
 
 
-@pytest.mark.needs("wn")
 def test_a_file_of_open_english_wordnet(train, data):
     assert train(data / "allwords/wn-lmf/wn-verb.weather.xml", "-o", "m").code == 0
     (target,) = polyseme.load("m")("It blazed up.").targets

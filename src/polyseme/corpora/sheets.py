@@ -61,7 +61,11 @@ class Sheets:
 
 
 def read_sheets(
-    sources: Sequence[Path | GivenRows], options: ReadOptions, *, is_strict: bool = False
+    sources: Sequence[Path | GivenRows],
+    options: ReadOptions,
+    language: str | None = None,
+    *,
+    is_strict: bool = False,
 ) -> Sheets:
     sheets = Sheets(is_strict=is_strict)
     for source in sources:
@@ -69,7 +73,7 @@ def read_sheets(
         if isinstance(source, GivenRows):
             sheets.add(source.rows(options, SENSE_COLUMNS))
         elif format_of(source, options) is Format.WN_LMF:
-            records, sheets.language = read_wn_lmf(source)
+            records, sheets.language = read_wn_lmf(source, language)
             sheets.records += records
         else:
             with open_bytes(source) as stream:

@@ -71,7 +71,9 @@ def judge(
     elif found in WORDNET_CORPORA:
         outcomes = list(_judge_senses(wsd, _counted(lambda: read_with_senses(path)), path, raw))
     else:
-        sheets = read_sheets(corpus_files(path) if source == path else [source], options)
+        sheets = read_sheets(
+            corpus_files(path) if source == path else [source], options, wsd.language
+        )
         sentences = [sentence for _, sentence in usages(sheets, language_of(sheets, wsd.language))]
         outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw))
     if not outcomes:

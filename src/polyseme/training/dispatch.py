@@ -75,5 +75,5 @@ def train(
             "--encoder --layers --precision --lemmatizer --method --language --atoms --penalty"
         )
         recipe.refuse(settled, "with --base, which settles it")
-    read = read_sheets(sources, recipe.reading, is_strict=is_strict)
+    read = read_sheets(sources, recipe.reading, recipe.language, is_strict=is_strict)
     return train_on_sheets(recipe, read, threads, device)

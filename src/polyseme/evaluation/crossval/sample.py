@@ -105,7 +105,7 @@ def _located(sheets: Sheets, language: str) -> Iterator[tuple[SenseRecord, Sente
 
 def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
     """Words and their examples stay in the file's order, which decides the unshuffled folds."""
-    sheets = read_sheets([path], reading)
+    sheets = read_sheets([path], reading, language)
     language = language_of(sheets, language)
     names: dict[WordKey, str] = {}
     found = defaultdict(list)
