@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from polyseme.base.results import Prediction
@@ -11,9 +12,12 @@ from polyseme.languages.sentences import split_sentences
 
 def in_sentences(text: str, tokens: Sequence[Token], language: str | None) -> Iterator[Sentence]:
     """Group the tokens by polyseme's own sentence ends."""
-    starts = [sentence.start for sentence in split_sentences([text], language=language)]
+    starts = []
+    for sentence in split_sentences([text], language=language):
+        starts.append(sentence.start)
+        language = sentence.language
     for _, group in groupby(tokens, lambda token: max(bisect_right(starts, token.start), 1)):
-        yield sentence_of(text, group)
+        yield replace(sentence_of(text, group), language=language)
 
 
 def sentence_of(text: str, tokens: Iterable[Token]) -> Sentence:
