@@ -24,7 +24,8 @@ class Parts:
     A sentence is encoded with up to `context` words of each of its neighbours.
 
     `space` names the shared space, if the projection leads there. `base` names the built-in model
-    that lends all but the inventory and the classifier.
+    that lends all but the inventory and the classifier. A model that `is_multilingual` reads
+    other languages than its inventory's too, each with its own wordnet.
     """
 
     encoder: EncoderSettings
@@ -40,6 +41,7 @@ class Parts:
     context: int = 0
     space: str | None = None
     base: str | None = None
+    is_multilingual: bool = False
 
     def coder(self, threads: int | None, device: str) -> "SparseCoder | None":
         if self.atoms is None:
@@ -56,4 +58,4 @@ class Parts:
     @property
     def language(self) -> str | None:
         """None if it is detected for each document."""
-        return self.inventory.language
+        return None if self.is_multilingual else self.inventory.language

@@ -83,6 +83,7 @@ def flatten(parts: Parts) -> Stored:
         "encoder": asdict(parts.encoder),
         "calibration": asdict(parts.calibration),
         "context": parts.context,
+        "multilingual": parts.is_multilingual,
     }
     if parts.atoms:
         manifest["penalty"] = parts.atoms.penalty
@@ -133,4 +134,5 @@ def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None
         _unpack_tuned(tensors),
         int(manifest.get("context", 0)),
         manifest.get("space"),
+        is_multilingual=bool(manifest.get("multilingual")),
     )

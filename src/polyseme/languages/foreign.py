@@ -1,0 +1,89 @@
+"""Notice that an English model has been given another language.
+
+Detectors are slow to load and wild on short texts, so one is asked only about a text with many
+words that English lacks, and is believed only if its language has those words.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import regex
+
+from polyseme.base.text import Sentence, plain_forms
+from polyseme.languages import described_languages, language_named
+from polyseme.languages.documents import documents
+from polyseme.languages.readings import detect_language, dictionary_code
+
+logger = logging.getLogger(__name__)
+
+_SAMPLE_TOKENS = 300
+_FEWEST_WORDS = 4
+_FEWEST_WITHOUT_DICTIONARY = 8
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}']*")
+_OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}][^\p{Latin}']+")
+# Common in English, and rare in every other language.
+_TELLING = frozenset(
+    """the and that with this from have you are were not they it she his their which what would
+    there been your could should about these those when how who our my but""".split()  # noqa: SIM905
+)
+_CLOSED_CLASSES = _TELLING | frozenset(
+    """of to for we he her him them us its or if than because into onto upon whom whose whether
+    unless until since during without among against toward towards nor shall ought cannot else
+    myself yourself himself herself itself ourselves themselves anyone anybody anything everyone
+    everybody everything something yours ours theirs where n't ca wo""".split()  # noqa: SIM905
+)
+
+
+def foreign_language(forms: Sequence[str], is_english: Callable[[str], bool]) -> str | None:
+    """The code of the tokens' language, if it is surely not English."""
+    words = [form for form in plain_forms(forms) if _WORD.fullmatch(form)]
+    if sum(word.lower() in _TELLING for word in words) * 20 >= len(words):
+        return None
+    text = " ".join(words)
+    if sum(len(word) for word in words if _OTHER_SCRIPT.fullmatch(word)) * 2 > len(text):
+        return None if (code := detect_language(text)) == "en" else code
+    # Names are at home in any language.
+    strange = {w for w in words if w.islower() and w not in _CLOSED_CLASSES and not is_english(w)}
+    n_distinct = len({word for word in words if word.islower()})
+    if len(words) < _FEWEST_WORDS or len(strange) * 4 <= n_distinct or is_english(text):
+        return None
+    if (code := detect_language(text)) == "en" or code not in described_languages():
+        return None
+    if (dictionary := dictionary_code(code)) is None:
+        return code if len(strange) >= max(_FEWEST_WITHOUT_DICTIONARY, n_distinct * 0.7) else None
+    from simplemma import is_known
+
+    common = [word for word in words if word.islower()]
+    theirs, ours = (sum(is_known(word, own) for word in common) for own in (dictionary, "en"))
+    return code if theirs > ours and theirs * 3 >= len(common) * 2 else None
+
+
+class ForeignTextWarning:
+    """Judges each document by its first words, and warns once."""
+
+    def __init__(self, model: str, is_english: Callable[[str], bool]) -> None:
+        self._model, self._is_english = model, is_english
+        self._has_warned = False
+
+    def watch(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Passes the sentences on, and reads none ahead."""
+        for document in documents(sentences):
+            sample: list[str] = []
+            for sentence in document:
+                yield sentence
+                sample += sentence.forms
+                if len(sample) >= _SAMPLE_TOKENS:
+                    break
+            self._judge(sample, sentence.source)
+            yield from document
+
+    def _judge(self, sample: list[str], source: str) -> None:
+        if not self._has_warned and (code := foreign_language(sample, self._is_english)):
+            self._has_warned = True
+            logger.warning(
+                "%s looks like %s, but %s knows only English, so its senses will be wrong. "
+                "Use the model multi (--model multi).",
+                source or "The text",
+                language_named(code).name,
+                self._model,
+            )
