@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
-import miniatures
 import numpy as np
 import pytest
 from hypothesis import given
@@ -106,40 +105,6 @@ def test_wrong_arguments_are_explained(models):
     ]:
         with pytest.raises(polyseme.InputError, match=message):
             call()
-
-
-def test_the_atoms_of_nppmi_add_up_to_the_whole_score(models):
-    result = models[0].explain("we see the river mud bank", 21, 25)
-    totals = np.sum([atom.contributions for atom in result.atoms], axis=0)
-    assert totals == pytest.approx([sense.score for sense in result.senses], abs=1e-6)
-    assert totals[0] > totals[1] >= 0
-    assert {(sense.prior, sense.remainder) for sense in result.senses} == {(0, 0)}
-
-
-def test_atoms_describe_a_built_in_models_decision(en_small):
-    result = en_small.explain("She sat on the bank of the river.", 15, 19)
-    assert [sense.sense for sense in result.senses] == [
-        result.target.sense,
-        result.target.alternatives[0].sense,
-    ]
-    leads = [abs(np.subtract(*atom.contributions)) for atom in result.atoms]
-    assert leads == sorted(leads, reverse=True)
-    names = " ".join(name for atom in result.atoms[:8] for name in atom.stands_for)
-    assert any(word in names for word in ("river", "stream", "watercourse", "shore"))
-
-
-def test_there_is_nothing_to_explain_without_a_choice_or_atoms(models):
-    assert models[0].explain("we see the river", 11, 16).atoms == ()
-    with pytest.raises(polyseme.ModelError, match="--method nppmi"):
-        models[1].explain("we see the bank", 11, 15)
-
-
-def test_explain_prints_the_marked_word(cli, tiny):
-    (result,) = cli("explain", "we see the river mud [bank]", "-m", tiny.model, "--json").json
-    assert result["target"]["sense"] == miniatures.SHORE
-    table = cli("explain", "-t", "we see the river mud bank", "-w", "Bank", "-m", tiny.model).out
-    assert f"{result['senses'][0]['score']:.3f}" in table.splitlines()[-1]
-    assert cli("explain", "we see", "-w", "bank", "-m", tiny.model).refused("'bank' is not among")
 
 
 def test_a_notebook_shows_senses_and_no_markup(models):

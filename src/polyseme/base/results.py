@@ -25,6 +25,7 @@ class Alternative:
     confidence: float
     synonyms: tuple[str, ...] = ()
     supersense: str | None = None
+    own_name: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -35,6 +36,7 @@ class Alternative:
             "confidence": self.confidence,
             "synonyms": list(self.synonyms),
             "supersense": self.supersense,
+            "own_name": self.own_name,
         }
 
 

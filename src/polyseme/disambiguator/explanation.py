@@ -1,93 +1,143 @@
-"""Read a decision off the sparse code: which atoms spoke for which sense."""
+"""Why a word got one sense and not the next: the words that mattered, and the nearest examples."""
 
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
-from polyseme.base.errors import ModelError
-from polyseme.base.explanations import AtomEvidence, Explanation, SenseScore
+from polyseme.base.explanations import AtomEvidence, Cue, Explanation, NearExample, SenseScore
+from polyseme.base.products import Matrix
 from polyseme.base.results import Prediction
+from polyseme.base.text import UNTAGGED, Sentence, Target
+from polyseme.corpora.examples import example_vectors
+from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention
 from polyseme.finders.scorer import features_of
 from polyseme.inventories import Sense
-from polyseme.sparse.coder import SparseCoder
+from polyseme.languages.sentences import sentence_around
+from polyseme.languages.word_matcher import WordMatcher
+
+if TYPE_CHECKING:
+    from polyseme.disambiguator.atoms import AtomReader
 
 _COMPARED_SENSES = 2
-_SENSES_PER_ATOM = 4
+_EXAMPLES_OF_A_SENSE = 2
+# On each side of the word: the tokens that are left out in turn, and those that are read.
+_TRIED, _READ = 15, 30
+# As a share of the heaviest cue's weight, or of the lead. Any change of wording moves it a little.
+_LEAST_OF_HEAVIEST, _LEAST_OF_LEAD = 0.15, 0.02
 
 
 class Explainer:
-    """With a projection, the word's point is a sum of atoms and a remainder; so is its score."""
-
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
-        self._parts = pipeline.parts
-        own = pipeline.transformer
-        coder = own if isinstance(own, SparseCoder) else self._parts.coder(1, "cpu")
-        if coder is None:
-            raise ModelError(
-                f"{pipeline.name} has no atoms to explain with, as its method is "
-                f"{self._parts.method}. Train it with --method nppmi."
-            )
-        self._coder = coder
+        self._pipeline, self._parts = pipeline, pipeline.parts
+        self._atom_reader = lru_cache(4)(self._new_atom_reader)
 
-    @cached_property
-    def _by_atom(self) -> sparse.csc_array:
-        return sparse.csc_array(self._parts.classifier.weights)
-
-    def _bonds(self, atoms: NDArray[np.int32]) -> NDArray[np.float32]:
-        """(n_labels, n): what a unit of each of these atoms adds to each label's score."""
-        classifier = self._parts.classifier
-        if self._parts.projection:
-            weights = classifier.weights @ self._coder.atoms[atoms].T
-        else:
-            weights = self._by_atom[:, atoms].toarray()
-        return np.asarray(weights * classifier.scales[:, None], np.float32)
-
-    def _stands_for(self, bonds: NDArray[np.float32]) -> tuple[str, ...]:
-        """The senses that are most bound to an atom."""
-        inventory = self._parts.inventory
-        place = max(len(bonds) - _SENSES_PER_ATOM, 0)
-        least = np.partition(bonds, place)[place]
-        labels = np.flatnonzero((bonds >= least) & (bonds != 0))
-        best = labels[np.argsort(-bonds[labels], kind="stable")[:_SENSES_PER_ATOM]].tolist()
-        senses = map(inventory.sense_of_label, best)
-        return tuple(inventory.describe(s).name or f"{s.lemma}: {s.key}" for s in senses)
-
-    def explain(self, vectors: Vectors, mention: Mention, prediction: Prediction) -> Explanation:
-        if len(mention.candidates) < 2:
+    def explain(
+        self,
+        sentence: Sentence,
+        vectors: Vectors,
+        mention: Mention,
+        prediction: Prediction,
+        *,
+        atoms: bool = True,
+    ) -> Explanation:
+        if len(mention.candidates) < _COMPARED_SENSES:
             return Explanation(prediction, (), ())
+        lexicon = self._pipeline.lexicons.of(sentence.language)
         by_key = {sense.key: sense for sense in mention.candidates}
         ranked = [prediction.sense, *(other.sense for other in prediction.alternatives)]
         senses = [by_key[str(key)] for key in ranked[:_COMPARED_SENSES]]
-        labels = np.array([sense.label for sense in senses], np.intp)
         vector = span_vector(vectors, mention.target.tokens)
-        features = features_of([vector], self._pipeline.transformer)
-        code: sparse.csr_array = (
-            self._coder.transform(features) if self._parts.projection else features
+        evidence: tuple[AtomEvidence, ...] = ()
+        if atoms and self._parts.atoms:
+            features = features_of([vector], lexicon.scorer.transformer)
+            evidence = self._atom_reader(sentence.language).evidence(features, senses)
+        (totals,) = lexicon.scorer.scores([vector], [senses])
+        return Explanation(
+            prediction,
+            tuple(self._scores(lexicon, senses, totals.tolist(), evidence)),
+            evidence,
+            self._cues(lexicon, sentence, mention.target, senses),
+            tuple(e for sense in senses for e in self._examples(lexicon, sense, vector)),
         )
-        bonds = self._bonds(code.indices)
-        shares = bonds[labels].astype(np.float64) * code.data
-        atoms = [
-            AtomEvidence(
-                atom, activation, tuple(shares[:, i].tolist()), self._stands_for(bonds[:, i])
-            )
-            for i, (atom, activation) in enumerate(
-                zip(code.indices.tolist(), code.data.tolist(), strict=True)
-            )
-        ]
-        atoms.sort(key=lambda atom: -abs(atom.contributions[0] - atom.contributions[1]))
-        totals = self._parts.classifier.scores(features[[0] * len(senses)], labels).tolist()
-        scores = map(self._scored, senses, totals, shares.sum(axis=1).tolist())
-        return Explanation(prediction, tuple(scores), tuple(atoms))
 
-    def _scored(self, sense: Sense, score: float, of_atoms: float) -> SenseScore:
-        about, biases = self._parts.inventory.describe(sense), self._parts.classifier.biases
-        prior = 0.0 if biases is None else float(biases[sense.label])
-        remainder = score - prior - of_atoms if self._parts.projection else 0.0
-        return SenseScore(sense.key, about.name, about.definition, score, prior, remainder)
+    def _new_atom_reader(self, language: str | None) -> "AtomReader":
+        # Numba takes a second to start, and on its first run far longer.
+        from polyseme.disambiguator.atoms import AtomReader
+        from polyseme.sparse.coder import SparseCoder
+
+        lexicon = self._pipeline.lexicons.of(language)
+        own = lexicon.scorer.transformer
+        coder = own if isinstance(own, SparseCoder) else self._parts.coder(1, "cpu")
+        assert coder
+        return AtomReader(lexicon, coder, are_points=coder is not own)
+
+    def _scores(
+        self,
+        lexicon: Lexicon,
+        senses: Sequence[Sense],
+        totals: Sequence[float],
+        atoms: Sequence[AtomEvidence],
+    ) -> Iterator[SenseScore]:
+        biases = lexicon.scorer.classifier.biases
+        is_all_atoms = bool(atoms) and not self._parts.projection
+        for i, (sense, score) in enumerate(zip(senses, totals, strict=True)):
+            about = lexicon.inventory.describe(sense)
+            prior = sense.prior + (0.0 if biases is None else float(biases[sense.label]))
+            of_atoms = sum(atom.contributions[i] for atom in atoms)
+            remainder = 0.0 if is_all_atoms else score - prior - of_atoms
+            yield SenseScore(
+                sense.key, about.name, about.definition, score, prior, remainder, about.own_name
+            )
+
+    def _cues(
+        self, lexicon: Lexicon, sentence: Sentence, target: Target, senses: Sequence[Sense]
+    ) -> tuple[Cue, ...]:
+        tokens, first, last = sentence.tokens, target.tokens[0], target.tokens[-1]
+        read = range(max(first - _READ, 0), min(last + 1 + _READ, len(tokens)))
+        tried = [
+            i
+            for i in read
+            if min(abs(i - first), abs(i - last)) <= _TRIED
+            and i not in target.tokens
+            and any(map(str.isalnum, tokens[i].form))
+        ]
+
+        def without(omitted: int | None) -> Sentence:
+            kept = [i for i in read if i != omitted]
+            own = replace(target, tokens=tuple(kept.index(i) for i in target.tokens))
+            return replace(sentence, tokens=tuple(tokens[i] for i in kept), targets=(own,))
+
+        vectors = example_vectors(self._pipeline.encoder, map(without, [None, *tried]))
+        scores = lexicon.scorer.scores(list(vectors), [senses] * len(vectors))
+        lead, *leads = (float(best - rival) for best, rival in scores)
+        cues = [
+            Cue(tokens[i].form, tokens[i].start, tokens[i].end, lead - other)
+            for i, other in zip(tried, leads, strict=True)
+        ]
+        cues.sort(key=lambda cue: -abs(cue.weight))
+        heaviest = abs(cues[0].weight) if cues else 0
+        least = max(_LEAST_OF_HEAVIEST * heaviest, _LEAST_OF_LEAD * abs(lead))
+        return tuple(cue for cue in cues if abs(cue.weight) > least)
+
+    def _examples(self, lexicon: Lexicon, sense: Sense, vector: Vectors) -> list[NearExample]:
+        """An example may show the sense by one of its synonyms."""
+        inventory = lexicon.inventory
+        words = [sense.lemma, *inventory.describe(sense).synonyms]
+        matcher = WordMatcher(words, inventory.language, {})
+        texts, sentences = [], []
+        for text in inventory.examples(sense):
+            for found in matcher.find(text)[:1]:
+                sentence, at = sentence_around(text, found.start, found.end, inventory.language)
+                texts.append(text)
+                sentences.append(replace(sentence, targets=(Target(at, "", UNTAGGED),)))
+        vectors = np.vstack([vector, example_vectors(self._pipeline.encoder, sentences)])
+        points: Matrix = features_of(vectors, self._parts.projection)
+        nearest = sorted(zip((points[1:] @ points[0]).tolist(), texts, strict=True), reverse=True)
+        return [NearExample(sense.key, text, x) for x, text in nearest[:_EXAMPLES_OF_A_SENSE]]

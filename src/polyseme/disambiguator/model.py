@@ -192,13 +192,20 @@ class Disambiguator:
         self, text: str, start: int, end: int, lemma: str | None = None, pos: str | None = None
     ) -> Prediction:
         """The sense of `text[start:end]`. Its lemma and UPOS tag are worked out unless given."""
-        return self._one_target(text, start, end, lemma, pos)[2]
+        return self._one_target(text, start, end, lemma, pos)[-1]
 
     def explain(
-        self, text: str, start: int, end: int, lemma: str | None = None, pos: str | None = None
+        self,
+        text: str,
+        start: int,
+        end: int,
+        lemma: str | None = None,
+        pos: str | None = None,
+        *,
+        atoms: bool = True,
     ) -> Explanation:
-        """As `disambiguate`, with what each atom added to the scores of the two best senses."""
-        return self._explainer.explain(*self._one_target(text, start, end, lemma, pos))
+        """As `disambiguate`, with what spoke for the best sense and what for the next."""
+        return self._explainer.explain(*self._one_target(text, start, end, lemma, pos), atoms=atoms)
 
     @cached_property
     def _explainer(self) -> "Explainer":
@@ -212,13 +219,13 @@ class Disambiguator:
 
     def _one_target(
         self, text: str, start: int, end: int, lemma: str | None, pos: str | None
-    ) -> tuple[Vectors, Mention, Prediction]:
+    ) -> tuple[Sentence, Vectors, Mention, Prediction]:
         pipeline = self.pipeline
         sentence, tokens = self._around(text, start, end)
         (vectors,) = token_vectors(pipeline.encoder, [sentence])
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))
-        return vectors, mention, prediction
+        return sentence, vectors, mention, prediction
 
 
 def _document(text: str, tagged: list[Tagged]) -> Document:

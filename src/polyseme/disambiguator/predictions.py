@@ -68,7 +68,14 @@ def _prediction(
         it = describe(sense)
         alternatives.append(
             Alternative(
-                sense.key, it.synset, it.name, it.definition, chance, it.synonyms, it.supersense
+                sense.key,
+                it.synset,
+                it.name,
+                it.definition,
+                chance,
+                it.synonyms,
+                it.supersense,
+                it.own_name,
             )
         )
     spans = spans_of(sentence, target.tokens)
