@@ -105,3 +105,28 @@ def test_a_span_cuts_the_token_that_it_is_in():
     for span in [(3, 3), (-1, 2), (2, 99), (1, 2)]:
         with pytest.raises(InputError, match="span"):
             sentence_around("a b", *span)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ['The disk is 5" wide.', "It rained.", "We left.", 'The other is 3" wide.'],
+        ['It rained."', "We left.", 'She said "no more" to us.'],
+        ["We left (it rained.", "We ate.", "It (the fish) was good."],
+        ["In the '90s it rained.", "We left.", "The dogs' bowls broke."],
+        ["Он сказал «шёл дождь.", "Мы ушли.", "Она сказала «нет» нам."],
+        ['"Mr. Smith left.', "We ate."],
+        ["Er sagte „es regnet“.", "Dann kam er.", "Sie sagte „nein“ zu uns."],
+        ['"Stop! Wait!" he said.', "We left."],
+    ],
+)
+def test_a_stray_mark_ends_nothing_and_joins_nothing(expected):
+    assert [sentence.text for sentence in split_sentences([" ".join(expected)])] == expected
+
+
+def test_a_sieve_spares_all_but_its_sentences_and_their_neighbours():
+    text = "It is one. It is two. Here is the bank. It is four.\n\nIt is five. A bank."
+    whole = list(split_sentences([text]))
+    sifted = list(split_sentences([text], sieve=lambda text, language: "the bank" in text))
+    assert [(s.start, s.text) for s in sifted] == [(s.start, s.text) for s in whole]
+    assert [s for s in sifted if s.tokens] == whole[1:4]

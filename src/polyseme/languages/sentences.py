@@ -1,8 +1,9 @@
 """Split running text into tokenised sentences, in bounded memory."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import sentencex
 
@@ -10,9 +11,13 @@ from polyseme.base.errors import InputError
 from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence, plain_form
 from polyseme.languages import language_named
+from polyseme.languages.marks import stray_marks
 from polyseme.languages.neighbours import between
 from polyseme.languages.readings import detect_language
 from polyseme.languages.tokens import cut_tokens, tokens_within
+
+Sieve = Callable[[str, str], bool]
+"""Might a sentence's text, in this language, be wanted?"""
 
 # Text with no sentence end in this many characters is cut between two words.
 LONGEST_SENTENCE = 10_000
@@ -21,36 +26,62 @@ _DETECTED_FROM = 4000
 _PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_ONE_STYLE = str.maketrans("\r\n\t\u00a0‘’“”", "    ''\"\"")
+_ONE_STYLE = dict(zip("\r\n\t\u00a0‘’“”„", '    \'\'"""', strict=True))
 _PENN_OPENING, _PENN_CLOSING = re.compile("(``|-LRB-) ?"), re.compile(" ?(''|-RRB-)")
 
 
 def split_sentences(
-    blocks: Iterable[str], source: str = "", language: str | None = "en"
+    blocks: Iterable[str], source: str = "", language: str | None = "en", sieve: Sieve | None = None
 ) -> Iterator[Sentence]:
     """The sentences of a document that arrives in blocks, wherever those happen to be cut.
 
     A blank line always ends a sentence; a single line end is just a space. With no
-    `language`, it is detected from the start of the document.
+    `language`, it is detected from the start of the document. Only the sentences that a
+    `sieve` takes, and their neighbours, are tokenised. The others have text alone.
     """
     if language is None:
         rest = iter(blocks)
         head = next(batched(rest, _DETECTED_FROM, len), [])
         language, blocks = detect_language("".join(head)[:_DETECTED_FROM]), chain(head, rest)
+    tokenize = language_named(language).tokenize
+    pieces = _pieces(blocks, language)
+    judged = _sifted(pieces, sieve, language) if sieve else ((*piece, True) for piece in pieces)
+    for start, text, is_wanted in judged:
+        if not is_wanted:
+            first = start + len(text) - len(text.lstrip())
+            yield Sentence(text.strip(), (), (), first, source, language=language)
+        elif tokens := tokenize(text, start):
+            first, last = tokens[0].start, tokens[-1].end
+            own = text[first - start : last - start]
+            yield Sentence(own, tokens, None, first, source, language=language)
+
+
+def _pieces(blocks: Iterable[str], language: str) -> Iterator[tuple[int, str]]:
+    """The offset and the text of each sentence."""
     pending, offset = "", 0
-    for block in blocks:
-        pending += block
+    for block in chain(blocks, [None]):
+        pending += block or ""
         position = 0
-        while len(pending) - position > LONGEST_SENTENCE:
-            ends = _next_ends(pending, position, language)
-            yield from _sentences(pending, position, ends, offset, source, language)
-            position = ends[-1]
+        while len(pending) - position > (0 if block is None else LONGEST_SENTENCE):
+            for end in _next_ends(pending, position, language):
+                if (text := pending[position:end]) and not text.isspace():
+                    yield offset + position, text
+                position = end
         pending, offset = pending[position:], offset + position
-    position = 0
-    while position < len(pending):
-        ends = _next_ends(pending, position, language)
-        yield from _sentences(pending, position, ends, offset, source, language)
-        position = ends[-1]
+
+
+def _sifted(
+    pieces: Iterable[tuple[int, str]], sieve: Sieve, language: str
+) -> Iterator[tuple[int, str, bool]]:
+    held: tuple[int, str] | None = None
+    is_before = is_held = False
+    for piece in pieces:
+        is_taken = sieve(piece[1], language)
+        if held:
+            yield *held, is_before or is_held or is_taken
+        held, is_before, is_held = piece, is_held, is_taken
+    if held:
+        yield *held, is_before or is_held
 
 
 def sentence_around(
@@ -88,8 +119,7 @@ def _next_ends(text: str, position: int, language: str) -> list[int]:
     limit = position + LONGEST_SENTENCE
     paragraph_end = _PARAGRAPH_END.search(text, position, limit)
     window = text[position : paragraph_end.end() if paragraph_end else limit]
-    boundaries = sentencex.get_sentence_boundaries(language, _in_one_style(window))
-    ends = [end for boundary in boundaries if 0 < (end := boundary["end_index"]) < len(window)]
+    ends = [end for end in _boundaries(_in_one_style(window), language) if 0 < end < len(window)]
     if paragraph_end or len(text) <= limit:
         ends.append(len(window))
     elif not ends:
@@ -98,21 +128,22 @@ def _next_ends(text: str, position: int, language: str) -> list[int]:
     return [position + end for end in ends]
 
 
+def _boundaries(text: str, language: str) -> list[int]:
+    """The splitter joins all that lies between two marks, so it is not shown the stray ones."""
+    strays = stray_marks(text)
+    edges = zip([-1, *strays], [*strays, len(text)], strict=True)
+    shown = "".join(text[mark + 1 : following] for mark, following in edges)
+    gaps = [at - n_before for n_before, at in enumerate(strays)]
+    ends = (found["end_index"] for found in sentencex.get_sentence_boundaries(language, shown))
+    return [end + bisect_left(gaps, end) for end in ends]
+
+
 def _in_one_style(text: str) -> str:
     """What the splitter sees: plain quotes and spaces, with every character still at its offset."""
-    text = _SURROGATE.sub("\ufffd", text).translate(_ONE_STYLE)
+    text = _SURROGATE.sub("\ufffd", text)
+    # Beyond ASCII, `translate` takes ten times as long.
+    for styled, plain in _ONE_STYLE.items():
+        text = text.replace(styled, plain)
     # An opening mark is padded with letters, so that it stays with the word after it.
     text = _PENN_OPENING.sub(lambda m: plain_form(m[1]).ljust(len(m[0]), "A"), text)
     return _PENN_CLOSING.sub(lambda m: plain_form(m[1]).ljust(len(m[0])), text)
-
-
-def _sentences(
-    text: str, position: int, ends: list[int], offset: int, source: str, language: str
-) -> Iterator[Sentence]:
-    tokenize = language_named(language).tokenize
-    for start, end in pairwise([position, *ends]):
-        if tokens := tokenize(text[start:end], offset + start):
-            first, last = tokens[0].start, tokens[-1].end
-            yield Sentence(
-                text[first - offset : last - offset], tokens, None, first, source, language=language
-            )
