@@ -1,0 +1,1 @@
+"""A linguist's questions about a corpus: find, count, discover and compare senses."""
