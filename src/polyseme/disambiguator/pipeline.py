@@ -1,10 +1,10 @@
 """Sentence → token vectors → mentions → optional sparse code → a score for each candidate."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, groupby, islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -12,9 +12,8 @@ from polyseme.base.errors import ModelError
 from polyseme.base.parallel import map_ahead, thread_count
 from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
-from polyseme.base.words import WordKey, word_key
 from polyseme.disambiguator.encoding import encoder_of
-from polyseme.disambiguator.lexicons import Lexicons
+from polyseme.disambiguator.lexicons import Lexicon, Lexicons
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
@@ -27,6 +26,17 @@ D = TypeVar("D")
 
 _END_OF_DOCUMENT = Sentence("", (), ())
 _NO_VECTORS = np.zeros((0, 0), np.float32)
+
+
+class Chooser(Protocol):
+    """Makes targets of some words only."""
+
+    def may_hold(self, sentence: Sentence, lexicon: Lexicon) -> bool:
+        """If not, the sentence is not encoded."""
+
+    def choose(
+        self, sentence: Sentence, vectors: Vectors, mentions: list[Mention], lexicon: Lexicon
+    ) -> list[Mention]: ...
 
 
 class Pipeline:
@@ -51,22 +61,31 @@ class Pipeline:
     def tag(
         self,
         sentences: Iterable[Sentence],
-        words: Collection[WordKey] | None = None,
+        chooser: Chooser | None = None,
         answering: Answering = EVERY_ANSWER,
     ) -> Iterator[Tagged]:
-        """Lazily, in batches, and in order. With `words`, no other lemma is a target."""
+        """Lazily, in batches, and in order."""
+        for batch in self.read(sentences, chooser):
+            yield from self.decide(*batch, answering)
+
+    def read(
+        self, sentences: Iterable[Sentence], chooser: Chooser | None = None
+    ) -> Iterator[tuple[list[Sentence], list[Vectors], list[list[Mention]]]]:
+        """Batches of what `decide` takes."""
         in_context = with_neighbours(sentences, self.parts.context)
         batches = (
-            [self._prepare(sentence, words) for sentence in unprepared]
+            [self._prepare(sentence, chooser) for sentence in unprepared]
             for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
         )
         # Python can use one core only, so the others encode the next batch meanwhile.
         for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):
-            mentions = [
-                [m for m in self._mentions(*pair) if _is_wanted(m.target, words)]
-                for pair in zip(batch, vectors, strict=True)
-            ]
-            yield from self.decide(batch, vectors, mentions, answering)
+            mentions = list(map(self._mentions, batch, vectors))
+            if chooser:
+                mentions = [
+                    chooser.choose(s, own, found, self.lexicons.of(s.language)) if len(own) else []
+                    for s, own, found in zip(batch, vectors, mentions, strict=True)
+                ]
+            yield batch, vectors, mentions
 
     def _encode(self, batch: list[Sentence]) -> tuple[list[Sentence], list[Vectors]]:
         needed = [sentence.targets != () for sentence in batch]
@@ -96,14 +115,19 @@ class Pipeline:
                 yield waiting.popleft(), tagged
                 tagged = []
 
-    def _prepare(self, sentence: Sentence, words: Collection[WordKey] | None) -> Sentence:
+    def _prepare(self, sentence: Sentence, chooser: Chooser | None) -> Sentence:
+        if sentence.targets == ():
+            return sentence
+        lexicon = self.lexicons.of(sentence.language)
+        if chooser and not chooser.may_hold(sentence, lexicon):
+            return replace(sentence, targets=())
         if sentence.targets is not None:
-            wanted = (target for target in sentence.targets if _is_wanted(target, words))
-            return replace(sentence, targets=tuple(wanted))
-        finder = self.lexicons.of(sentence.language).finder
-        if words is None or finder.may_hold(sentence, words):
-            return finder.prepare(sentence)
-        return replace(sentence, targets=())
+            return sentence
+        prepared = lexicon.finder.prepare(sentence)
+        if chooser and prepared.script:
+            # Any word may be asked for, even one that gets no sense.
+            return replace(prepared, script=replace(prepared.script, wanted=None))
+        return prepared
 
     def _needs_tag(self, target: Target) -> bool:
         return target.pos == UNTAGGED and self.parts.finding is not None
@@ -156,7 +180,3 @@ class Pipeline:
             for sentence, _, own in run:
                 targets = tuple(mention.target for mention in own)
                 yield replace(sentence, targets=targets), list(islice(answers, len(own)))
-
-
-def _is_wanted(target: Target, words: Collection[WordKey] | None) -> bool:
-    return words is None or word_key(target.lemma) in words

@@ -1,51 +1,95 @@
 """Tag only some words, and answer only when sure enough."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 
 from polyseme.base.errors import InputError
-from polyseme.base.results import Tagged
+from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.disambiguator.queries import query_of
+from polyseme.disambiguator.search import Search
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering
 from polyseme.inventories import Inventory
+from polyseme.languages.sentences import split_sentences
 
 logger = logging.getLogger(__name__)
+
+Lists = str | Iterable[str] | None
+Splitter = Callable[[Iterable[str], str, str | None], Iterator[Sentence]]
 
 
 @dataclass(frozen=True)
 class Selection:
+    """With `senses`, only the targets that have one of them are kept."""
+
     words: tuple[str, ...] | None = None
     answering: Answering = EVERY_ANSWER
+    senses: tuple[str, ...] | None = None
 
     @classmethod
-    def of(cls, lists: str | Iterable[str] | None, answering: Answering) -> "Selection":
-        """From lists of lemmas that are separated by commas."""
-        if lists is None:
-            return cls(None, answering)
-        lists = [lists] if isinstance(lists, str) else lists
-        words = tuple(word.strip() for own in lists for word in own.split(",") if word.strip())
-        if not words:
+    def of(cls, words: Lists, answering: Answering, senses: Lists = None) -> "Selection":
+        """From lists that are separated by commas."""
+        named = _items(words)
+        if named is not None and not (named and all(map(word_key, named))):
             raise InputError("--words is empty. List lemmas, as in --words bank,plant")
-        return cls(words, answering)
+        if (wanted := _items(senses)) == ():
+            raise InputError("--sense is empty. Name one, as in --sense bank.n.01")
+        return cls(named, answering, wanted)
 
     def check(self, inventory: Inventory) -> None:
-        for word in self.words or ():
-            if not inventory.every_sense(word):
-                logger.warning(
-                    "The model has no senses for '%s'. Is that its dictionary form?", word
-                )
+        for typed in self.words or ():
+            query = query_of(typed, inventory, inventory.language)
+            if not any(query.allows(s.pos) or not s.pos for s in inventory.every_sense(query.word)):
+                logger.warning("The model has no senses for '%s'.", typed)
+            elif query.is_inflected:
+                logger.info("'%s' is taken for '%s', in all its forms.", typed, query.word)
+
+    def search(self, pipeline: Pipeline) -> Search | None:
+        return Search(self.words, pipeline.lexicons) if self.words else None
+
+    def splitter(self, pipeline: Pipeline) -> Splitter:
+        """For a reader, so that it tokenises no text that cannot hold one of the words."""
+        search = self.search(pipeline)
+        return partial(split_sentences, sieve=search and search.may_be_in)
 
     def tag(
         self, pipeline: Pipeline, sentences: Iterable[Sentence], *, keeps_all: bool = False
     ) -> Iterator[Tagged]:
         """Sentences without the words are never encoded, and are left out unless it `keeps_all`."""
-        keys = set(map(word_key, self.words)) if self.words else None
-        for sentence, predictions in pipeline.tag(sentences, keys, self.answering):
-            if predictions or keys is None or keeps_all:
+        if self.words and not keeps_all:
+            sentences = (sentence for sentence in sentences if sentence.tokens)
+        tagged = pipeline.tag(sentences, self.search(pipeline), self.answering)
+        return self.filtered(tagged, keeps_all=keeps_all)
+
+    def filtered(self, tagged: Iterable[Tagged], *, keeps_all: bool = False) -> Iterator[Tagged]:
+        for sentence, predictions in tagged:
+            if self.senses:
+                kept = [any(_has(p, sense) for sense in self.senses) for p in predictions]
+                sentence = replace(sentence, targets=tuple(compress(sentence.targets or (), kept)))
+                predictions = list(compress(predictions, kept))
+            if predictions or keeps_all or not (self.words or self.senses):
                 yield sentence, predictions
+
+
+def _items(lists: Lists) -> tuple[str, ...] | None:
+    if lists is None:
+        return None
+    parts = (
+        part.strip()
+        for own in ([lists] if isinstance(lists, str) else lists)
+        for part in own.split(",")
+    )
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def _has(p: Prediction, sense: str) -> bool:
+    names = (p.sense, p.name, p.synset, p.supersense, p.ili, p.oewn, p.group)
+    return sense.casefold() in (name.casefold() for name in names if name)
 
 
 EVERYTHING = Selection()

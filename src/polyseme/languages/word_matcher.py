@@ -51,6 +51,9 @@ class WordMatcher:
         part = key[position]
         return self._lemmas(part) if self._lemmas and len(key) > 1 else frozenset([part])
 
+    def may_begin_with(self, unit: str) -> bool:
+        return any(reading in self._by_first_unit for reading in self._readings(unit))
+
     def every_match(self, text: str) -> Iterator[Occurrence]:
         """At each place, the longest first, and then the one that is spelled most like the text."""
         for match in self._string.finditer(text):

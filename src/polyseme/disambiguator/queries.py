@@ -1,0 +1,118 @@
+"""A word as a user asks for it, and the spellings that it has in a language."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from polyseme.base.text import UNSPACED, plain_form, universal_tag
+from polyseme.base.words import WordKey, folded, units, word_key
+from polyseme.inventories import Inventory
+from polyseme.languages.readings import readings_in
+from polyseme.languages.word_matcher import WordMatcher
+
+_PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
+_WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
+_ASCII_UNIT = re.compile(r"[a-z0-9]+|[^\sa-z0-9_'-]")
+_REMEMBERED = 1 << 19
+
+
+@dataclass(frozen=True)
+class Query:
+    """`typed` may be an inflected form of the `word`, and may end in a part of speech."""
+
+    typed: str
+    word: str
+    pos: str | None = None
+    is_inflected: bool = False
+
+    def allows(self, pos: str | None) -> bool:
+        return self.pos in (None, pos) or (self.pos, pos) == ("NOUN", "PROPN")
+
+
+def query_of(typed: str, inventory: Inventory, language: str) -> Query:
+    word, pos = typed, None
+    if (tagged := _WITH_TAG.fullmatch(typed)) and not inventory.every_sense(typed):
+        tag = (tagged[2] or tagged[3]).lower()
+        word, pos = tagged[1], _PENN_TAGS.get(tag) or universal_tag(tag)
+    lemma = _dictionary_form(word, pos, inventory, language)
+    return Query(typed, lemma, pos, lemma != word)
+
+
+def _dictionary_form(word: str, pos: str | None, inventory: Inventory, language: str) -> str:
+    own = inventory.senses(word, pos) if pos else inventory.every_sense(word)
+    # WordNet knows a Mr Banks, but whoever types "banks" does not mean him.
+    is_a_name = word.islower() and all(
+        not sense.count and inventory.describe(sense).supersense == "noun.person" for sense in own
+    )
+    if (own and not is_a_name) or len(word_key(word)) != 1:
+        return word
+    readings = readings_in(language)
+    lemmas = {*(readings(word) if readings else ()), *_irregular(inventory).get(folded(word), ())}
+    counts = {
+        lemma: sum(sense.count for sense in senses)
+        for lemma in sorted(lemmas - {folded(word)})
+        if (senses := inventory.senses(lemma, pos) if pos else inventory.every_sense(lemma))
+    }
+    return max(counts, key=counts.__getitem__, default=word)
+
+
+@lru_cache(4)
+def _irregular(inventory: Inventory) -> dict[str, list[str]]:
+    """Each irregular form that the inventory lists, with its lemmas."""
+    lemmas: dict[str, list[str]] = defaultdict(list)
+    if (wordnet := inventory.wordnet) and wordnet.language == inventory.language:
+        for form, _, *own in map(str.split, wordnet.tables.exceptions):
+            lemmas[form] += own
+    for form, word in inventory.listed.items():
+        lemmas[form].append(word)
+    return lemmas
+
+
+def _unaccented(word: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+
+
+class Spellings:
+    """Finds some queries' words in the text of one language, with no encoder."""
+
+    def __init__(self, typed: Sequence[str], inventory: Inventory, language: str) -> None:
+        self.queries: dict[WordKey, list[Query]] = defaultdict(list)
+        for one in typed:
+            query = query_of(one, inventory, language)
+            self.queries[word_key(query.word)].append(query)
+        forms = [
+            (form, lemma) for form, lemmas in _irregular(inventory).items() for lemma in lemmas
+        ]
+        # Of a multiword, the longest part is the one to look out for.
+        wanted = {max(key, key=len) for key in self.queries}
+        spelled = {key: own[0].word for key, own in self.queries.items()}
+        own_forms = {
+            form: spelled[key] for form, lemma in forms if (key := word_key(lemma)) in spelled
+        }
+        self.matcher = WordMatcher(spelled.values(), language, own_forms)
+        telling = {*wanted, *(form for form, lemma in forms if lemma in wanted)}
+        telling |= {max(word_key(form), key=len) for form in own_forms}
+        self._parts = WordMatcher(telling, language, {})
+        self._run_together = [_unaccented("".join(key)) for key in self.queries]
+        self._absent: set[str] = set()
+
+    def may_be_in(self, text: str) -> bool:
+        """False only if no query's word is there, however it is inflected, joined or accented."""
+        plain = text.lower() if text.isascii() else _unaccented(plain_form(text).casefold())
+        joined = plain.replace(" ", "").replace("-", "").replace("\n", "").replace("\r", "")
+        if any(word in joined for word in self._run_together):
+            return True
+        if text.isascii():
+            found = set(_ASCII_UNIT.findall(plain))
+        else:
+            found = {unit for unit, _, _ in units(UNSPACED.sub(" ", text))}
+        if len(self._absent) > _REMEMBERED:
+            self._absent = set()
+        for unit in found - self._absent:
+            if self._parts.may_begin_with(unit):
+                return True
+            self._absent.add(unit)
+        return False
