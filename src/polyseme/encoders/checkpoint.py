@@ -15,7 +15,7 @@ from polyseme.base.errors import InputError, ModelError
 from polyseme.resources.hub import hub_folder
 
 WEIGHTS_FILE = "model.safetensors"
-_FILES = ("config.json", "tokenizer.json", WEIGHTS_FILE)
+_OTHER_WEIGHTS = ("pytorch_model.bin", "model.safetensors.index.json")
 _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 _LONGEST_WINDOW = 512
 
@@ -121,16 +121,26 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise ModelError(f"{path}: not a JSON object ({error}).") from error
 
 
+def _hub_encoder(name: str, revision: str | None) -> Path:
+    """Another program may have filled the cache, with other files that serve as well."""
+    folder = hub_folder(name, ("config.json",), revision)
+    serving = {"tokenizer.json": ("vocab.txt",), WEIGHTS_FILE: _OTHER_WEIGHTS}
+    optional = [own for own, rest in serving.items() if any((folder / f).exists() for f in rest)]
+    hub_folder(name, ("config.json", *serving), folder.name, optional)
+    if not (folder / "tokenizer.json").is_file():
+        # Without the second, a cased vocabulary would be read in lower case.
+        hub_folder(name, ("config.json", "vocab.txt", "tokenizer_config.json"), folder.name)
+    return folder
+
+
 def open_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     """Find an encoder by folder or hub id, downloading it if need be."""
     folder = Path(name).expanduser()
     if revision is None and folder.is_dir():
         name = str(folder.resolve())
     else:
-        folder = hub_folder(name, _FILES, revision)
-        revision = folder.name
-        if not (folder / "tokenizer.json").is_file():
-            hub_folder(name, ("config.json", "vocab.txt", "tokenizer_config.json"), revision)
+        folder = _hub_encoder(name, revision)
+        name, revision = name.partition("@")[0], folder.name
     config = _read_json(folder / "config.json")
     if "model_type" not in config:
         kind = "an ELMoForManyLangs folder" if "config_path" in config else "this kind of folder"
