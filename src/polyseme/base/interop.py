@@ -4,10 +4,8 @@ from typing import Any
 
 from polyseme.base.errors import InputError, ResourceError, missing_extra
 
-# Open English WordNet writes sense keys into its ids with these replacements.
-_ID_ESCAPES = str.maketrans(
-    {"%": "__", ":": ".", "'": "-ap-", "/": "-sl-", "!": "-ex-", ",": "-cm-", "+": "-pl-"}
-)
+# How Open English WordNet writes a sense key into an id: up to its 2024 edition, and since.
+_FLAVOURS = ("oewn", "oewn-v2")
 
 
 def nltk_synset(key: str) -> Any:
@@ -31,11 +29,13 @@ def wn_synset(key: str, lemma: str, wordnet: Any) -> Any:
     """By sense key or sense id, as offsets differ between wordnets."""
     try:
         import wn
+        from wn.compat.sensekey import escape
     except ImportError:
         raise missing_extra("wn", "A wn synset") from None
     spellings = {lemma, lemma.replace("_", " ")}
+    endings = tuple(f"-{escape(key, flavor=flavour)}".lower() for flavour in _FLAVOURS)
     for sense in (sense for spelling in spellings for sense in (wordnet or wn).senses(spelling)):
-        is_encoded = sense.id.lower().endswith("-" + key.translate(_ID_ESCAPES))
+        is_encoded = sense.id.lower().endswith(endings)
         if is_encoded or key in (sense.id, sense.metadata().get("identifier")):
             return sense.synset()
     raise ResourceError(
