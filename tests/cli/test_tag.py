@@ -130,7 +130,7 @@ def test_keys_and_raganato_output_can_be_scored_and_read(cli, tiny):
 def test_words_limits_targets_and_skips_other_sentences_unencoded(cli, tiny, monkeypatch):
     rows, run = [], OnnxNetwork.__call__
     monkeypatch.setattr(
-        OnnxNetwork, "__call__", lambda self, ids: rows.extend(ids) or run(self, ids)
+        OnnxNetwork, "__call__", lambda self, ids, *rest: rows.extend(ids) or run(self, ids, *rest)
     )
     result = cli(
         "tag",
@@ -222,7 +222,11 @@ def test_definitions_need_no_wordnet_on_the_machine(cli, monkeypatch):
         (["ok.txt", "-o", "ok.txt"], "also an input"),
         (["ok.txt", "-o", "no/such.csv"], "does not exist"),
         (["ok.txt", "-f", "raganato"], "-o NAME.data.xml"),
-        (["ok.txt", "-f", "parquet"], "need --ray"),
+        (["ok.txt", "-f", "parquet"], "-o NAME.parquet"),
+        (["ok.txt", "--workers", "2"], "needs --ray"),
+        (["ok.txt", "-o", "out.ods"], ".xlsx"),
+        (["ok.txt", "-f", "csv", "-o", "out.xlsx"], "does not write .xlsx"),
+        (["ok.txt", "--input-format", "pdf"], "lines"),
         (["ok.txt", "--ray"], "-o FOLDER"),
     ],
 )

@@ -167,7 +167,10 @@ def test_the_gloss_corpus_reads_as_its_conversion(data, tmp_path):
 def test_ranges_and_empty_nodes_are_not_words(data, name, sentences, words):
     read = list(read_treebank(data / f"ud/UD_English-{name}.conllu.xz"))
     assert (len(read), sum(len(s.tokens) for s in read)) == (sentences, words)
-    assert all(s.slice(t.start, t.end) == t.form for s in read for t in s.tokens)
+    for sentence in read:
+        assert f"# text = {sentence.text}" in sentence.origin.lines
+        pieces = [sentence.slice(token.start, token.end) for token in sentence.tokens]
+        assert "".join(pieces) == "".join(sentence.text.split())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

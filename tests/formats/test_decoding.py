@@ -28,7 +28,11 @@ def decoded(tmp_path, raw, encoding=None):
     ("text", "encoding"),
     [
         *((WESTERN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
-        *((RUSSIAN, e) for e in ("utf-8", "utf-16", "utf-16-be", "cp1251")),
+        *((RUSSIAN, e) for e in ("utf-8", "utf-16", "utf-16-be", "cp1251", "koi8-r")),
+        ("Seděla na břehu řeky a četla knížku.", "cp1250"),
+        ("彼女は川の土手に座っていた。", "shift_jis"),
+        ("我去银行取钱。他在河边。", "gbk"),
+        *((text, "cp1252") for text in ("We ate à la carte.", "She was naïve.", "It costs £5.")),
     ],
 )
 def test_text_is_the_same_however_it_was_saved(tmp_path, text, encoding, compress):
@@ -41,11 +45,23 @@ def test_a_legacy_encoding_is_noticed_late_in_a_file_and_reported(tmp_path, capl
     assert "read as Windows-1252" in caplog.text
 
 
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.integers(-4, 4))
+def test_utf8_is_never_taken_for_anything_else(text, overhang):
+    for start in (
+        "",
+        "OTTO GIF89a ",
+        "# coding: cp1251\n",
+        "a" * (decoding._BLOCK_BYTES + overhang),
+    ):
+        stream = io.BufferedReader(io.BytesIO((start + text).encode()))
+        assert "".join(decode_blocks(stream)) == start + text
+
+
 def test_any_other_encoding_can_be_named(tmp_path):
     text = "我去银行取钱。他在河边。"
     assert decoded(tmp_path, text.encode("gbk"), "gbk") == text
-    with pytest.raises(InputError, match="--encoding"):
-        decoded(tmp_path, text.encode("gbk"))
+    assert decoded(tmp_path, WESTERN.encode("cp1252"), "cp1251") == WESTERN.replace("é", "й")
+    assert decoded(tmp_path, WESTERN.encode("utf-16"), "cp1251") == WESTERN
     with pytest.raises(InputError, match="Unknown encoding 'hex'"):
         decoded(tmp_path, b"00", "hex")
 

@@ -1,20 +1,20 @@
-import csv
 import io
 import json
+import re
 import unicodedata
 import zipfile
 
-import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from saved_files import delimited, xlsx
 
 from polyseme import InputError
 from polyseme.base.files import open_bytes
 from polyseme.base.text import plain_forms
 from polyseme.corpora.reading import read_for_tagging
 from polyseme.corpora.sheets import read_sheets, usages
-from polyseme.formats import workbook
+from polyseme.formats import archives
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import as_text_cell, from_text_cell, records
 from polyseme.formats.recognition import Format, recognise
@@ -27,22 +27,6 @@ ROWS = [
     ["port", "socket", "Plug it into the port."],
 ]
 RUSSIAN = [["лук", "овощ", "Нарежьте зелёный лук."], ["лук", "оружие", "Он стрелял из лука."]]
-
-
-def delimited(rows, delimiter=",", encoding="utf-8", end="\n"):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator=end).writerows(rows)
-    return text.getvalue().encode(encoding)
-
-
-def xlsx(*sheets):
-    book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(content)
-    return content.getvalue()
 
 
 def jsonl(rows, encoding="utf-8", end="\n"):
@@ -232,7 +216,7 @@ def test_every_worksheet_is_read_or_reported(tmp_path, caplog):
 def test_a_hostile_workbook_is_refused_and_nothing_is_unpacked(
     tmp_path, monkeypatch, member, message
 ):
-    monkeypatch.setattr(workbook, "LARGEST_UNPACKED", 1_000_000)
+    monkeypatch.setattr(archives, "LARGEST_UNPACKED", 1_000_000)
     content = io.BytesIO(xlsx([HEADER, *ROWS]))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("../escaped.xml", member)
@@ -254,11 +238,16 @@ def test_prose_is_not_taken_for_a_table(tmp_path, prose):
 
 
 @given(
-    st.lists(st.lists(st.text("a'=+-@\t\r\n\", ;"), min_size=2, max_size=3), max_size=4),
+    st.lists(st.lists(st.text("a1'=+-@\t\r\n\", ;"), min_size=3, max_size=3), max_size=4),
     st.sampled_from(",;\t"),
 )
 def test_cells_are_inert_when_written_and_the_same_when_read(rows, delimiter):
+    # In TSV, a tab after a line break in a cell cannot be told from the next row.
+    assume(
+        delimiter != "\t" or not any(re.search("[\r\n].*\t|\t.*[\r\n]", "".join(r)) for r in rows)
+    )
     escaped = [[as_text_cell(cell) for cell in row] for row in rows]
-    assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in escaped for cell in row)
+    live = [cell for row in escaped for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
+    assert all(re.fullmatch("[+-]1+(,1+)?", cell) for cell in live)
     lines = io.StringIO(delimited(escaped, delimiter, end="\r\n").decode(), newline="")
     assert [[from_text_cell(cell) for cell in row] for row in records(lines, delimiter, "")] == rows

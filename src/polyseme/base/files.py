@@ -9,9 +9,11 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -19,6 +21,7 @@ from polyseme.base.errors import InputError
 
 STDIN = Path("-")
 COMPRESSION_SUFFIXES = (".gz", ".xz", ".bz2")
+LARGEST_UNPACKED = 1 << 30
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
@@ -35,6 +38,11 @@ def display_name(path: Path) -> str:
 
 def without_compression(path: Path) -> Path:
     return path.with_suffix("") if path.suffix in COMPRESSION_SUFFIXES else path
+
+
+def suffix_of(path: Path) -> str:
+    """The one that tells the format: ".csv" for A.CSV.gz."""
+    return without_compression(path).suffix.lower()
 
 
 def find_maybe_compressed(path: Path) -> Path | None:
@@ -83,13 +91,30 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         yield stream
 
 
+@contextmanager
+def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
+    """For formats whose index is at their end. A pipe or a compressed file waits on disk."""
+    path = Path(stream.name)
+    with ExitStack() as stack:
+        if path.is_file():
+            file = stack.enter_context(path.open("rb"))
+            if file.read(len(head := stream.peek())) == head:
+                yield file
+                return
+        copy = stack.enter_context(tempfile.TemporaryFile())
+        while block := stream.read(_BLOCK_BYTES):
+            if copy.write(block) and copy.tell() > LARGEST_UNPACKED:
+                raise InputError(f"{stream.name}: over 1 GiB, the limit unless it is a plain file.")
+        yield copy
+
+
 def leftovers(path: Path) -> list[Path]:
     """What killed processes had staged for `path`, and what running ones are staging."""
     return list(path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
+def staged(path: Path, replace: Callable[[Path, Path], None] | None = None) -> Iterator[Path]:
     """A scratch path to build a file or folder at, renamed to `path` if the block succeeds."""
     scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
@@ -100,7 +125,10 @@ def staged(path: Path) -> Iterator[Path]:
                 os.fsync(written.fileno())
         if path.is_file():
             shutil.copymode(path, scratch)
-        os.replace(scratch, path)
+        elif path.is_dir() and scratch.is_dir():
+            # Windows renames nothing onto a folder, even an empty one.
+            path.rmdir()
+        (replace or os.replace)(scratch, path)
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch, ignore_errors=True)
@@ -108,18 +136,57 @@ def staged(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
-@contextmanager
-def write_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """Write UTF-8, compressed if the suffix says so. A failure leaves `path` as it was."""
+def check_writable(path: Path) -> None:
+    """Renaming would replace even a protected file, so this asks first."""
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
-    opener = _COMPRESSORS.get(path.suffix, open)
+    if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise InputError(f"{path}: this file is write-protected. Name another, or unprotect it.")
+    if not _is_special(path) and not os.access(path.resolve().parent, os.W_OK):
+        raise InputError(f"{path}: you may not write in its folder. Name another.")
+
+
+def _is_special(path: Path) -> bool:
+    return path.exists() and not path.is_file()
+
+
+def _replace_or_keep(scratch: Path, path: Path) -> None:
+    """Windows cannot replace a file that Excel has open."""
+    try:
+        os.replace(scratch, path)
+    except PermissionError:
+        stem, dot, suffixes = path.name.partition(".")
+        names = (path.with_name(f"{stem}-{number}{dot}{suffixes}") for number in count(2))
+        kept = scratch.rename(next(name for name in names if not name.exists()))
+        raise InputError(
+            f"{path} cannot be replaced: is it open in another program? The result is in {kept}."
+        ) from None
+
+
+@contextmanager
+def write_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Compressed if the suffix says so. A failure leaves `path` as it was."""
+    check_writable(path)
     with ExitStack() as stack:
         # A device or a pipe must be written to, not replaced; a link must keep pointing.
-        is_special = path.exists() and not path.is_file()
-        place = path if is_special else stack.enter_context(staged(path.resolve()))
-        yield stack.enter_context(
-            opener(place, "wt", encoding=encoding, errors="backslashreplace", newline="")
-        )
+        if not _is_special(place := path):
+            place = stack.enter_context(staged(path.resolve(), _replace_or_keep))
+        yield stack.enter_context(_COMPRESSORS.get(path.suffix, open)(place, "wb"))
+
+
+@contextmanager
+def as_text(stream: IO[bytes], encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Line ends are written as they are given, and the stream stays open."""
+    text = io.TextIOWrapper(stream, encoding, errors="backslashreplace", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+@contextmanager
+def write_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    with write_bytes(path) as stream, as_text(stream, encoding) as text:
+        yield text

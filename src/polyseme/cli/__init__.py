@@ -1,82 +1,24 @@
-"""The `polyseme` command: parse, call, print.
-
-Commands import the library inside their bodies, so that `--help` need not wait for it.
-"""
+"""The `polyseme` command: parse, call, print."""
 
 import atexit
 import gc
+import glob
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
 
-import typer
-
-from polyseme import __version__
-from polyseme.base.errors import PolysemeError
-from polyseme.base.escaping import printable
-from polyseme.cli import (
-    build,
-    crossval,
-    data,
-    evaluate,
-    explain,
-    lemmatize,
-    pretrain,
-    reproduce,
-    serve,
-    tag,
-    train,
-)
-from polyseme.cli.groups import command
-from polyseme.cli.options import with_ray_address
-
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _function in (
-    tag.tag,
-    train.train,
-    evaluate.evaluate,
-    evaluate.score,
-    crossval.crossval,
-    explain.explain,
-    lemmatize.lemmatize,
-    serve.serve,
-):
-    app.command()(command(_function))
-app.add_typer(pretrain.app, name="pretrain")
-app.add_typer(reproduce.app, name="reproduce")
-app.add_typer(data.app, name="data")
-app.add_typer(build.app, name="build")
+# A closed terminal, and being told to stop, should clean up as Ctrl-C does.
+_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"polyseme {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Say which sense each word has.
-
-    Try: polyseme tag --text "She sat on the bank of the river."
-    """
-
-
-def _fail(message: str) -> NoReturn:
-    typer.echo(f"error: {printable(message)}", err=True)
-    sys.exit(2)
+def with_patterns_expanded(arguments: list[str]) -> list[str]:
+    """Windows leaves *.txt to the program. Typer's own way would rewrite `--text "$5 or ~6?"`."""
+    expanded = []
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        is_pattern = before not in ("-t", "--text") and ("*" in argument or "?" in argument)
+        matches = glob.glob(argument.replace("[", "[[]"), recursive=True) if is_pattern else []
+        expanded += sorted(matches) or [argument]
+    return expanded
 
 
 def main() -> None:
@@ -85,18 +27,23 @@ def main() -> None:
     # Imports make a million objects that never die, and sweeping them is a tenth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # Being told to stop should clean up as Ctrl-C does.
-    former = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    former = {
+        stop: signal.signal(stop, lambda number, _: sys.exit(128 + number))
+        for stop in _STOPS
+        # As under nohup.
+        if signal.getsignal(stop) is not signal.SIG_IGN
+    }
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    arguments = sys.argv[1:]
     try:
-        app(with_ray_address(sys.argv[1:]), prog_name="polyseme")
-    except PolysemeError as error:
-        _fail(str(error))
-    except OSError as error:
-        # What is still buffered would fail again, with a traceback, as Python exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        _fail(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}.")
+        # Imported here, so that Ctrl-C meanwhile gives no traceback.
+        from polyseme.cli.app import run
+
+        run(with_patterns_expanded(arguments) if sys.platform == "win32" else arguments)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     finally:
-        signal.signal(signal.SIGTERM, former)
+        for stop, handler in former.items():
+            signal.signal(stop, handler)

@@ -10,7 +10,14 @@ from polyseme.formats.columns import ReadOptions
 
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Of the input, unless UTF-8, UTF-16, cp1252 or cp1251."),
+    typer.Option(metavar="NAME", help="Of the input.  [default: detected]"),
+]
+InputFormat = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="text, lines (an item on each), csv, vertical, html and others.  [default: detected]",
+    ),
 ]
 TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column or field that holds the text.")
@@ -19,8 +26,10 @@ WordColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column
 SenseColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column of senses.")]
 
 
-def _reading(text_column: TextColumn = None, encoding: Encoding = None) -> ReadOptions:
-    return ReadOptions(encoding, {"sentence": text_column} if text_column else {})
+def _reading(
+    text_column: TextColumn = None, encoding: Encoding = None, input_format: InputFormat = None
+) -> ReadOptions:
+    return ReadOptions.of(text_column, encoding, input_format)
 
 
 Reading = Annotated[ReadOptions, Group(_reading)]

@@ -4,28 +4,13 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TextIO
 
 from polyseme.base import progress
 from polyseme.base.escaping import printable
 
 _SECONDS_BETWEEN_LINES = 30
-
-
-class Inert:
-    """Writes to a terminal a format that keeps users' text verbatim."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> None:
-        self._stream.write(printable(text.replace("\r\n", "\n")))
-
-    def writelines(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            self.write(line)
 
 
 class _Messages(logging.Handler):

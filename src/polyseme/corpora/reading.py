@@ -1,36 +1,50 @@
 """Open files, folders and named data sets as streams of sentences."""
 
+import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from polyseme.base.errors import InputError
-from polyseme.base.files import STDIN, open_bytes, without_compression
+from polyseme.base.files import STDIN, open_bytes, suffix_of, without_compression
 from polyseme.base.text import Sentence
+from polyseme.formats import metadata
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels, read_conllu
 from polyseme.formats.conllu_columns import Column
-from polyseme.formats.decoding import decode_blocks
 from polyseme.formats.keys import read_keys
 from polyseme.formats.raganato import KEY_SUFFIX, find_key_file, read_raganato
 from polyseme.formats.recognition import (
     KEYED_READERS,
+    PROSE_READERS,
+    SUFFIXES,
     TABLE_READERS,
     TEXT_COLUMN,
+    TOKEN_READERS,
     Format,
+    mention_table,
     recognise,
 )
 from polyseme.formats.tables import Row
+from polyseme.languages.readings import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
 
 logger = logging.getLogger(__name__)
 
+Split = Callable[[Iterable[str], str, str | None], Iterable[Sentence]]
+"""As `split_sentences`: from blocks of text, their source and their language."""
+
 _DEFAULTS = ReadOptions()
-_READ_IN_FOLDERS = (
-    "", ".txt", ".text", ".md", ".csv", ".tsv", ".xlsx", ".jsonl", ".conllu", ".xml",
-)  # fmt: skip
+_READ_IN_FOLDERS = ("", ".xml", *SUFFIXES)
+# Beside a labelled corpus, such files are its documentation and its settings.
+_NEVER_LABELLED = (".json", ".rst", *Format.HTML.suffixes, *Format.DOCX.suffixes)
+# What marks a folder of Ray's shards.
+_MARKERS = ("_run.json", "_SUCCESS")
+_DETECTED_FROM = 50
 
 
 def corpus_path(name: str) -> Path:
@@ -42,7 +56,7 @@ def corpus_path(name: str) -> Path:
     return datasets[name].require() if name in datasets and not path.is_file() else path
 
 
-def corpus_files(path: Path) -> list[Path]:
+def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
     """A file, or the files in a folder and below it. Those of other kinds are reported."""
     if not path.is_dir():
         return [path]
@@ -50,10 +64,12 @@ def corpus_files(path: Path) -> list[Path]:
         file
         for file in sorted(path.rglob("*"))
         if file.is_file()
+        and file.name not in _MARKERS
         and not without_compression(file).name.endswith(KEY_SUFFIX)
         and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     ]
-    files = [f for f in visible if without_compression(f).suffix.lower() in _READ_IN_FOLDERS]
+    suffixes = set(_READ_IN_FOLDERS).difference(besides)
+    files = [file for file in visible if suffix_of(file) in suffixes]
     if not files:
         raise InputError(f"{path}: there are no text files, sheets or corpora in this folder.")
     if others := sorted(set(visible) - set(files)):
@@ -66,6 +82,10 @@ def corpus_files(path: Path) -> list[Path]:
     return files
 
 
+def labelled_files(path: Path) -> list[Path]:
+    return corpus_files(path, _NEVER_LABELLED)
+
+
 def format_of(path: Path, options: ReadOptions = _DEFAULTS) -> Format:
     with open_bytes(path) as stream:
         return recognise(stream, options)
@@ -73,40 +93,69 @@ def format_of(path: Path, options: ReadOptions = _DEFAULTS) -> Format:
 
 def corpus_format(path: Path, options: ReadOptions) -> Format:
     """A folder's format is that of its first file that is not a plain README or licence."""
-    formats = (format_of(file, options) for file in corpus_files(path))
+    formats = (format_of(file, options) for file in labelled_files(path))
     return next((found for found in formats if found is not Format.TEXT), Format.TEXT)
 
 
-def read_for_tagging(path: Path, options: ReadOptions, language: str | None) -> Iterator[Sentence]:
+def read_for_tagging(
+    path: Path, options: ReadOptions, language: str | None, split: Split = split_sentences
+) -> Iterator[Sentence]:
+    """Each sentence's metadata has its `file` and `folder`, and all that the file says of it."""
     with open_bytes(path) as stream:
-        match recognise(stream, options):
-            case Format.RAGANATO:
-                yield from read_raganato(stream)
-            case found if found in KEYED_READERS:
-                yield from KEYED_READERS[found](stream)
-            case Format.CONLLU:
-                yield from read_conllu(stream, options.encoding)
-            case Format.TEXT if not options.columns:
-                blocks = decode_blocks(stream, options.encoding)
-                yield from split_sentences(blocks, stream.name, language)
-            case Format.WN_LMF:
-                raise InputError(f"{stream.name}: this is a wordnet, with no text to tag.")
-            case found:
-                read = TABLE_READERS.get(found, TABLE_READERS[Format.DELIMITED])
-                for row in read(stream, options, TEXT_COLUMN):
-                    yield from _row_sentences(row, found is Format.JSONL, language)
+        place = metadata.of_file(stream.name)
+        for sentence in _sentences(stream, options, language, split):
+            said = sentence.metadata
+            yield replace(sentence, metadata={**said, **place, **said} if said else place)
 
 
-def _row_sentences(row: Row, is_document: bool, language: str | None) -> list[Sentence]:
+def _sentences(
+    stream: io.BufferedReader, options: ReadOptions, language: str | None, split: Split
+) -> Iterator[Sentence]:
+    found = recognise(stream, options)
+    if found is Format.TEXT:
+        mention_table(stream, options)
+    if found in PROSE_READERS:
+        for part, pieces in groupby(PROSE_READERS[found](stream, options), itemgetter(0)):
+            sentences = split(map(itemgetter(1), pieces), part.source, language)
+            yield from (
+                replace(s, metadata=part.metadata) if part.metadata else s for s in sentences
+            )
+    elif found in TABLE_READERS:
+        for row in TABLE_READERS[found](stream, options, TEXT_COLUMN):
+            is_named = found is Format.JSONL and row["id"]
+            yield from row_sentences(
+                row, language, split, f"{row.file}#{row['id']}" if is_named else ""
+            )
+    elif found in TOKEN_READERS:
+        yield from _in_language(TOKEN_READERS[found](stream, options), language)
+    elif found in KEYED_READERS:
+        yield from _in_language(KEYED_READERS[found](stream), "en")
+    else:
+        raise InputError(f"{stream.name}: this is {found.value}, with no text to tag.")
+
+
+def _in_language(sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
+    """That which the file states, or else the one given, or else each document's, as detected."""
+    for _, document in groupby(sentences, metadata.document_of):
+        head = list(islice(document, 1 if language else _DETECTED_FROM))
+        own = head[0].language or language or detect_language(" ".join(s.text for s in head))
+        yield from (replace(sentence, language=own) for sentence in chain(head, document))
+
+
+def row_sentences(
+    row: Row, language: str | None, split: Split = split_sentences, source: str = ""
+) -> list[Sentence]:
     """At least one, so that a row with no text still comes out."""
-    source = f"{row.file}#{row['id']}" if is_document and row["id"] else f"{row.file}:{row.number}"
-    sentences = list(split_sentences([row["sentence"]], source, language))
-    return [replace(s, origin=row) for s in sentences or [Sentence("", (), (), source=source)]]
+    source, columns = source or f"{row.file}:{row.number}", metadata.of_row(row)
+    sentences = list(split([row["sentence"]], source, language)) or [
+        Sentence("", (), (), 0, source)
+    ]
+    return [replace(sentence, origin=row, metadata=columns) for sentence in sentences]
 
 
 def read_with_senses(path: Path) -> Iterator[Sentence]:
     """Sentences whose targets have gold sense keys. A folder is one corpus."""
-    for file in corpus_files(path):
+    for file in labelled_files(path):
         with open_bytes(file) as stream:
             match recognise(stream, _DEFAULTS):
                 case Format.RAGANATO:
@@ -122,23 +171,23 @@ def read_with_senses(path: Path) -> Iterator[Sentence]:
                     )
 
 
-def read_token_labels(path: Path, column: Column) -> Iterator[tuple[Sentence, list[str]]]:
-    for file in corpus_files(path):
+def _read_annotated(path: Path, what: str) -> Iterator[Sentence]:
+    for file in labelled_files(path):
         with open_bytes(file) as stream:
             if (found := recognise(stream, _DEFAULTS)) is not Format.CONLLU:
-                raise InputError(f"{file}: this is {found.value}, but labels must be in CoNLL-U.")
-            yield from ((s, column_labels(s, column)) for s in read_conllu(stream))
+                raise InputError(f"{file}: this is {found.value}, but {what} must be in CoNLL-U.")
+            yield from read_conllu(stream, is_strict=True)
+
+
+def read_token_labels(path: Path, column: Column) -> Iterator[tuple[Sentence, list[str]]]:
+    return ((s, column_labels(s, column)) for s in _read_annotated(path, "labels"))
 
 
 def read_treebank(path: Path) -> Iterator[Sentence]:
     """Sentences in which every token has a part of speech."""
-    for file in corpus_files(path):
-        with open_bytes(file) as stream:
-            if (found := recognise(stream, _DEFAULTS)) is not Format.CONLLU:
-                raise InputError(f"{file}: this is {found.value}, but a treebank must be CoNLL-U.")
-            for number, sentence in enumerate(read_conllu(stream), 1):
-                if untagged := [token.form for token in sentence.tokens if token.pos is None]:
-                    raise InputError(
-                        f"{file}, sentence {sentence.id or number}: {untagged[0]!r} has no UPOS."
-                    )
-                yield sentence
+    for _, sentences in groupby(_read_annotated(path, "a treebank"), lambda s: s.source):
+        for number, sentence in enumerate(sentences, 1):
+            if untagged := [token.form for token in sentence.tokens if token.pos is None]:
+                place = f"{sentence.source}, sentence {sentence.id or number}"
+                raise InputError(f"{place}: {untagged[0]!r} has no UPOS.")
+            yield sentence

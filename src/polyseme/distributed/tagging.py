@@ -9,6 +9,7 @@ from pathlib import Path
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
+from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator import storage
 from polyseme.disambiguator.model import Disambiguator
@@ -16,8 +17,8 @@ from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
+from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.jsonl import json_lines
 from polyseme.languages.neighbours import with_neighbours
 
 logger = logging.getLogger(__name__)
@@ -56,25 +57,30 @@ class Job:
         job = replace(self, files=files, folder=self.folder.resolve(), loading=loading)
         return replace(job, language=loading.language or parts.language, context=parts.context)
 
-    def unfinished(self, group: int, files: list[Path]) -> Iterator[Shard]:
-        sentences = (
-            s for file in files for s in read_for_tagging(file, self.reading, self.language)
-        )
+    def unfinished(self, group: int, files: list[Path]) -> Iterator[Shard | Failures]:
+        failures = Failures(len(self.files))
+        read = partial(read_for_tagging, options=self.reading, language=self.language)
+        sentences = failures.passing_over(files, read)
         # Before the cut, so that the sentences at a shard's ends have their neighbours too.
         in_context = with_neighbours(sentences, self.context)
         for number, shard in enumerate(shards.cut(in_context, self.shard_tokens)):
             path = self.folder / f"part-{group:05d}-{number:06d}.{self.suffix}"
             if not path.exists():
                 yield path, shard
+        if failures.causes:
+            yield failures
 
-    def start_worker(self, cluster: Cluster) -> Callable[[Shard], int]:
+    def start_worker(self, cluster: Cluster) -> Callable[[Shard | Failures], int | Failures]:
         wsd = Disambiguator.opened(
             replace(self.loading, threads=cluster.threads, device=cluster.device)
         )
 
-        def tag_shard(shard: Shard) -> int:
+        def tag_shard(shard: Shard | Failures) -> int | Failures:
+            """A shard has its name only once it is whole, so writing it twice does no harm."""
+            if isinstance(shard, Failures):
+                return shard
             path, sentences = shard
-            shards.write(json_lines(wsd.tag(sentences, self.selection)), path)
+            writers.write(wsd.tag(sentences, self.selection), path, self.suffix)
             return sum(len(sentence.tokens) for sentence in sentences)
 
         return tag_shard
@@ -84,10 +90,14 @@ def tag_on(cluster: Cluster, job: Job) -> None:
     readers = [
         partial(job.unfinished, *group) for group in enumerate(shards.file_groups(job.files))
     ]
-    sizes = []
+    sizes, failures = [], Failures(len(job.files))
     with stage("Tagging shards") as advance:
-        for size in cluster.map(readers, partial(job.start_worker, cluster)):
-            sizes.append(size)
-            advance(1)
-    shards.finish(job.folder)
+        for result in cluster.map(readers, partial(job.start_worker, cluster)):
+            if isinstance(result, Failures):
+                failures.causes += result.causes
+            else:
+                sizes.append(result)
+                advance(1)
     logger.info("Wrote %d new shard(s), of %d tokens, to %s.", len(sizes), sum(sizes), job.folder)
+    failures.report("The rest were tagged.")
+    shards.finish(job.folder)

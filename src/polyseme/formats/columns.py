@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from polyseme.base.text import plain_form
 
@@ -15,7 +16,8 @@ _NAMES = {
     "word sense, label, meaning, class, category, tag, "
     "значение, смысл, bedeutung, sens, sentido, significado, senso, 义项, 語義",
     "sentence": "sentence, text, context, example, example sentence, citation, quotation, usage, "
-    "content, body, предложение, текст, контекст, пример, satz, beispiel, phrase, texte, "
+    "content, body, message, tweet, utterance, "
+    "предложение, текст, контекст, пример, satz, beispiel, phrase, texte, "
     "exemple, frase, oración, texto, ejemplo, 句子, 文",
     "left": "left, left context, before, левый контекст",
     "right": "right, right context, after, правый контекст",
@@ -33,16 +35,30 @@ COLUMN_OPTIONS = {"word": "--word-column", "sense": "--sense-column", "sentence"
 _SEPARATORS = re.compile(r"[\s_-]+")
 
 
+@lru_cache(1 << 10)
 def _simplified(name: str) -> str:
     return _SEPARATORS.sub(" ", plain_form(name).casefold()).strip(" :*#")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What a user has said about their files. `columns` maps a role to its column's name."""
+    """What a user has said about their files. `columns` maps a role to its column's name.
+
+    `format` is one of the names that `--input-format` takes.
+    """
 
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    format: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        text_column: str | None = None,
+        encoding: str | None = None,
+        input_format: str | None = None,
+    ) -> "ReadOptions":
+        return cls(encoding, {"sentence": text_column} if text_column else {}, input_format)
 
     def roles(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each role that the header has."""
@@ -56,6 +72,14 @@ class ReadOptions:
             if free and not (role == "lemma" and "word" in chosen):
                 positions[role] = free[0]
         return positions
+
+    def rivals(self, header: Sequence[str], role: str) -> list[str]:
+        """The other columns that could have had this role, if the user did not choose."""
+        taken = self.roles(header).values()
+        names = () if role in self.columns else ROLES[role]
+        return [
+            name for i, name in enumerate(header) if i not in taken and _simplified(name) in names
+        ]
 
     def is_repeated(self, header: Sequence[str], position: int) -> bool:
         return [*map(_simplified, header)].count(_simplified(header[position])) > 1

@@ -5,91 +5,107 @@ import io
 import logging
 import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import chain
 
 from polyseme.base.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 LONGEST_LINE = 1 << 25
+BYTE_ORDER_MARK = "\ufeff"
 _BLOCK_BYTES = 1 << 16
-_LEGACY_ENCODINGS = ["cp1252", "cp1251"]
-_UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2,3}")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# What ASCII text never holds. All that comes before it reads the same in any encoding.
+_TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
+# One accent in an English text is slight evidence, and Windows-1252 is by far the commonest.
+_ODDS: dict[str | None, int] = {"cp1252": 3}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
 _ADVICE = "Save the file as UTF-8, or name its encoding with --encoding."
 
 
-def first_encoding(head: bytes, named: str | None = None) -> str:
-    """What a file's start says of its encoding. A byte-order mark is not part of the text."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if named and not head.startswith(codecs.BOM_UTF8):
+@lru_cache(1)
+def _detected(sample: bytes) -> str:
+    from chardet import EncodingEra, detect_all
+
+    era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    guesses = detect_all(sample, True, encoding_era=era, prefer_superset=True, compat_names=False)
+    best = max(guesses, key=lambda one: one["confidence"] * _ODDS.get(one["encoding"], 1))
+    return best["encoding"] or "utf-8"
+
+
+def _encoding_of(raw: bytes, named: str | None) -> str | None:
+    """None while there is only ASCII, which tells nothing."""
+    if named and not raw.startswith(_MARKS):
         try:
             "".encode(named)
         except LookupError:
             raise InputError(f"Unknown encoding '{named}'. Try utf-8, cp1250 or gbk.") from None
         return named
-    # In unmarked UTF-16, the spaces and line ends have their zero bytes all on one side.
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(20 * min(even, odd), len(head) // 50, 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _legacy_encoding(raw: bytes) -> str | None:
-    """Windows-1252 or -1251, unless the bytes look like damaged UTF-8 or like neither."""
-    from charset_normalizer import from_bytes
-
-    rest, n_characters = _UTF8_CHARACTER.subn(b"", raw)
-    if n_characters >= sum(byte > 127 for byte in rest):
+    if raw.isascii() and b"\0" not in raw:
         return None
-    telling = b"\n".join(line for line in raw.splitlines() if not line.isascii())
-    match = from_bytes(telling, cp_isolation=_LEGACY_ENCODINGS).best()
-    return match.encoding if match else None
+    start = next(_TELLING_BYTE.finditer(raw)).start()
+    return _detected(raw[max(start - 1000, 0) // 4 * 4 :])
+
+
+def head_text(stream: io.BufferedReader, encoding: str | None = None) -> str:
+    """The start of the text, which stays in the stream."""
+    raw = stream.peek()
+    text = raw.decode(_encoding_of(raw, encoding) or "ascii", errors="replace")
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
 def decode_blocks(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[str]:
     """The text of an opened file, block by block, with its line ends untouched."""
-    head = stream.peek()
-    current = first_encoding(head, encoding)
-    may_be_legacy = not encoding and current == "utf-8-sig" and head[:3] != codecs.BOM_UTF8
-    decoder = codecs.getincrementaldecoder(current)()
-    line = 1
-    while True:
-        raw = stream.read(_BLOCK_BYTES)
-        try:
-            block = decoder.decode(raw, final=not raw)
-        except UnicodeError as error:
-            unread = getattr(error, "object", raw)
-            legacy = _legacy_encoding(unread) if may_be_legacy and b"\0" not in unread else None
-            if legacy is None:
-                line += unread[: getattr(error, "start", 0)].count(b"\n")
-                name = current.removesuffix("-sig").upper()
+    line, mark = 1, BYTE_ORDER_MARK
+    try:
+        for block in _blocks(stream, encoding):
+            line += block.partition("\0")[0].count("\n")
+            if "\0" in block:
                 raise InputError(
-                    f"{stream.name}, line {line}: not {name} text. {_ADVICE}"
-                ) from None
-            logger.warning(
-                "%s is not UTF-8, and is read as Windows-%s. If that is wrong, use --encoding.",
-                stream.name,
-                legacy.removeprefix("cp"),
-            )
-            current, decoder = legacy, codecs.getincrementaldecoder(legacy)()
-            block = unread.decode(legacy)
-        if "\0" in block:
-            line += block.count("\n", 0, block.index("\0"))
-            raise InputError(
-                f"{stream.name}, line {line}: a NUL byte, so this is not text. {_ADVICE}"
-            )
-        may_be_legacy = may_be_legacy and block.isascii()
-        line += block.count("\n")
-        yield block
-        if not raw:
-            return
+                    f"{stream.name}, line {line}: a NUL byte, so this is not text. {_ADVICE}"
+                )
+            yield block.removeprefix(mark)
+            mark = "" if block else mark
+    except UnicodeError as error:
+        line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
+        name = getattr(error, "encoding", "charmap").upper().replace("CHARMAP", "valid")
+        raise InputError(f"{stream.name}, line {line}: not {name} text. {_ADVICE}") from None
+
+
+def _blocks(stream: io.BufferedReader, named: str | None) -> Iterator[str]:
+    while (raw := stream.read(_BLOCK_BYTES)) and not _encoding_of(raw, named):
+        yield raw.decode("ascii")
+    # The block may end in the middle of its only accent.
+    raw += stream.read(_BLOCK_BYTES)
+    encoding = _encoding_of(raw, named) or "utf-8"
+    if not named and not encoding.startswith("utf"):
+        _refuse_damaged_utf8(raw)
+        logger.warning(
+            "%s is not UTF-8, and is read as %s. If that is wrong, use --encoding.",
+            stream.name,
+            encoding.replace("cp125", "Windows-125"),
+        )
+    rest = iter(partial(stream.read, _BLOCK_BYTES), b"")
+    yield from codecs.iterdecode(chain([raw], rest), encoding)
+
+
+def _refuse_damaged_utf8(raw: bytes) -> None:
+    """For one bad byte, a legacy encoding would garble every good character."""
+    text = raw.decode(errors="replace")
+    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
+        raw.decode()
 
 
 def whole_lines(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[str]:
-    """Each line with its own line end, be that LF, CRLF or CR."""
+    """Each line with its own line end, be that LF, CRLF or CR.
+
+    Files that were joined end to end have byte-order marks at the start of lines, which go.
+    """
+    return (line.lstrip(BYTE_ORDER_MARK) or "\n" for line in _lines(stream, encoding))
+
+
+def _lines(stream: io.BufferedReader, encoding: str | None) -> Iterator[str]:
     count, length = 0, 0
     begun: list[str] = []
     for block in decode_blocks(stream, encoding):

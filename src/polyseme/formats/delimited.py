@@ -10,11 +10,16 @@ from polyseme.formats.decoding import LONGEST_LINE
 
 DELIMITERS = ",;\t|"
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?([eE][+-]?\d+)?%?")
+
+
+def is_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
 
 
 def as_text_cell(text: str) -> str:
     """With an apostrophe before whatever a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if is_formula(text) else text
 
 
 def from_text_cell(cell: str) -> str:
@@ -37,7 +42,7 @@ def records(
         consumed.append(put_back.popleft() if put_back else next(source, ""))
         return consumed[-1]
 
-    number = 0
+    number = width = 0
     while True:
         number += 1
         consumed.clear()
@@ -46,6 +51,8 @@ def records(
         )
         try:
             record = next(strict, None)
+            if delimiter == "\t" and record and _joins_rows(record, consumed, width):
+                raise csv.Error
         except csv.Error:
             line = consumed[0].rstrip("\r\n")
             put_back.extendleft(reversed(consumed[1:]))
@@ -60,4 +67,13 @@ def records(
                 ) from None
         if record is None:
             return
+        width = width or len(record)
         yield record
+
+
+def _joins_rows(record: list[str], lines: list[str], width: int) -> bool:
+    """Most TSV has no quoting, and then quotes round a tab are only dialogue or inches."""
+    if not any("\t" in cell for cell in record):
+        return False
+    widths = [line.count("\t") + 1 for line in lines if line.strip()]
+    return min(widths) > max(width // 2, 1) if len(widths) > 1 else widths == [width]

@@ -1,5 +1,6 @@
 """The Princeton WordNet Gloss Corpus, in its own merged XML."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +18,9 @@ def read_gloss_corpus(stream: io.BufferedReader) -> Iterator[Sentence]:
     A collocation becomes one token. One that is split, or shares a word with another, is tagged
     on its first free word.
     """
-    for event, element in xml_events(stream):
+    # Its files of nouns have bytes that are not UTF-8, which the publisher mended only later.
+    tolerant: Any = codecs.EncodedFile(stream, "utf-8", errors="replace")
+    for event, element in xml_events(tolerant, stream.name):
         if event == "end" and element.tag == "synset":
             yield _sentence(element, str(stream.name))
             forget(element)

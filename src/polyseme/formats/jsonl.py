@@ -4,20 +4,29 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from polyseme.base.results import Tagged, TaggedSentence
+from polyseme.base.results import Prediction, Tagged, TaggedSentence
+from polyseme.base.text import Sentence
 from polyseme.formats.tables import Row
 
 
 def json_lines(tagged: Iterable[Tagged]) -> Iterator[dict[str, Any]]:
+    """A row's other cells are under `columns`, and all else that is known under `metadata`."""
     for row, group in groupby(tagged, _row):
-        sentences = (TaggedSentence(s.source, s.text, s.start, targets) for s, targets in group)
         if row is None:
-            yield from (sentence.to_dict() for sentence in sentences)
+            yield from (as_result(*pair).to_dict() for pair in group)
             continue
-        parts = list(sentences)
-        targets = [target for part in parts for target in part.targets]
-        whole = TaggedSentence(parts[0].source, row["sentence"], 0, targets)
-        yield whole.to_dict() | {"columns": row.columns_besides("sentence")}
+        parts = list(group)
+        first, columns = parts[0][0], row.columns_besides("sentence")
+        targets = [target for _, own in parts for target in own]
+        line = TaggedSentence(first.source, row["sentence"], 0, targets).to_dict()
+        others = {key: value for key, value in first.metadata.items() if key not in columns}
+        yield line | {"columns": columns} | ({"metadata": others} if others else {})
+
+
+def as_result(sentence: Sentence, targets: list[Prediction]) -> TaggedSentence:
+    return TaggedSentence(
+        sentence.source, sentence.text, sentence.start, targets, sentence.metadata
+    )
 
 
 def _row(pair: Tagged) -> Row | None:

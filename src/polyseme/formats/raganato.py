@@ -1,9 +1,11 @@
 """The XML of Raganato, Camacho-Collados and Navigli (2017), with its key file."""
 
 import io
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from html import escape
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,17 @@ from lxml import etree
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import find_maybe_compressed, without_compression, write_text
-from polyseme.base.text import MOST_TOKENS, UPOS_TAGS, Sentence, Target, Token
+from polyseme.base.text import MOST_TOKENS, UNTAGGED, UPOS_TAGS, Sentence, Target, Token
 from polyseme.formats.keys import Keys, key_line
 from polyseme.formats.xml_events import forget, xml_events
+
+logger = logging.getLogger(__name__)
 
 DATA_SUFFIX = ".data.xml"
 KEY_SUFFIX = ".gold.key.txt"
 _TO_UPOS = {".": "PUNCT", "PRT": "PART", "CONJ": "CCONJ"}
 _FROM_UPOS = {upos: tag for tag, upos in _TO_UPOS.items()}
+_COARSER = {"PROPN": "NOUN", "AUX": "VERB", "SCONJ": "ADP", "INTJ": "X", "SYM": "X"}
 _PARENTS = {
     "corpus": None,
     "text": "corpus",
@@ -44,22 +49,33 @@ def find_key_file(path: Path) -> Path:
 def read_raganato(stream: io.BufferedReader, gold: Keys | None = None) -> Iterator[Sentence]:
     """Stream the sentences. A document's text is its tokens, joined by spaces.
 
-    With `gold`, every instance must have a key and every key an instance.
+    With `gold`, every key must have an instance. In English every instance must have a key too,
+    but SemEval's sets in other languages have keys for only some, and the rest are not targets.
     """
     seen: set[str] = set()
     start = 0
     source = name = str(stream.name)
+    language, metadata = None, {}
     for element in _elements(stream):
         if element.tag == "text":
             start, source = 0, f"{name}#{element.get('id', element.sourceline)}"
+            metadata = dict(element.attrib)
+            tag = element.get("lang") or element.getparent().get("lang", "")
+            language = tag.lower().replace("_", "-").partition("-")[0] or None
             continue
-        sentence = _sentence(element, name, source, start, gold, seen)
+        sentence = _sentence(element, name, start, gold, seen, language in (None, "en"))
         start += len(sentence.text) + 1
-        yield sentence
+        own = {"sent_id": sentence.id} if sentence.id else {}
+        yield replace(sentence, source=source, language=language, metadata=metadata | own)
     if gold and (strays := [instance for instance in gold if instance not in seen]):
         raise InputError(
             f"{name}: the key file has {len(strays):,} ids that are not in this corpus, such as "
             f"'{strays[0]}'. The two files must belong together."
+        )
+    if gold is not None and len(seen) > len(gold):
+        n_keyless = len(seen) - len(gold)
+        logger.info(
+            "%s: %d of %d instances have no key, and are left out.", name, n_keyless, len(seen)
         )
 
 
@@ -98,7 +114,7 @@ def _refuse_text(text: str | None, near: Any, name: str) -> None:
 
 
 def _sentence(
-    element: Any, name: str, source: str, start: int, gold: Keys | None, seen: set[str]
+    element: Any, name: str, start: int, gold: Keys | None, seen: set[str], needs_keys: bool
 ) -> Sentence:
     tokens: list[Token] = []
     targets: list[Target] = []
@@ -116,13 +132,14 @@ def _sentence(
                 problem = f"'{tag}' is not a universal part of speech, such as NOUN or VERB"
             elif instance in seen:
                 problem = f"the id '{instance}' is used twice"
-            elif gold is not None and instance not in gold:
+            elif gold is not None and needs_keys and instance not in gold:
                 problem = f"the key file has no line for '{instance}'"
             if problem:
                 raise InputError(f"{name}, line {word.sourceline}: {problem}.")
             seen.add(instance)
-            labels = gold[instance] if gold else ()
-            targets.append(Target((len(tokens),), lemma, pos, instance, labels))
+            if gold is None or instance in gold:
+                labels = gold[instance] if gold else ()
+                targets.append(Target((len(tokens),), lemma, pos, instance, labels))
         tokens.append(Token(form, position, position + len(form), lemma, pos))
         position += len(form) + 1
     if len(tokens) > MOST_TOKENS:
@@ -130,7 +147,7 @@ def _sentence(
             f"{name}, line {element.sourceline}: over {MOST_TOKENS:,} tokens in one sentence."
         )
     text = " ".join(token.form for token in tokens)
-    return Sentence(text, tuple(tokens), tuple(targets), start, source, element.get("id"))
+    return Sentence(text, tuple(tokens), tuple(targets), start, id=element.get("id"))
 
 
 def with_ids(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -149,10 +166,14 @@ def write_raganato(sentences: Iterable[Sentence], path: Path) -> None:
     """Write NAME.data.xml and, beside it, NAME.gold.key.txt. A multiword becomes one token."""
     key_path = path.with_name(corpus_name(path) + KEY_SUFFIX)
     with write_text(path) as xml, write_text(key_path) as keys:
-        xml.write('<?xml version="1.0" encoding="UTF-8" ?>\n<corpus>\n')
-        documents = groupby(with_ids(sentences), lambda sentence: sentence.source)
-        for number, (_, document) in enumerate(documents):
-            xml.write(f'<text id="d{number:03d}">\n')
+        numbered = with_ids(sentences)
+        first = list(islice(numbered, 1))
+        language = next((sentence.language for sentence in first), None) or "en"
+        xml.write(f'<?xml version="1.0" encoding="UTF-8" ?>\n<corpus lang="{escape(language)}">\n')
+        documents = groupby(chain(first, numbered), lambda s: (s.source, s.language or language))
+        for number, ((_, own), document) in enumerate(documents):
+            other = "" if own == language else f' lang="{escape(own)}"'
+            xml.write(f'<text id="d{number:03d}"{other}>\n')
             for sentence in document:
                 xml.write(_sentence_xml(sentence))
                 keys.writelines(
@@ -174,8 +195,12 @@ def _sentence_xml(sentence: Sentence) -> str:
             while position + 1 in target.tokens:
                 position += 1
                 last = sentence.tokens[position]
-        attributes = {"id": instance, "lemma": lemma, "pos": pos and _FROM_UPOS.get(pos, pos)}
         form = " ".join(sentence.slice(token.start, last.end).split())
+        # Other projects' readers expect both on every word, and only the twelve tags of ALL.
+        pos = _FROM_UPOS.get(pos, pos) if pos else UNTAGGED
+        attributes = {"id": instance, "lemma": lemma or form.lower(), "pos": pos}
+        if tag == "wf":
+            attributes["pos"] = _COARSER.get(pos, pos)
         try:
             etree.SubElement(element, tag, {k: v for k, v in attributes.items() if v}).text = form
         except ValueError as error:

@@ -1,124 +1,211 @@
-"""Recognise a file's format from its content."""
+"""Every format that is read, with its reader, and which of them a file is in."""
 
 import io
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from pathlib import Path
 
 from polyseme.base.errors import InputError
-from polyseme.base.files import without_compression
-from polyseme.formats import tables
+from polyseme.base.files import suffix_of
+from polyseme.base.text import Sentence
+from polyseme.formats import tei
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.decoding import first_encoding
-from polyseme.formats.delimited import records
+from polyseme.formats.conllu import is_conllu, read_conllu
+from polyseme.formats.decoding import head_text
+from polyseme.formats.docx import read_docx
 from polyseme.formats.gloss_corpus import read_gloss_corpus
+from polyseme.formats.json_rows import is_json, read_json
+from polyseme.formats.metadata import Piece
+from polyseme.formats.parquet import read_parquet
+from polyseme.formats.raganato import read_raganato
+from polyseme.formats.running_text import has_documents, read_documents, read_text
 from polyseme.formats.senseval import is_senseval, read_senseval
+from polyseme.formats.tables import Row, Wanted
 from polyseme.formats.tag_files import read_tag_file
+from polyseme.formats.text_sheets import read_delimited, read_lines, table_in
 from polyseme.formats.ufsac import read_ufsac
+from polyseme.formats.vertical import has_token_lines, is_vertical, read_vertical
+from polyseme.formats.web_pages import is_html, read_html
+from polyseme.formats.workbook import read_workbook
+
+logger = logging.getLogger(__name__)
 
 
 class Format(Enum):
-    TEXT = "plain text"
-    RAGANATO = "Raganato XML"
-    GLOSS_CORPUS = "the gloss corpus's XML"
-    UFSAC = "UFSAC XML"
-    TAG_FILE = "a tag file of SemCor"
-    SENSEVAL = "a Senseval lexical sample"
-    WN_LMF = "a WN-LMF wordnet"
-    CONLLU = "CoNLL-U"
-    DELIMITED = "CSV"
-    WORKBOOK = "an xlsx workbook"
-    JSONL = "JSONL"
+    """What a message calls it, its names for `--input-format`, and its suffixes."""
+
+    TEXT = "plain text", "text", ".txt .text .md .rst"
+    LINES = "a list of lines", "lines", ""
+    DOCUMENTS = "text in <doc> tags", "documents", ""
+    HTML = "HTML", "html", ".html .htm .xhtml"
+    DOCX = "a Word document", "docx", ".docx"
+    TEI = "TEI XML", "tei", ".tei"
+    DELIMITED = "CSV", "csv tsv", ".csv .tsv"
+    WORKBOOK = "an xlsx workbook", "xlsx", ".xlsx .xlsm"
+    JSONL = "JSON", "json jsonl", ".json .jsonl .ndjson"
+    PARQUET = "Parquet", "parquet", ".parquet"
+    CONLLU = "CoNLL-U", "conllu", ".conllu .conllup .cupt .conllulex"
+    VERTICAL = "a vertical file", "vertical", ".vert .vrt"
+    RAGANATO = "Raganato XML", "raganato", ""
+    UFSAC = "UFSAC XML", "ufsac", ""
+    GLOSS_CORPUS = "the gloss corpus's XML", "gloss-corpus", ""
+    TAG_FILE = "a tag file of SemCor", "semcor", ""
+    SENSEVAL = "a Senseval lexical sample", "senseval", ""
+    WN_LMF = "a WN-LMF wordnet", "", ""
+
+    names: list[str]
+    suffixes: list[str]
+
+    def __new__(cls, description: str, names: str, suffixes: str) -> "Format":
+        member = object.__new__(cls)
+        member._value_, member.names, member.suffixes = description, names.split(), suffixes.split()
+        return member
 
 
+PROSE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions], Iterator[Piece]]] = {
+    Format.TEXT: read_text,
+    Format.DOCUMENTS: read_documents,
+    Format.HTML: read_html,
+    Format.DOCX: read_docx,
+    Format.TEI: tei.read_tei,
+}
+TABLE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions, Wanted], Iterator[Row]]] = {
+    Format.LINES: read_lines,
+    Format.DELIMITED: read_delimited,
+    Format.WORKBOOK: read_workbook,
+    Format.JSONL: read_json,
+    Format.PARQUET: read_parquet,
+    Format.SENSEVAL: read_senseval,
+}
+TOKEN_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions], Iterator[Sentence]]] = {
+    Format.CONLLU: read_conllu,
+    Format.VERTICAL: read_vertical,
+    Format.RAGANATO: lambda stream, _: read_raganato(stream),
+}
 # Raganato XML is the one WordNet corpus whose keys are in another file.
-KEYED_READERS = {
+KEYED_READERS: dict[Format, Callable[[io.BufferedReader], Iterator[Sentence]]] = {
     Format.GLOSS_CORPUS: read_gloss_corpus,
     Format.UFSAC: read_ufsac,
     Format.TAG_FILE: read_tag_file,
 }
 WORDNET_CORPORA = (Format.RAGANATO, *KEYED_READERS)
-TABLE_READERS = {
-    Format.DELIMITED: tables.read_delimited,
-    Format.WORKBOOK: tables.read_workbook,
-    Format.JSONL: tables.read_jsonl,
-    Format.SENSEVAL: read_senseval,
-}
-TEXT_COLUMN = tables.Wanted(
+SUFFIXES = {suffix: kind for kind in Format for suffix in kind.suffixes}
+TEXT_COLUMN = Wanted(
     lambda roles: "sentence" in roles,
     "A column or field called text or sentence is needed, or one named with --text-column.",
+    may_be_prose=True,
 )
 
-_XML = re.compile(r"\s*(<\?xml\b|<!DOCTYPE corpus\b|(<!--.*?-->\s*)*+<corpus[\s>/])", re.DOTALL)
-_TELLING_ELEMENT = re.compile(r"<(text|document|wordnet|LexicalResource)[\s>/]")
-_FORMAT_OF_ELEMENT = {
-    "document": Format.UFSAC,
+_ROOT = re.compile(
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:\w+:)?([\w.-]+)[\s>/]",
+    re.DOTALL,
+)
+_FORMAT_OF_ROOT = {
     "wordnet": Format.GLOSS_CORPUS,
     "LexicalResource": Format.WN_LMF,
+    "contextfile": Format.TAG_FILE,
+} | dict.fromkeys(tei.ROOTS, Format.TEI)
+_IN_CORPUS = re.compile(r"<(text|document)[\s>/]")
+_UNREADABLE = {
+    b"%PDF-": "a PDF",
+    b"\xd0\xcf\x11\xe0": "an old Office file, or one with a password",
+    b"{\\rtf": "RTF",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
 }
-_CONLLU = re.compile(r"\s*(#[^\r\n]*\s+)*+1(-\d+)?(\t[^\t\r\n]*){9}(?![^\r\n])")
-_JSONL = re.compile(r'\s*\{\s*"[^"]*"\s*:')
-_UNREADABLE = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an old Office file", b"{\\rtf": "RTF"}
-_SUFFIXES = {
-    ".csv": Format.DELIMITED,
-    ".tsv": Format.DELIMITED,
-    ".jsonl": Format.JSONL,
-    ".conllu": Format.CONLLU,
-}
+
+
+def format_named(name: str) -> Format:
+    kinds = {own: kind for kind in Format for own in kind.names}
+    if kind := kinds.get(name.lower()) or SUFFIXES.get(f".{name.lower()}"):
+        return kind
+    raise InputError(f"Unknown input format '{name}'. Choose from: {', '.join(kinds)}.")
 
 
 def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
     """Looks at the start of the stream without consuming it.
 
-    The name counts only where the content is unclear, so that a damaged sheet is reported and
-    not tagged as prose.
+    A format's own signature counts first, and then the suffix, so that a damaged sheet is reported
+    and not tagged as prose. What is left is a sheet only if it is one throughout.
     """
+    if options.format:
+        return format_named(options.format)
+    suffix = suffix_of(Path(stream.name))
+    named = SUFFIXES.get(suffix, Format.TEXT)
+    if found := _binary_format(stream, named):
+        return found
+    head = head_text(stream, options.encoding)
+    if found := _signed_format(head, named):
+        return found
+    if named is Format.VERTICAL and not has_token_lines(head) and "<" in head:
+        return Format.DOCUMENTS
+    if named is not Format.TEXT:
+        return named
+    if root := (suffix == ".xml" or head.lstrip().startswith("<?xml")) and _ROOT.match(head):
+        raise InputError(
+            f"{stream.name}: XML whose root is <{root[1]}> is not TEI or a known corpus. "
+            "To read all the text between its tags, add: --input-format tei"
+        )
+    table = table_in(head.replace("\0", ""), options, TEXT_COLUMN)
+    return Format.DELIMITED if options.columns or (table and table[1]) else Format.TEXT
+
+
+def _binary_format(stream: io.BufferedReader, named: Format) -> Format | None:
     raw = stream.peek()
+    if raw.startswith(b"PAR1") and not raw[4:5].isalpha() and b"\0" in raw:
+        return Format.PARQUET
+    unreadable = next((kind for magic, kind in _UNREADABLE.items() if raw.startswith(magic)), None)
     if raw.startswith(b"PK\x03\x04"):
-        return Format.WORKBOOK
-    for magic, kind in _UNREADABLE.items():
-        if raw.startswith(magic):
-            raise InputError(f"{stream.name}: this is {kind}. Save it as plain text, CSV or xlsx.")
-    head = raw.decode(first_encoding(raw, options.encoding), errors="replace")
-    if is_senseval(head):
-        return Format.SENSEVAL
-    if _XML.match(head):
-        element = _TELLING_ELEMENT.search(head)
-        return _FORMAT_OF_ELEMENT.get(element[1] if element else "", Format.RAGANATO)
-    if head.startswith("<contextfile "):
-        return Format.TAG_FILE
-    if _CONLLU.match(head):
+        if part := re.search(rb"PK\x03\x04.{26}(word|xl)/", raw, re.DOTALL):
+            return Format.DOCX if part[1] == b"word" else Format.WORKBOOK
+        if named in (Format.DOCX, Format.WORKBOOK):
+            return named
+        unreadable = "a zip archive, but neither xlsx nor docx"
+    if unreadable:
+        raise InputError(
+            f"{stream.name}: this is {unreadable}. Save it as plain text, docx, CSV or xlsx."
+        )
+    return None
+
+
+def _signed_format(head: str, named: Format) -> Format | None:
+    if head.lstrip().startswith("<"):
+        root = found[1] if (found := _ROOT.match(head)) else ""
+        if is_senseval(head):
+            return Format.SENSEVAL
+        if root in _FORMAT_OF_ROOT:
+            return _FORMAT_OF_ROOT[root]
+        if named is Format.HTML or is_html(head):
+            return Format.HTML
+        if is_vertical(head):
+            return Format.VERTICAL
+        if root == "corpus" and named is not Format.VERTICAL:
+            inner = _IN_CORPUS.search(head)
+            return Format.UFSAC if inner and inner[1] == "document" else Format.RAGANATO
+        if has_documents(head):
+            return Format.DOCUMENTS
+    if named is not Format.VERTICAL and is_conllu(head):
         return Format.CONLLU
-    if _JSONL.match(head):
-        return Format.JSONL
-    if _is_delimited(head, options):
-        return Format.DELIMITED
-    return _SUFFIXES.get(without_compression(Path(stream.name)).suffix.lower(), Format.TEXT)
+    return Format.JSONL if is_json(head) else None
 
 
-def _is_delimited(head: str, options: ReadOptions) -> bool:
-    """Prose such as "Meaning, context, and usage" must not pass for a header."""
-    lines = list(io.StringIO(head.replace("\0", ""), newline=""))
-    if (layout := tables.find_layout(lines, options, TEXT_COLUMN)) is None:
-        return False
-    position, delimiter = layout
-    if options.columns:
-        return True
-    rows = filter(None, records(lines[position:], delimiter, ""))
-    try:
-        header, first = next(rows), next(rows, [])
-    except InputError:
-        return False
-    is_prose = delimiter != "\t" and f"{delimiter} " in lines[position]
-    return len(header) == len(first) > 1 and not is_prose
+def mention_table(stream: io.BufferedReader, options: ReadOptions) -> None:
+    """For a file that is read as text, but may have been meant as a sheet under a title."""
+    if not options.format and (
+        table := table_in(head_text(stream, options.encoding), options, TEXT_COLUMN)
+    ):
+        logger.info(
+            "%s has a table at line %d and other text too, so all of it is read as text. "
+            "To read only the table, add: --input-format csv",
+            stream.name,
+            table[0],
+        )
 
 
-def read_table(
-    stream: io.BufferedReader, options: ReadOptions, wanted: tables.Wanted
-) -> Iterator[tables.Row]:
+def read_table(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
     """The rows of a file that is known to be a table, whatever it looks like."""
     found = recognise(stream, options)
     if found not in (*TABLE_READERS, Format.TEXT):
         raise InputError(f"{stream.name}: this is {found.value}, where a sheet was expected.")
-    return TABLE_READERS.get(found, tables.read_delimited)(stream, options, wanted)
+    return TABLE_READERS.get(found, read_delimited)(stream, options, wanted)

@@ -64,14 +64,14 @@ def sense_record(row: Row) -> SenseRecord:
     word, sense = (" ".join(cell.split()) for cell in (row["lemma"] or row["word"], row["sense"]))
     # A concordance's definition is that of the sense that the user may since have corrected.
     definition = "" if "basis" in row.roles else " ".join(row["definition"].split())
-    usages = tuple(_usages(row))
+    usages = tuple(usages_in(row))
     for name, value in (("word", word), ("sense", sense), ("sentence", usages or definition)):
         if not value:
             raise InputError(f"it has no {name}")
-    return SenseRecord(row.place, word, sense, _pos(row["pos"]), definition or None, usages)
+    return SenseRecord(row.place, word, sense, pos_in(row["pos"]), definition or None, usages)
 
 
-def _pos(cell: str) -> str | None:
+def pos_in(cell: str) -> str | None:
     """A tag that is not understood is only decoration here, as senses are not chosen by it."""
     name = cell.strip(" .").lower()
     try:
@@ -80,7 +80,7 @@ def _pos(cell: str) -> str | None:
         return None
 
 
-def _usages(row: Row) -> Iterator[Usage]:
+def usages_in(row: Row) -> Iterator[Usage]:
     sentence = row["sentence"]
     numbers = _NUMBER.findall(row["span"] or f"{row['start']} {row['end']}")
     if "left" in row.roles and "right" in row.roles and (row["word"] or row["lemma"]).strip():

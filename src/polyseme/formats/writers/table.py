@@ -63,11 +63,12 @@ def _cells(sentence: Sentence, target: Prediction) -> tuple[str, ...]:
     confidence = f"{'█' * round(5 * chance):░<5} {min(chance, 0.99):4.0%}"
     if target.basis != "model":
         confidence = target.basis.replace("-", " ")
+    doubts = ["[no listed sense fits well]"] * (not target.fits) + ["[guessed]"] * target.guessed
     return (
         _one_line(word),
-        _one_line(target.name or target.sense),
+        _one_line(target.own_name or target.name or target.sense),
         confidence,
-        _one_line(meaning(target)),
+        _one_line(" ".join([*doubts, meaning(target)]).strip()),
     )
 
 
@@ -75,6 +76,7 @@ def _styles(target: Prediction) -> tuple[Style | None, ...]:
     if target.sense is None:
         return _ALL_DIM
     chance = target.confidence or 0
+    chance *= target.fits
     colour = _GREEN if chance >= _SURE else _YELLOW if chance >= _LIKELY else _RED
     return _BOLD, _CYAN, colour if target.basis == "model" else _DIM, None
 

@@ -1,0 +1,142 @@
+"""Tag files into a stream, a file, or a folder with a file for each."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from polyseme.base.errors import InputError
+from polyseme.base.progress import stage
+from polyseme.base.results import Tagged
+from polyseme.base.text import Sentence
+from polyseme.corpora.many_files import Failures, input_files
+from polyseme.corpora.reading import read_for_tagging
+from polyseme.disambiguator.selection import Selection
+from polyseme.formats import writers
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.recognition import format_named
+from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
+from polyseme.languages.sentences import split_sentences
+
+if TYPE_CHECKING:
+    from polyseme.disambiguator.model import Disambiguator
+
+logger = logging.getLogger(__name__)
+
+PathName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class FileJob:
+    """What to read, and how to write it. With `names`, `output` is a folder of those files.
+
+    `settings` go to the writers that take them.
+    """
+
+    files: Sequence[Path]
+    reading: ReadOptions
+    selection: Selection
+    output: Path | None = None
+    format: str = "jsonl"
+    names: Mapping[Path, Path] | None = None
+    text: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def checked(
+        cls,
+        named: Sequence[Path],
+        reading: ReadOptions,
+        selection: Selection,
+        output: PathName | None,
+        format: str | None,
+        text: str | None = None,
+        **settings: Any,
+    ) -> "FileJob":
+        """Finds the mistakes that need no model. A final slash makes `output` a folder."""
+        if reading.format:
+            format_named(reading.format)
+        files, path, names = input_files(named), Path(output) if output else None, None
+        if path and (path.is_dir() or str(output).endswith(("/", os.sep))):
+            if text is not None or not named:
+                raise InputError(f"{path}: this is a folder. Name a file to write.")
+            format = writers.known_format(format or "jsonl")
+            files = _outside(path, named, files)
+            names = output_names(named, files, writers.WRITERS[format].suffixes[0])
+        else:
+            format = writers.format_for(path, format)
+            if path and path.is_file() and any(f.is_file() and path.samefile(f) for f in files):
+                raise InputError(f"{path}: this is also an input. Write to another file or folder.")
+        return cls(files, reading, selection, path, format, names, text, settings)
+
+    def tagged(self, wsd: "Disambiguator") -> Iterator[Tagged]:
+        failures = Failures(len(self.files))
+        yield from self._tag(wsd, failures.passing_over(self.files, partial(self._read, wsd)))
+        failures.report("The rest were tagged.")
+
+    def run(self, wsd: "Disambiguator") -> None:
+        """With no `output`, it writes to standard output."""
+        failures = Failures(len(self.files))
+        if self.output and self.names is not None:
+            self._fill(wsd, self.output, self.names, failures)
+        else:
+            typed = split_sentences([self.text], "<text>", wsd.language) if self.text else ()
+            read = failures.passing_over(self.files, partial(self._read, wsd))
+            self._write(wsd, chain(typed, read), self.output)
+        failures.report("The rest were tagged.")
+
+    def _read(self, wsd: "Disambiguator", path: Path) -> Iterator[Sentence]:
+        return read_for_tagging(path, self.reading, wsd.language)
+
+    def _tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
+        writer = writers.WRITERS[self.format]
+        return wsd.tag(sentences, self.selection, keeps_all=writer.keeps_all)
+
+    def _write(
+        self, wsd: "Disambiguator", sentences: Iterable[Sentence], path: Path | None
+    ) -> None:
+        settings = {"column": wsd.parts.inventory.column, **self.settings}
+        writers.write(self._tag(wsd, sentences), path or sys.stdout, self.format, **settings)
+
+    def _fill(
+        self, wsd: "Disambiguator", output: Path, names: Mapping[Path, Path], failures: Failures
+    ) -> None:
+        options = [asdict(self.reading), asdict(self.selection), self.settings, _lexicon(wsd)]
+        folder = OutputFolder(
+            output, {"model": wsd.name, "format": self.format, "options": options}
+        )
+        waiting = [file for file in self.files if not folder.is_finished(file, names[file])]
+        if n_finished := len(self.files) - len(waiting):
+            logger.info("%d of %d files are in %s already.", n_finished, len(self.files), output)
+        with stage("Tagging files", len(waiting)) as advance:
+            for file in waiting:
+                try:
+                    with folder.writing(file, names[file]) as path:
+                        self._write(wsd, self._read(wsd, file), path)
+                except InputError as error:
+                    failures.add(error)
+                advance(1)
+        folder.tidy()
+
+
+def _lexicon(wsd: "Disambiguator") -> dict[str, Any]:
+    """Those options of loading that can change an answer."""
+    return {k: v for k, v in asdict(wsd.loading).items() if k not in ("model", "threads", "device")}
+
+
+def _outside(folder: Path, named: Sequence[Path], files: Sequence[Path]) -> list[Path]:
+    """The output may lie inside the input, and a second run must not read what the first wrote."""
+    inside = folder.resolve()
+    for path in named:
+        if path.resolve().is_relative_to(inside):
+            raise InputError(f"{folder}: this holds the input {path}. Write to another folder.")
+    is_ours = (folder / JOURNAL).exists()
+    outside = [file for file in files if not file.resolve().is_relative_to(inside)]
+    if len(outside) < len(files) and not is_ours:
+        raise InputError(f"{folder}: this holds some of the input. Write to another folder.")
+    return outside

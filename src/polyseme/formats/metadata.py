@@ -1,0 +1,50 @@
+"""What files say of their sentences, and the names that users know it by."""
+
+import re
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from polyseme.base.text import Sentence
+from polyseme.formats.tables import Row, cell_text
+
+# Sketch Engine writes doc.genre, the Corpus Workbench text_genre, and GUM meta::genre.
+_PREFIX = re.compile(r"^(?:\w+\.|meta::|(?:doc|text|newdoc)[_ ])")
+_SYNONYMS = {"doc": ("newdoc", "id"), "document": ("newdoc", "id"), "id": ("newdoc",)}
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A file of running text, or one of the documents in it. Offsets count from its start."""
+
+    source: str
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+
+Piece = tuple[Part, str]
+"""Some of a part's text, which may be cut anywhere."""
+
+
+def of_file(name: str) -> dict[str, str]:
+    return {"file": name, "folder": str(Path(name).parent)}
+
+
+def of_row(row: Row) -> dict[str, str]:
+    return {name: cell_text(value) for name, value in row.columns_besides("sentence").items()}
+
+
+def key_named(keys: Collection[str], name: str) -> str | None:
+    """The key that a user means, whatever its case and with or without its structure's name."""
+    if name in keys:
+        return name
+    wanted = name.casefold()
+    bare = _PREFIX.sub("", wanted)
+    folded = {key.casefold(): key for key in keys}
+    unprefixed = {_PREFIX.sub("", key): original for key, original in folded.items()}
+    found = (folded.get(one) for one in (wanted, bare, *_SYNONYMS.get(bare, ())))
+    return next(filter(None, found), unprefixed.get(wanted))
+
+
+def document_of(sentence: Sentence) -> Hashable:
+    """CoNLL-U's documents share their file's name as their source. All others have their own."""
+    return sentence.source, sentence.metadata.get("newdoc")

@@ -1,0 +1,16 @@
+"""JSON: a line, or an item of an array, for each sentence or row."""
+
+from collections.abc import Iterable
+from typing import TextIO
+
+from polyseme.base.results import Tagged
+from polyseme.formats.jsonl import json_lines
+from polyseme.formats.writers import rows
+
+
+def write_lines(tagged: Iterable[Tagged], stream: TextIO) -> None:
+    rows.write_json_lines(json_lines(tagged), stream)
+
+
+def write_array(tagged: Iterable[Tagged], stream: TextIO) -> None:
+    rows.write_json_array(json_lines(tagged), stream)
