@@ -47,9 +47,9 @@ def main() -> None:
     per_subword = 2 * config["num_hidden_layers"] * (4 * dim * dim + 2 * dim * wide)
     run, calls = OnnxNetwork.__call__, []
 
-    def timed(network: OnnxNetwork, ids: np.ndarray) -> np.ndarray:
+    def timed(network: OnnxNetwork, ids: np.ndarray, kept: np.ndarray) -> np.ndarray:
         began = time.perf_counter()
-        states = run(network, ids)
+        states = run(network, ids, kept)
         calls.append((time.perf_counter() - began, ids.size))
         return states
 

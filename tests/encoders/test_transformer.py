@@ -62,14 +62,15 @@ def test_the_pytorch_path_agrees_with_onnx_on_every_device(tiny):
     from polyseme.encoders.torch_network import TorchNetwork
 
     checkpoint, ids = open_checkpoint(str(tiny.encoder)), np.array([[2, 5, 9, 3], [2, 7, 7, 3]])
-    expected = OnnxNetwork(checkpoint, None, "fp32", 1)(ids)
+    kept = np.array([1, 2, 4, 7])
+    expected = OnnxNetwork(checkpoint, None, "fp32", 1)(ids, kept)
     for device in [
         "cpu",
         *["cuda"] * torch.cuda.is_available(),
         *["mps"] * torch.mps.is_available(),
     ]:
         np.testing.assert_allclose(
-            TorchNetwork(checkpoint, None, 1, device)(ids), expected, atol=1e-3
+            TorchNetwork(checkpoint, None, 1, device)(ids, kept), expected, atol=1e-3
         )
 
 
@@ -95,6 +96,23 @@ def test_any_batch_gives_each_sentence_its_own_vectors(tiny, batch):
         assert vectors.shape == (len(words), model.dim)
         assert vectors.any(axis=1).tolist() == [bool(word) for word in words]
         np.testing.assert_array_equal(vectors, model.encode([words])[0])
+
+
+@given(st.lists(sentences, max_size=4), st.randoms())
+def test_unwanted_tokens_are_still_read(tiny, batch, random):
+    model = encoder(tiny.encoder)
+    wanted = [[random.random() < 0.5 for _ in words] for words in batch]
+    for some, every, own in zip(
+        model.encode(batch, wanted), model.encode(batch), wanted, strict=True
+    ):
+        np.testing.assert_array_equal(some, every * np.array(own, bool)[:, None])
+
+
+def test_a_sentence_of_many_windows_reads_as_each_does_alone(tiny):
+    words = ["the", "river", "bank", "money", "loan"] * 400
+    long, short = encoder(tiny.encoder).encode([words, words[:100]])
+    np.testing.assert_array_equal(long[:20], short[:20])
+    np.testing.assert_array_equal(long[-5:], short[-5:])
 
 
 @pytest.mark.parametrize("nothing", ["", " ", "\u200b", "\x00"])

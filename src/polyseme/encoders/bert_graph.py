@@ -1,8 +1,11 @@
 """Assemble a BERT-family encoder as an ONNX graph, from its safetensors.
 
-The graph takes `ids` of shape (batch, length), with no padding, and gives the mean of the chosen
-layers as (batch, length, dim). In int8 every token has its own activation scale, so that its
-vector does not depend on what else is in the batch.
+The graph takes `ids` of shape (length, batch), with no padding, and `kept`: places in the flattened
+ids. It gives the mean of the chosen layers at those places, as (n_kept, dim), and spares the others
+most of the last layer. In int8 every token has its own activation scale, so that its vector does
+not depend on what else is in the batch.
+
+Length comes first because attention can then read each head where it lies, with no transposing.
 """
 
 from pathlib import Path
@@ -25,6 +28,10 @@ _ALIGNMENT = 1 << 16
 # GELU is never below -0.17, so nearly all 256 levels can go to its positive side.
 _GELU_FLOOR = 0.17
 _GELU_ZERO = 24
+
+
+def _whole(*numbers: int) -> NDArray[np.int64]:
+    return np.array(numbers, np.int64)
 
 
 class _Graph:
@@ -64,6 +71,9 @@ class _Bert:
         self.is_int8 = precision == "int8"
         self.dim = int(checkpoint.config["hidden_size"])
         self.epsilon = float(checkpoint.config.get("layer_norm_eps", 1e-12))
+        self.head_dim = self.dim // int(checkpoint.config["num_attention_heads"])
+        self.length = graph("Shape", "ids", end=1)
+        self.in_heads = graph("Concat", self.length, _whole(-1, self.head_dim), axis=0)
 
     def _parameters(self, name: str) -> tuple[Matrix, Matrix]:
         return self.checkpoint.weight(f"{name}.weight"), self.checkpoint.weight(f"{name}.bias")
@@ -74,12 +84,13 @@ class _Bert:
             zero, peak, least = _GELU_ZERO, x, _GELU_FLOOR / _GELU_ZERO
         else:
             zero, peak, least = 128, self.op("Abs", x), 1e-8
-        peak = self.op("ReduceMax", peak, axes=[-1], keepdims=1)
+        peak = self.op("ReduceMax", peak, axes=[-1], keepdims=0)
         scale = self.op(
             "Max", self.op("Mul", peak, np.float32(1 / (255 - zero))), np.float32(least)
         )
-        levels = self.op("QuantizeLinear", self.op("Div", x, scale), np.float32(1), np.uint8(zero))
-        return levels, scale, np.uint8(zero)
+        zeros = self.op("Expand", np.uint8(zero), self.op("Shape", scale))
+        levels = self.op("QuantizeLinear", x, scale, zeros, axis=0)
+        return levels, self.op("Unsqueeze", scale, _whole(1)), np.uint8(zero)
 
     def _evened(self, x: str, *layers: str) -> tuple[str, list[tuple[Matrix, Matrix]]]:
         """`x` and the layers' parameters, changed so that they round well and give the same.
@@ -132,24 +143,42 @@ class _Bert:
             return self.checkpoint.weight(f"embeddings.{kind}_embeddings.weight")
 
         positions = table("position")[self.checkpoint.first_position :] + table("token_type")[0]
-        length = self.op("Shape", "ids", start=1)
-        used = self.op("Slice", positions, np.array([0], np.int64), length)
-        words = self.op("Gather", table("word"), "ids")
-        return self._norm(self.op("Add", words, used), "embeddings")
+        used = self.op("Slice", positions[:, None], _whole(0), self.length)
+        total = self.op("Add", self.op("Gather", table("word"), "ids"), used)
+        return self._norm(self.op("Reshape", total, _whole(-1, self.dim)), "embeddings")
 
-    def layer(self, x: str, number: int) -> str:
-        name = f"encoder.layer.{number - 1}"
-        evened, roles = self._evened(x, *(f"{name}.attention.self.{role}" for role in _ROLES))
-        attended = self.op(
-            "MultiHeadAttention",
-            *self._project(evened, *(weight for weight, _ in roles)),
-            np.concatenate([bias for _, bias in roles]),
-            num_heads=int(self.checkpoint.config["num_attention_heads"]),
+    def _attend(self, *roles: str) -> str:
+        queries, keys, values = (self.op("Reshape", role, self.in_heads) for role in roles)
+        scores = self.op(
+            "FusedMatMul",
+            queries,
+            keys,
+            alpha=self.head_dim**-0.5,
+            transB=1,
+            transBatchA=1,
+            transBatchB=1,
             domain=_CONTRIB,
         )
+        shares = self.op("Softmax", scores)
+        mixed = self.op("FusedMatMul", shares, values, transBatchB=1, domain=_CONTRIB)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), _whole(-1, self.dim))
+
+    def layer(self, x: str, number: int, *, is_last: bool) -> str:
+        """The last layer gives only the rows that are kept."""
+        name = f"encoder.layer.{number - 1}"
+        evened, roles = self._evened(x, *(f"{name}.attention.self.{role}" for role in _ROLES))
+        queries, keys, values = self._project(evened, *(weight for weight, _ in roles))
+        # The keys' bias moves all of a query's scores alike, so it changes nothing.
+        (_, query_bias), _, (_, value_bias) = roles
+        queries, values = self.op("Add", queries, query_bias), self.op("Add", values, value_bias)
+        attended = self._attend(queries, keys, values)
+        if is_last:
+            attended, x = self.op("Gather", attended, "kept"), self.op("Gather", x, "kept")
         x = self._dense_and_norm(attended, x, f"{name}.attention.output")
         evened, ((weight, bias),) = self._evened(x, f"{name}.intermediate.dense")
-        inner = self.op("BiasGelu", *self._project(evened, weight), bias, domain=_CONTRIB)
+        # These two are faster than BiasGelu.
+        inner = self.op("Add", *self._project(evened, weight), bias)
+        inner = self.op("Gelu", inner, domain=_CONTRIB)
         return self._dense_and_norm(inner, x, f"{name}.output", after_gelu=True)
 
 
@@ -160,24 +189,32 @@ def write_graph(
 
     With `apart`, each of the layers is an output in place of their mean.
     """
+    top = max(layers)
     with (
         path.with_name(_WEIGHTS_FILE).open("wb") as weights,
-        stage(f"Preparing {checkpoint.name}, once", max(layers) + 1) as advance,
+        stage(f"Preparing {checkpoint.name}, once", top + 1) as advance,
     ):
         graph = _Graph(weights)
         bert = _Bert(graph, checkpoint, precision)
-        states: list[str] = []
-        for number in range(max(layers) + 1):
-            states.append(bert.layer(states[-1], number) if number else bert.embeddings())
+        states = [bert.embeddings()]
+        advance(1)
+        for number in range(1, top + 1):
+            states.append(bert.layer(states[-1], number, is_last=number == top))
             advance(1)
-    outputs = [states[number] for number in layers]
-    if not apart:
+    outputs = [
+        states[number] if 0 < number == top else graph("Gather", states[number], "kept")
+        for number in layers
+    ]
+    if not apart and len(layers) > 1:
         outputs = [graph("Mul", graph("Sum", *outputs), np.float32(1 / len(layers)))]
-    shape: list[str | int] = ["batch", "length", bert.dim]
+    shape: list[str | int] = ["n_kept", bert.dim]
     definition = helper.make_graph(
         graph.nodes,
         "encoder",
-        [helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "length"])],
+        [
+            helper.make_tensor_value_info("ids", TensorProto.INT64, ["length", "batch"]),
+            helper.make_tensor_value_info("kept", TensorProto.INT64, ["n_kept"]),
+        ],
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in outputs],
         graph.initialisers,
     )

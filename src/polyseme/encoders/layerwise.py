@@ -13,7 +13,7 @@ from polyseme.base.errors import ModelError
 from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import open_checkpoint
-from polyseme.encoders.subwords import Subwords, windows
+from polyseme.encoders.subwords import Subwords
 from polyseme.encoders.transformer import equal_length_batches, open_network
 
 Layers = tuple[int, ...]
@@ -55,11 +55,10 @@ class LayerwiseEncoder:
         self.dim = network.dim
         self._network = network
         self._subwords = Subwords(network.tokenizer)
-        self._n_markers = len(self._subwords.prefix + self._subwords.suffix)
-        self._width = checkpoint.max_length - self._n_markers
+        self._window = checkpoint.max_length
 
     def n_subwords(self, words: Sequence[str]) -> int:
-        return len(self._subwords.split(words)[0]) + self._n_markers
+        return len(self._subwords.split(words)[0]) + self._subwords.n_markers
 
     def encode(self, passages: Sequence[Passage], groups: Sequence[Layers]) -> Directions:
         """(n_groups, n_spans, dim): every span in order, in the mean of each group's layers."""
@@ -68,11 +67,10 @@ class LayerwiseEncoder:
         directions = np.zeros((len(groups), starts[-1], self.dim), np.float16)
 
         def fill(batch: list[int]) -> None:
-            rows: list[list[int]] = []
+            ids, of_passages = self._subwords.in_rows([split[i][0] for i in batch], self._window)
             places, weights, bounds = [], [], [0]
-            for i in batch:
-                ids, counts = split[i]
-                own = self._add_windows(ids, rows)
+            for i, own in zip(batch, of_passages.tolist(), strict=True):
+                counts = split[i][1]
                 firsts = list(accumulate(counts, initial=len(self._subwords.prefix)))
                 for span in passages[i].spans:
                     if not span:
@@ -84,33 +82,18 @@ class LayerwiseEncoder:
                     bounds.append(len(places))
             shares = sparse.csr_array(
                 (np.array(weights, np.float32), np.array(places, np.int64), np.array(bounds)),
-                shape=(len(bounds) - 1, len(rows) * len(rows[0])),
+                shape=(len(bounds) - 1, ids.size),
             )
             spans = [span for i in batch for span in range(starts[i], starts[i + 1])]
-            directions[:, spans] = self._network.directions(
-                np.array(rows, np.int64), shares, groups
-            )
+            directions[:, spans] = self._network.directions(ids, shares, groups)
 
         lengths = [
-            len(ids) + self._n_markers if passage.spans else 0
+            len(ids) + self._subwords.n_markers if passage.spans else 0
             for passage, (ids, _) in zip(passages, split, strict=True)
         ]
         batches = equal_length_batches(lengths, self._network.batch_subwords)
         map_threads(fill, batches, self._network.workers)
         return directions
-
-    def _add_windows(self, ids: list[int], rows: list[list[int]]) -> list[int]:
-        """Append a sentence's windows. Gives its subwords' and markers' places in all the rows."""
-        prefix, suffix = self._subwords.prefix, self._subwords.suffix
-        places: list[int] = []
-        for window in windows(len(ids), self._width):
-            row = prefix + ids[window.start : window.end] + suffix
-            shift = len(prefix) - window.start
-            low = window.keep_start + shift if window.keep_start else 0
-            high = window.keep_end + shift if window.keep_end < len(ids) else len(row)
-            places += range(len(rows) * len(row) + low, len(rows) * len(row) + high)
-            rows.append(row)
-        return places
 
 
 def _depth(config: dict[str, int], name: str) -> int:

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 # Raise this with any change to the graph's numbers: cached graphs and vectors are keyed by it.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 3
 _GRAPH_FILE = "encoder.onnx"
 
 
 class OnnxNetwork:
     """Each batch runs on one thread and the threads share the weights, so none waits on another."""
 
-    batch_subwords = 320
+    batch_subwords = 512
 
     def __init__(
         self,
@@ -90,14 +90,20 @@ class OnnxNetwork:
                 path = scratch / _GRAPH_FILE
                 write_graph(checkpoint, self.layers, self.precision, path, apart=apart)
 
-    def __call__(self, ids: NDArray[np.int64]) -> Vectors:
-        states: Vectors = self._session.run(None, {"ids": ids})[0]
-        return states
+    def _run(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> list[Vectors]:
+        rows, columns = np.divmod(kept, ids.shape[1])
+        inputs = {"ids": np.ascontiguousarray(ids.T), "kept": columns * len(ids) + rows}
+        outputs: list[Vectors] = self._session.run(None, inputs)
+        return outputs
+
+    def __call__(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> Vectors:
+        return self._run(ids, kept)[0]
 
     def directions(
         self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
     ) -> NDArray[np.float16]:
-        states = dict(zip(self.layers, self._session.run(None, {"ids": ids}), strict=True))
+        every = np.arange(ids.size, dtype=np.int64)
+        states = dict(zip(self.layers, self._run(ids, every), strict=True))
         sums = (reduce(np.add, (states[layer] for layer in group)) for group in groups)
-        pooled = [unit_rows(shares @ total.reshape(-1, self.dim)) for total in sums]
+        pooled = [unit_rows(shares @ total) for total in sums]
         return np.stack(pooled).astype(np.float16)

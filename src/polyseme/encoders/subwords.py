@@ -3,8 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
+
+Ids = NDArray[np.int64]
 
 _REMEMBERED_WORDS = 1 << 16
 
@@ -48,6 +53,7 @@ class Subwords:
         ordinary = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
         self.prefix: list[int] = probe.ids[: ordinary[0]]
         self.suffix: list[int] = probe.ids[ordinary[-1] + 1 :]
+        self.n_markers = len(self.prefix) + len(self.suffix)
         self._split_word = lru_cache(_REMEMBERED_WORDS)(self._split_new_word)
 
     def _split_new_word(self, word: str) -> list[int]:
@@ -59,5 +65,26 @@ class Subwords:
 
     def split(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
         """The subword ids of all the words, and how many each word has."""
-        pieces = [self._split_word(word) for word in words]
-        return [piece for word in pieces for piece in word], [len(word) for word in pieces]
+        pieces = list(map(self._split_word, words))
+        return list(chain.from_iterable(pieces)), list(map(len, pieces))
+
+    def in_rows(self, sequences: Sequence[list[int]], length: int) -> tuple[Ids, Ids]:
+        """Equally long sequences as a batch of at most `length` columns, with their markers.
+
+        Also gives, for each sequence, where its markers and subwords are in the flattened batch.
+        """
+        size = len(sequences[0])
+        covering = windows(size, length - self.n_markers)
+        rows = [
+            self.prefix + ids[window.start : window.end] + self.suffix
+            for ids in sequences
+            for window in covering
+        ]
+        width, places = len(rows[0]), []
+        for number, window in enumerate(covering):
+            shift = len(self.prefix) - window.start
+            low = window.keep_start + shift if window.keep_start else 0
+            high = window.keep_end + shift if window.keep_end < size else width
+            places.append(np.arange(low, high, dtype=np.int64) + number * width)
+        firsts = np.arange(len(sequences), dtype=np.int64) * len(covering) * width
+        return np.array(rows, np.int64), firsts[:, None] + np.concatenate(places)

@@ -73,12 +73,14 @@ class TorchNetwork:
             input_ids=inputs, attention_mask=torch.ones_like(inputs), output_hidden_states=True
         ).hidden_states
 
-    def __call__(self, ids: NDArray[np.int64]) -> Vectors:
+    def __call__(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> Vectors:
         import torch
 
         with torch.inference_mode():
             states = self._hidden_states(ids)
-            return torch.stack([states[layer] for layer in self.layers]).mean(0).cpu().numpy()
+            mean = torch.stack([states[layer] for layer in self.layers]).mean(0)
+            vectors: Vectors = mean.flatten(0, 1).cpu().numpy()[kept]
+            return vectors
 
     def directions(
         self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]

@@ -1,8 +1,8 @@
 """Token vectors from a transformer: subwords, windows, batches and pooling."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -13,14 +13,14 @@ from polyseme.base.devices import check_device_name
 from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings, Vectors
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
-from polyseme.encoders.subwords import Subwords, windows
+from polyseme.encoders.subwords import Ids, Subwords
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 
 class Network(Protocol):
-    """Maps ids (batch, length) to the mean of its layers (batch, length, dim)."""
+    """Reads ids of shape (batch, length)."""
 
     layers: tuple[int, ...]
     precision: str
@@ -30,10 +30,11 @@ class Network(Protocol):
     batch_subwords: int
     workers: int
 
-    def __call__(self, ids: NDArray[np.int64]) -> Vectors: ...
+    def __call__(self, ids: Ids, kept: Ids) -> Vectors:
+        """(n_kept, dim): the mean of its layers, at these places in the flattened ids."""
 
     def directions(
-        self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
+        self, ids: Ids, shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
     ) -> NDArray[np.float16]:
         """(n_groups, n, dim): n mixtures of subwords, at length 1, in each group of layers' mean.
 
@@ -98,66 +99,78 @@ class TransformerEncoder:
         self.dim = network.dim
         self._network = network
         self._subwords = Subwords(network.tokenizer)
-        self._width = checkpoint.window - len(self._subwords.prefix + self._subwords.suffix)
+        self._window = checkpoint.window
 
-    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
-        """The mean of each token's subwords. A token that has none gets zeros."""
+    def encode(
+        self, sentences: Sequence[Sequence[str]], wanted: Sequence[Sequence[bool]] | None = None
+    ) -> list[Vectors]:
+        """The mean of each token's subwords. A token that has none gets zeros.
+
+        So does one that is not `wanted`. It is still read, but spared most of the last layer.
+        """
         split = [self._subwords.split(words) for words in sentences]
-        states = self._states([ids for ids, _ in split])
         first = len(self._subwords.prefix)
-        for i, (ids, counts) in enumerate(split):
-            states[i] = _mean_of_runs(states[i][first : first + len(ids)], counts)
-        return states
+
+        def pooled(batch: list[int], ids: Ids, places: Ids) -> list[Vectors]:
+            counts = np.fromiter(chain.from_iterable(split[i][1] for i in batch), np.intp)
+            kept = places[:, first : first + len(split[batch[0]][0])].ravel()
+            if wanted is not None:
+                is_wanted = np.fromiter(chain.from_iterable(wanted[i] for i in batch), bool)
+                kept, counts = kept[is_wanted.repeat(counts)], counts * is_wanted
+            means = _mean_of_runs(self._states(ids, kept), counts)
+            bounds = accumulate((len(sentences[i]) for i in batch), initial=0)
+            return [means[low:high] for low, high in pairwise(bounds)]
+
+        return self._in_batches([ids for ids, _ in split], pooled)
 
     def encode_whole(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """The mean of all a sentence's subwords, its start and end markers included."""
-        states = self._states([self._subwords.split(words)[0] for words in sentences])
-        return [state.mean(axis=0, keepdims=True) for state in states]
 
-    def _states(self, sequences: list[list[int]]) -> list[Vectors]:
-        """A vector for each subword of each sequence, and for the markers around it."""
-        prefix, suffix = self._subwords.prefix, self._subwords.suffix
-        coverings = [windows(len(ids), self._width) for ids in sequences]
-        outputs = iter(
-            self._run(
-                [
-                    prefix + ids[window.start : window.end] + suffix
-                    for ids, covering in zip(sequences, coverings, strict=True)
-                    for window in covering
-                ]
+        def pooled(batch: list[int], ids: Ids, places: Ids) -> list[Vectors]:
+            states = np.split(self._states(ids, places.ravel()), len(batch))
+            return [own.mean(axis=0, keepdims=True) for own in states]
+
+        return self._in_batches([self._subwords.split(words)[0] for words in sentences], pooled)
+
+    def _in_batches(
+        self, sequences: list[list[int]], pooled: Callable[[list[int], Ids, Ids], list[Vectors]]
+    ) -> list[Vectors]:
+        """`pooled` gets the numbers of some equally long sequences, and their `in_rows`."""
+
+        def run(batch: list[int]) -> list[Vectors]:
+            return pooled(
+                batch, *self._subwords.in_rows([sequences[i] for i in batch], self._window)
             )
+
+        lengths = [max(len(ids) + self._subwords.n_markers, 1) for ids in sequences]
+        batches = equal_length_batches(lengths, self._network.batch_subwords)
+        results = chain.from_iterable(map_threads(run, batches, self._network.workers))
+        by_number = dict(zip(chain.from_iterable(batches), results, strict=True))
+        return [by_number[i] for i in range(len(sequences))]
+
+    def _states(self, ids: Ids, kept: Ids) -> Vectors:
+        """The windows of a very long sentence go through in parts, to bound the memory."""
+        if not len(kept):
+            return np.zeros((0, self.dim), np.float32)
+        if ids.size <= 2 * self._network.batch_subwords or len(ids) == 1:
+            return self._network(ids, kept)
+        half = len(ids) // 2
+        edge = half * ids.shape[1]
+        before, after = np.split(kept, [np.searchsorted(kept, edge)])
+        return np.concatenate(
+            [self._states(ids[:half], before), self._states(ids[half:], after - edge)]
         )
-        states = []
-        for covering in coverings:
-            kept = []
-            for window in covering:
-                shift = len(prefix) - window.start
-                low = None if window is covering[0] else window.keep_start + shift
-                high = None if window is covering[-1] else window.keep_end + shift
-                kept.append(next(outputs)[low:high])
-            states.append(kept[0] if len(kept) == 1 else np.concatenate(kept))
-        return states
-
-    def _run(self, rows: list[list[int]]) -> list[Vectors]:
-        batches = equal_length_batches([len(row) for row in rows], self._network.batch_subwords)
-        results = map_threads(
-            lambda batch: self._network(np.array([rows[i] for i in batch], dtype=np.int64)),
-            batches,
-            self._network.workers,
-        )
-        outputs = [np.zeros((0, self.dim), np.float32)] * len(rows)
-        for batch, result in zip(batches, results, strict=True):
-            for i, state in zip(batch, result, strict=True):
-                outputs[i] = state
-        return outputs
 
 
-def _mean_of_runs(rows: Vectors, run_lengths: list[int]) -> Vectors:
-    if not len(rows):
-        return np.zeros((len(run_lengths), rows.shape[1]), np.float32)
-    starts = list(accumulate(run_lengths, initial=0))
-    means = rows.take(starts[:-1], axis=0, mode="clip")
-    for i, length in enumerate(run_lengths):
-        if length != 1:
-            means[i] = np.add.reduce(rows[starts[i] : starts[i + 1]]) / max(length, 1)
+def _mean_of_runs(rows: Vectors, run_lengths: NDArray[np.intp]) -> Vectors:
+    means = np.zeros((len(run_lengths), rows.shape[1]), np.float32)
+    starts = np.cumsum(run_lengths) - run_lengths
+    filled, split = np.flatnonzero(run_lengths), np.flatnonzero(run_lengths > 1)
+    means[filled] = rows[starts[filled]]
+    longer, step = split, 1
+    while len(longer):
+        means[longer] += rows[starts[longer] + step]
+        step += 1
+        longer = longer[run_lengths[longer] > step]
+    means[split] /= run_lengths[split, None].astype(np.float32)
     return means
