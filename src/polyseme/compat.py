@@ -104,4 +104,4 @@ def _synset(answer: Prediction, wordnet: Any) -> Any:
     try:
         return answer.to_wn(wordnet)
     except ResourceError:
-        return next(iter(wordnet.synsets(ili=answer.ili)), None) if answer.ili else None
+        return None

@@ -150,7 +150,8 @@ def test_words_limits_targets_and_skips_other_sentences_unencoded(cli, tiny, mon
 def test_words_finds_what_plain_tagging_finds(cli):
     text = "He gave it up. The mice fled. Two attorneys general came. An e-mail arrived. She slept."
     words = ["give_up", "mouse", "attorney_general", "e-mail"]
-    expected = [t for t in cli("tag", "-t", text, "-f", "jsonl").targets if t["lemma"] in words]
+    plain = cli("tag", "-t", text, "-f", "jsonl").targets
+    expected = [t | {"query": t["lemma"]} for t in plain if t["lemma"] in words]
     assert len(expected) == 4
     assert cli("tag", "-t", text, "-f", "jsonl", "--words", ",".join(words)).targets == expected
 

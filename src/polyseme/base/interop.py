@@ -8,8 +8,11 @@ from polyseme.base.errors import InputError, ResourceError, missing_extra
 _FLAVOURS = ("oewn", "oewn-v2")
 
 
-def nltk_synset(key: str) -> Any:
-    """By sense key, since NLTK's versions number the names of some adjectives differently."""
+def nltk_synset(key: str, synset: str | None = None) -> Any:
+    """By sense key, since NLTK's versions number the names of some adjectives differently.
+
+    A sense of another wordnet has no such key, but may have a `synset` of WordNet 3.0.
+    """
     try:
         from nltk.corpus import wordnet
         from nltk.corpus.reader.wordnet import WordNetError
@@ -20,13 +23,17 @@ def nltk_synset(key: str) -> Any:
     except LookupError:
         raise ResourceError("NLTK has no WordNet. Run: python -m nltk.downloader wordnet") from None
     try:
+        if synset and "%" not in key:
+            return wordnet.synset_from_pos_and_offset(synset[-1], int(synset[:-2]))
         return wordnet.lemma_from_key(key).synset()
     except (WordNetError, ValueError, LookupError):
-        raise InputError(f"'{key}' is not a sense key of NLTK's WordNet.") from None
+        raise InputError(
+            f"'{key}' is not a sense of NLTK's WordNet, which is version 3.0."
+        ) from None
 
 
-def wn_synset(key: str, lemma: str, wordnet: Any) -> Any:
-    """By sense key or sense id, as offsets differ between wordnets."""
+def wn_synset(key: str, lemma: str, wordnet: Any, ili: str | None = None) -> Any:
+    """By sense key, sense id or interlingual index, as offsets differ between wordnets."""
     try:
         import wn
         from wn.compat.sensekey import escape
@@ -38,6 +45,8 @@ def wn_synset(key: str, lemma: str, wordnet: Any) -> Any:
         is_encoded = sense.id.lower().endswith(endings)
         if is_encoded or key in (sense.id, sense.metadata().get("identifier")):
             return sense.synset()
+    for synset in (wordnet or wn).synsets(ili=ili) if ili else ():
+        return synset
     raise ResourceError(
         f"No installed wordnet has the sense '{key}'. "
         "For WordNet 3.0, run: python -m wn download omw-en:1.4"

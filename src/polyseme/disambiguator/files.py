@@ -6,19 +6,21 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
-from polyseme.base.results import Tagged
+from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures, input_files
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.selection import EVERYTHING, Lists, Selection
+from polyseme.disambiguator.settings import Answering
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
+from polyseme.formats.jsonl import as_result
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 PathName = str | os.PathLike[str]
+Paths = PathName | Iterable[PathName]
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,30 @@ class FileJob:
                 raise InputError(f"{path}: this is also an input. Write to another file or folder.")
         return cls(files, reading, selection, path, format, names, text, settings)
 
-    def tagged(self, wsd: "Disambiguator") -> Iterator[Tagged]:
+    @classmethod
+    def of(
+        cls,
+        paths: Paths,
+        output: PathName | None = None,
+        format: str | None = None,
+        *,
+        words: Lists = None,
+        senses: Lists = None,
+        text_column: str | None = None,
+        encoding: str | None = None,
+        input_format: str | None = None,
+        **answering: Any,
+    ) -> "FileJob":
+        """From Python, with the options of `polyseme tag`."""
+        named = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+        reading = ReadOptions.of(text_column, encoding, input_format)
+        selection = Selection.of(words, Answering(**answering), senses)
+        return cls.checked(named, reading, selection, output, format)
+
+    def stream(self, wsd: "Disambiguator") -> Iterator[TaggedSentence]:
         failures = Failures(len(self.files))
-        yield from self._tag(wsd, failures.passing_over(self.files, partial(self._read, wsd)))
+        sentences = failures.passing_over(self.files, partial(self._read, wsd))
+        yield from starmap(as_result, self._tag(wsd, sentences))
         failures.report("The rest were tagged.")
 
     def run(self, wsd: "Disambiguator") -> None:
@@ -91,7 +115,8 @@ class FileJob:
         failures.report("The rest were tagged.")
 
     def _read(self, wsd: "Disambiguator", path: Path) -> Iterator[Sentence]:
-        return read_for_tagging(path, self.reading, wsd.language)
+        selection = EVERYTHING if writers.WRITERS[self.format].keeps_all else self.selection
+        return read_for_tagging(path, self.reading, wsd.language, selection.splitter(wsd.pipeline))
 
     def _tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         writer = writers.WRITERS[self.format]

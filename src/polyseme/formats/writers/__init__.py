@@ -35,6 +35,7 @@ class Writer:
 
 WRITERS = {
     "table": Writer("table.write", (".txt", ""), has_colour=True),
+    "kwic": Writer("kwic.write", (".kwic",), settings=("window",), has_colour=True),
     "jsonl": Writer("json.write_lines", (".jsonl", ".ndjson")),
     "json": Writer("json.write_array", (".json",)),
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
