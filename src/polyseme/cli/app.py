@@ -20,7 +20,9 @@ from polyseme.cli import (
     explain,
     lemmatize,
     pretrain,
+    questions,
     reproduce,
+    senses,
     serve,
     tag,
     train,
@@ -37,6 +39,10 @@ app = typer.Typer(
 )
 for _function in (
     tag.tag,
+    senses.senses,
+    questions.count,
+    questions.induce,
+    questions.compare,
     train.train,
     evaluate.evaluate,
     evaluate.score,

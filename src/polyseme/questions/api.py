@@ -1,0 +1,156 @@
+"""The questions as Python functions. The command line asks them through the same code."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+from polyseme.base.errors import InputError
+from polyseme.base.escaping import Numeral
+from polyseme.base.options import Options
+from polyseme.corpora.given import Data, reading_of
+from polyseme.disambiguator.model import Disambiguator, Words
+from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.settings import Answering, Loading, ModelName
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.writers.concordance import concordance_rows
+from polyseme.questions.answers import Report
+from polyseme.questions.blocks import Block, Lines, Remark
+from polyseme.questions.comparison import Comparison, compare_senses
+from polyseme.questions.concordance import Line, arranged, lines_in, sentences_of
+from polyseme.questions.corpus import Source, sources_of
+from polyseme.questions.counting import SenseCounts, count_senses
+from polyseme.questions.grouping import short_names
+from polyseme.questions.induction import InducedSenses, induce_senses
+from polyseme.questions.profiles import counted
+from polyseme.questions.settings import Arranging, Asking, Discovering
+from polyseme.questions.survey import survey
+from polyseme.questions.uses import Use
+
+Model = Disambiguator | ModelName
+S = TypeVar("S", bound=Options)
+
+
+@dataclass(frozen=True, repr=False)
+class Concordance(Report):
+    title = "Concordance"
+    columns = ("source", "left", "word", "right", "sense", "confidence")
+
+    lines: Sequence[Line]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __repr__(self) -> str:
+        return f"<Concordance of {counted(len(self), 'line')}>"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Those of `tag --format csv`."""
+        for sentence, target in self.lines:
+            (row,) = concordance_rows([(sentence, [target])])
+            plain = {
+                name: str(own) if isinstance(own, Numeral) else own for name, own in row.items()
+            }
+            yield plain | {"confidence": target.confidence, "fit": target.fit}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"lines": list(self.rows())}
+
+    def blocks(self, *, pictures: bool) -> Iterator[Block]:
+        yield Remark(counted(len(self), "line"))
+        yield Lines(
+            [
+                (
+                    t.name or t.sense or "-",
+                    Use("", s.text, t.start - s.start, t.end - s.start, s.source),
+                )
+                for s, t in self.lines
+            ],
+            indent=0,
+        )
+
+
+def _settings(kind: type[S], options: dict[str, Any]) -> S:
+    """Takes its own options out."""
+    return kind(**{f.name: options.pop(f.name) for f in fields(kind) if f.name in options})
+
+
+def _opened(
+    model: Model, words: Words, options: dict[str, Any], senses: Words = None
+) -> tuple[Disambiguator, Selection, ReadOptions]:
+    """From the options that every question has. Any that is left over is an error."""
+    selection = Selection.of(words, _settings(Answering, options), senses)
+    reading, is_open = reading_of(options), isinstance(model, Disambiguator)
+    loading = _settings(Loading, {} if is_open else options)
+    if options:
+        raise TypeError(f"unexpected keyword argument '{next(iter(options))}'")
+    if isinstance(model, Disambiguator):
+        return model, selection, reading
+    return Disambiguator.opened(replace(loading, model=model)), selection, reading
+
+
+def concordance(data: Data, words: Words, *, model: Model = None, **options: Any) -> Concordance:
+    """A line for every occurrence. The options are those of `polyseme tag`."""
+    arranging = _settings(Arranging, options)
+    wsd, selection, reading = _opened(model, words, options, options.pop("sense", None))
+    sources = sources_of(data, reading)
+    sentences = (s for source in sources for s in sentences_of(source, wsd, selection))
+    tagged = arranged(lines_in(sentences, wsd, selection), arranging)
+    return Concordance([(sentence, target) for sentence, own in tagged for target in own])
+
+
+def count(data: Data, words: Words = None, *, model: Model = None, **options: Any) -> SenseCounts:
+    """The senses of some words, by group. The options are those of `polyseme count`."""
+    asking = _settings(Asking, options)
+    return counting(data, asking, *_opened(model, words, options))
+
+
+def induce(
+    data: Data, words: Words = None, *, model: Model = None, **options: Any
+) -> InducedSenses:
+    """Senses found with no dictionary. The options are those of `polyseme induce`."""
+    asking = _settings(Discovering, options)
+    return inducing(data, asking, *_opened(model, words, options))
+
+
+def compare(*corpora: Data, words: Words = None, model: Model = None, **options: Any) -> Comparison:
+    """Of two or more corpora, or of one with `by`. The options are those of `polyseme compare`."""
+    asking = _settings(Discovering, options)
+    return comparing(corpora, asking, *_opened(model, words, options))
+
+
+def counting(
+    data: Data, asking: Asking, wsd: Disambiguator, selection: Selection, reading: ReadOptions
+) -> SenseCounts:
+    found = survey(sources_of(data, reading), wsd, selection, asking, points=False)
+    return count_senses(found, asking)
+
+
+def inducing(
+    data: Data, asking: Discovering, wsd: Disambiguator, selection: Selection, reading: ReadOptions
+) -> InducedSenses:
+    found = survey(sources_of(data, reading), wsd, selection, asking, points=True)
+    return induce_senses(found, asking)
+
+
+def comparing(
+    corpora: Sequence[Data],
+    asking: Discovering,
+    wsd: Disambiguator,
+    selection: Selection,
+    reading: ReadOptions,
+) -> Comparison:
+    if not asking.by and len(corpora) < 2:
+        raise InputError("Name two corpora to compare, or one with --by COLUMN.")
+    sources: list[Source] = []
+    for corpus, name in zip(corpora, _names(corpora), strict=True):
+        sources += sources_of(corpus, reading, name)
+    return compare_senses(survey(sources, wsd, selection, asking, points=True), asking)
+
+
+def _names(corpora: Sequence[Data]) -> Iterable[str]:
+    """Their paths if those tell them apart, and else letters."""
+    paths = [os.fspath(corpus) for corpus in corpora if isinstance(corpus, str | os.PathLike)]
+    if len(set(paths)) == len(corpora):
+        return short_names(paths).values()
+    return (chr(ord("A") + position) for position in range(len(corpora)))

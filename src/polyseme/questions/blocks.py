@@ -1,0 +1,140 @@
+"""The parts of a report, each of which shows itself in a terminal and on a page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from polyseme.base.escaping import html_text
+from polyseme.formats.writers.kwic import aligned, one_line
+from polyseme.questions.drawing import Figure, svg
+from polyseme.questions.uses import Use
+
+_BAR_CELLS = 20
+_ON_A_PAGE = 70
+
+
+class Block(Protocol):
+    def lines(self, width: int) -> Iterator[Text]: ...
+
+    def html(self) -> str: ...
+
+
+def _html(text: str) -> str:
+    return html_text(one_line(text))
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A word's or, with a `colour`, a sense's."""
+
+    name: str
+    detail: str
+    colour: str | None = None
+
+    def lines(self, width: int) -> Iterator[Text]:
+        name = (one_line(self.name), "cyan" if self.colour else "bold underline")
+        yield Text()
+        yield Text.assemble("  " * bool(self.colour), name, "  ", one_line(self.detail))
+
+    def html(self) -> str:
+        text = f"{_html(self.name)} <span>{_html(self.detail)}</span>"
+        if self.colour:
+            return f'<h3 style="border-color:{self.colour}">{text}</h3>'
+        return f"<h2>{text}</h2>"
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    indent: int = 0
+    is_caution: bool = False
+
+    def lines(self, width: int) -> Iterator[Text]:
+        yield Text(" " * self.indent + one_line(self.text), "yellow" if self.is_caution else "")
+
+    def html(self) -> str:
+        return f'<p class="{"caution" if self.is_caution else "remark"}">{_html(self.text)}</p>'
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell that is a number from 0 to 1 is drawn as a bar. `words` are the columns of text."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | float]]
+    words: tuple[int, ...] = (0,)
+    indent: int = 0
+
+    def lines(self, width: int) -> Iterator[Text]:
+        rows = [list(map(_terminal_cell, row)) for row in [self.headings, *self.rows]]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        for number, row in enumerate(rows):
+            cells = [
+                cell + gap if column in self.words else gap + cell
+                for column, (cell, room) in enumerate(zip(row, widths, strict=True))
+                for gap in [" " * (room - cell_len(cell))]
+                if room
+            ]
+            yield Text((" " * self.indent + "  ".join(cells)).rstrip(), "" if number else "dim")
+
+    def html(self) -> str:
+        def row(cells: Sequence[str | float], tag: str) -> str:
+            kinds = ("" if i in self.words else ' class="n"' for i in range(len(cells)))
+            pairs = zip(kinds, map(_page_cell, cells), strict=True)
+            return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
+
+        body = "".join(row(cells, "td") for cells in self.rows)
+        return f'<div class="wide"><table>{row(self.headings, "th")}{body}</table></div>'
+
+
+def _terminal_cell(cell: str | float) -> str:
+    if isinstance(cell, str):
+        return one_line(cell)
+    return f"{'█' * round(cell * _BAR_CELLS):░<{_BAR_CELLS}}"
+
+
+def _page_cell(cell: str | float) -> str:
+    if isinstance(cell, str):
+        return _html(cell)
+    return f'<span class="bar"><span style="width:{cell:.1%}"></span></span>'
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Each use comes with a label, such as its group or its sense."""
+
+    uses: Sequence[tuple[str, Use]]
+    indent: int = 4
+
+    def lines(self, width: int) -> Iterator[Text]:
+        labels = [one_line(label)[:24] for label, _ in self.uses]
+        room = max(map(len, labels), default=0)
+        window = max((width - self.indent - room - 15) // 2, 15)
+        for label, (_, use) in zip(labels, self.uses, strict=True):
+            margin = (f"{' ' * self.indent}{label:{room}}  ", "dim")
+            line = Text.assemble(margin, aligned(use.left, use.form, use.right, window))
+            line.rstrip()
+            yield line
+
+    def html(self) -> str:
+        rows = (
+            f'<tr title="{_html(use.source)}"><th>{_html(label)}</th>'
+            f'<td class="n">{_html(use.left[-_ON_A_PAGE:])}</td><td><b>{_html(use.form)}</b>'
+            f"{_html(use.right[:_ON_A_PAGE])}</td></tr>"
+            for label, use in self.uses
+        )
+        return f'<div class="wide"><table class="lines">{"".join(rows)}</table></div>'
+
+
+@dataclass(frozen=True)
+class Picture:
+    figure: Figure
+
+    def lines(self, width: int) -> Iterator[Text]:
+        yield from ()
+
+    def html(self) -> str:
+        return f'<div class="wide">{svg([self.figure])}</div>'

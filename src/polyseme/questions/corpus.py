@@ -1,0 +1,158 @@
+"""What a question is asked of: texts, sheets of uses, or what `tag` wrote."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from polyseme.base.errors import InputError
+from polyseme.base.files import STDIN, open_bytes
+from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
+from polyseme.base.text import Sentence
+from polyseme.corpora.given import Data, GivenRows, paths_and_rows
+from polyseme.corpora.reading import corpus_files, format_of, read_for_tagging, row_sentences
+from polyseme.disambiguator.selection import Splitter
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.metadata import of_file
+from polyseme.formats.recognition import TABLE_READERS, read_table
+from polyseme.formats.tables import Row, Wanted, cell_text
+
+_TAGGED_FIELDS = {"source", "text", "start", "targets"}
+_OF_THE_SENSE = ("sense", "synset", "name", "supersense", "definition", "ili", "oewn")
+_ROW_OF_FILE = re.compile(r":\d+$|#[^/\\]*$")
+_LONGEST_PATH = 1000
+_LINES = Wanted(
+    lambda roles: "sentence" in roles or {"left", "right"} <= set(roles),
+    "A column called text or sentence is needed, or one named with --text-column.",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or rows in memory, of the corpus that is called `corpus`."""
+
+    content: Path | GivenRows
+    reading: ReadOptions
+    corpus: str = ""
+
+    def rows(self) -> Iterator[Row]:
+        if isinstance(self.content, GivenRows):
+            yield from self.content.rows(self.reading, _LINES)
+        else:
+            with open_bytes(self.content) as stream:
+                yield from read_table(stream, self.reading, _LINES)
+
+    @cached_property
+    def first_row(self) -> Row | None:
+        content = self.content
+        if isinstance(content, Path) and format_of(content, self.reading) not in TABLE_READERS:
+            return None
+        return next(self.rows(), None)
+
+    @property
+    def is_tagged(self) -> bool:
+        """Is it what `tag` wrote as JSON or Parquet?"""
+        return bool(self.first_row and {*self.first_row.header} >= _TAGGED_FIELDS)
+
+    @property
+    def has_headwords(self) -> bool:
+        return bool(self.first_row and {"word", "lemma"} & self.first_row.roles.keys())
+
+    def sentences(self, language: str | None, split: Splitter) -> Iterator[Sentence]:
+        """Its text, to be tagged afresh."""
+        if self.is_tagged:
+            for line in map(_sentence, self.rows()):
+                for part in split([line.text], line.source, language):
+                    tokens = tuple(
+                        replace(t, start=t.start + line.start, end=t.end + line.start)
+                        for t in part.tokens
+                    )
+                    start = part.start + line.start
+                    yield replace(part, tokens=tokens, start=start, metadata=line.metadata)
+        elif isinstance(self.content, Path):
+            yield from read_for_tagging(self.content, self.reading, language, split)
+        else:
+            for row in self.rows():
+                yield from row_sentences(row, language, split)
+
+    def tagged(self, language: str | None) -> Iterator[tuple[Sentence, "StoredTargets"]]:
+        for row in self.rows():
+            yield replace(_sentence(row), language=language), StoredTargets(row)
+
+
+def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Source]:
+    """Of files, folders, DataFrames and dicts. A pandas Series is a column of texts."""
+    if hasattr(data, "to_frame") and not hasattr(data, "columns"):
+        data = data.to_frame("text") if hasattr(data, "iloc") else data.to_frame()
+    paths, rows = paths_and_rows(data)
+    if texts := [path for path in paths if len(path) > _LONGEST_PATH or "\n" in path]:
+        raise InputError(f'{texts[0][:40]!r} is no file. Give a text as {{"text": text}}.')
+    files = [file for path in paths for file in corpus_files(Path(path))]
+    if pipes := [file for file in files if file == STDIN or file.is_fifo()]:
+        raise InputError(f"{pipes[0]}: a question reads its input twice, so save it to a file.")
+    contents: list[Path | GivenRows] = [*dict.fromkeys(files), *filter(None, [rows])]
+    if not contents:
+        raise InputError("There is nothing to read. Name files or folders, or give rows.")
+    return [Source(content, reading, corpus) for content in contents]
+
+
+def _field(row: Row, name: str) -> Any:
+    return row.values[row.header.index(name)] if name in row.header else None
+
+
+def _not_tagged(row: Row) -> InputError:
+    return InputError(
+        f"{row.place}: this is not as `polyseme tag` writes it, unlike the first row."
+    )
+
+
+def _sentence(row: Row) -> Sentence:
+    source, text, start = (_field(row, name) for name in ("source", "text", "start"))
+    try:
+        # Parquet holds these two as JSON.
+        parts = [_field(row, name) or {} for name in ("metadata", "columns")]
+        parts = [json.loads(part) if isinstance(part, str) else part for part in parts]
+        metadata = {name: cell_text(value) for part in parts for name, value in part.items()}
+    except (AttributeError, ValueError):
+        raise _not_tagged(row) from None
+    if not (isinstance(source, str) and isinstance(text, str) and isinstance(start, int)):
+        raise _not_tagged(row)
+    # Earlier releases wrote no metadata, but a source begins with its file.
+    metadata = of_file(_ROW_OF_FILE.sub("", source)) | metadata
+    return Sentence(text, (), (), start, source, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class StoredTargets:
+    """A line's targets, which are rebuilt only if they are wanted."""
+
+    row: Row
+
+    def values(self, name: str) -> list[str]:
+        try:
+            return [str(t[name]) for t in _field(self.row, "targets") if t.get(name) is not None]
+        except (AttributeError, TypeError):
+            raise _not_tagged(self.row) from None
+
+    def predictions(self, least: float) -> list[Prediction]:
+        """One whose confidence is under `least` loses its sense."""
+        try:
+            return [_prediction(target, least) for target in _field(self.row, "targets")]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise _not_tagged(self.row) from None
+
+
+def _prediction(target: dict[str, Any], least: float) -> Prediction:
+    known = {name: target[name] for name in PREDICTION_FIELDS if name in target}
+    known["spans"] = tuple((int(start), int(end)) for start, end in target["spans"])
+    known["synonyms"] = tuple(target["synonyms"])
+    known["alternatives"] = tuple(
+        Alternative(**other | {"synonyms": tuple(other.get("synonyms") or ())})
+        for other in target["alternatives"]
+    )
+    if target["sense"] and (target["confidence"] or 1) < least:
+        known |= dict.fromkeys(_OF_THE_SENSE) | {"synonyms": ()}
+    return Prediction(**known)

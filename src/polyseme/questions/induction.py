@@ -1,0 +1,230 @@
+"""The senses that a word has in a corpus, whatever the dictionary says."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from polyseme.base.products import Matrix
+from polyseme.base.progress import stage
+from polyseme.formats.columns import ReadOptions
+from polyseme.questions.answers import WordsReport
+from polyseme.questions.blocks import Block, Heading, Table
+from polyseme.questions.clustering import (
+    MOST_CLUSTERED,
+    Labels,
+    centres,
+    cluster,
+    landmarks_of,
+    sample_of,
+)
+from polyseme.questions.collocates import collocates
+from polyseme.questions.concordance import bare_target
+from polyseme.questions.drawing import Figure
+from polyseme.questions.maps import MOST_MAPPED
+from polyseme.questions.profiles import (
+    SenseProfile,
+    WordProfile,
+    best_lines,
+    cautions,
+    counted,
+    shares_of,
+)
+from polyseme.questions.settings import Discovering
+from polyseme.questions.survey import Survey
+from polyseme.questions.uses import FEWEST_LINES, Use, distinct, lines_of
+
+# Below this mean fit, a cluster is taken for a sense that the inventory lacks.
+_LEAST_FIT = 0.5
+_FEWEST_FOR_NEW, _DOUBTFUL_LINES, _RANKED = 3, 2, 30
+_HARMLESS_ROLES = {"id", "pos"}
+
+
+@dataclass(frozen=True, repr=False)
+class InducedSenses(WordsReport):
+    """Its table has a row for each use, and is a sheet that `train` takes as it is."""
+
+    title = "Senses induced"
+    columns = ("word", "sense", "text", "start", "end")
+
+    is_ranked: bool
+    _uses: Sequence[Use] = field(compare=False)
+
+    def word_fields(self, word: WordProfile) -> dict[str, Any]:
+        names = ("sense", "count", "nearest", "fit", "is_new", "shares", "collocates")
+        senses = [sense.fields(*names, "typical", "doubtful") for sense in word.senses]
+        return {"uses": word.uses, "outside": word.outside, "senses": senses}
+
+    def summary(self, word: WordProfile) -> str:
+        return counted(word.uses, "use") + f" in {counted(len(word.senses), 'cluster')}" * bool(
+            word.uses
+        )
+
+    def figures(self) -> list[Figure]:
+        return list(filter(None, map(self.map_of, self.words[: self.top])))
+
+    def overview(self) -> Iterator[Block]:
+        if not self.is_ranked:
+            return
+        listed = [word for word in self.words if _is_listed(word)][:_RANKED]
+        yield Heading("Listed words", "by how much of their use no listed sense fits")
+        rows: list[list[str | float]] = [
+            [
+                w.word,
+                w.outside,
+                f"{w.outside:.0%}",
+                f"{w.uses:,}",
+                ", ".join(_strangest(w).collocates[:5]),
+            ]
+            for w in listed
+            if w.outside is not None
+        ]
+        yield Table(
+            ["word", "", "outside", "uses", "near its strangest cluster"], rows, (0, 1, 4), 2
+        )
+        if unlisted := [word for word in self.words if not _is_listed(word)][:_RANKED]:
+            names = ", ".join(f"{word.word} ({word.uses:,})" for word in unlisted)
+            yield Heading("Not listed at all", names)
+
+    def _labelled(self) -> Iterator[tuple[Use, SenseProfile | None]]:
+        senses = {
+            id(use): word.senses[label]
+            for word in self.words
+            for use, label in zip(word.lines, word.labels, strict=True)
+        }
+        if self.is_ranked:
+            return ((use, senses[id(use)]) for word in self.words for use in word.lines)
+        return ((use, senses.get(id(use))) for use in self._uses)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for use, sense in self._labelled():
+            nearest = sense and sense.nearest
+            yield {
+                "word": use.lemma or use.word,
+                "sense": sense and sense.sense,
+                "text": use.text,
+                "start": use.start if sense else None,
+                "end": use.end if sense else None,
+                "form": use.form,
+                "nearest": nearest and nearest.name,
+                "nearest_definition": nearest and nearest.definition,
+                "is_new": sense and sense.is_new,
+                "source": use.source,
+                **{_carried(name): value for name, value in use.metadata.items()},
+            }
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """As `tag` writes them, with the cluster for the sense."""
+        for use, sense in self._labelled():
+            targets = []
+            if sense:
+                span = use.offset + use.start, use.offset + use.end
+                target = bare_target(use.form, span, use.lemma, use.pos)
+                target = replace(target, sense=sense.sense, name=sense.name, basis="model")
+                target = replace(target, definition=sense.gloss, fit=use.fit, query=use.word)
+                targets.append(target.to_dict() | sense.fields("nearest", "is_new"))
+            line = {"source": use.source, "text": use.text, "start": use.offset}
+            yield line | {"targets": targets, "metadata": dict(use.metadata)}
+
+
+def _carried(name: str) -> str:
+    """A column that `train` would mistake for one of ours gets a prefix."""
+    has_role = ReadOptions().roles([name]).keys() - _HARMLESS_ROLES
+    is_ours = name in ("form", "nearest", "nearest_definition", "is_new")
+    return f"input {name}" if has_role or is_ours else name
+
+
+def _is_listed(word: WordProfile) -> bool:
+    return 2 * sum(use.listed is not None for use in word.lines) > len(word.lines)
+
+
+def _strangest(word: WordProfile) -> SenseProfile:
+    return max(word.senses, key=lambda sense: sense.count * (1 - (sense.fit or 0)))
+
+
+def induce_senses(survey: Survey, asking: Discovering) -> InducedSenses:
+    chosen = survey.frequent(asking.min_uses)
+    words = []
+    with stage("Clustering", len(chosen)) as advance:
+        for word in chosen:
+            words.append(induced(word, survey, asking))
+            advance(1)
+    if survey.is_ranked:
+        words.sort(key=lambda word: (not _is_listed(word), -(word.outside or 0), -word.uses))
+    notes = survey.notes + survey.ranking_notes(asking.min_uses)
+    shared = (words, survey.groups, notes, survey.wsd.name, asking.top, asking.seed)
+    return InducedSenses(*shared, survey.is_ranked, survey.rows)
+
+
+def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
+    uses = survey.uses(word)
+    originals = distinct(uses)
+    notes = cautions(uses, originals, survey.groups)
+    if not uses:
+        return WordProfile(word, 0, notes=tuple(notes))
+    points = survey.points(word)
+    firsts, copy_of = lines_of(uses)
+    labels = np.zeros(len(uses), np.intp)
+    if len(firsts) >= FEWEST_LINES or asking.clusters:
+        landmarks = landmarks_of(survey.wsd)
+        found = cluster(
+            points[firsts], n_clusters=asking.clusters, landmarks=landmarks, seed=asking.seed
+        )
+        labels = found[copy_of]
+    else:
+        notes.append("So few lines cannot show its senses, and are left as one cluster.")
+    if len(uses) < survey.total(word):
+        notes.append(f"The figures are of a sample of {counted(len(uses), 'use')}.")
+    elif len(firsts) > MOST_CLUSTERED:
+        notes.append(
+            f"The clusters were found in a sample of {MOST_CLUSTERED:,} lines, "
+            "and each other line went to the nearest."
+        )
+    shares = shares_of(uses, labels, originals, survey.groups, survey.sizes)
+    members = [firsts[labels[firsts] == label] for label in range(len(shares))]
+    near = collocates([[uses[i] for i in own] for own in members])
+    middles = centres(points[firsts], labels[firsts])
+    senses = []
+    for label, own in enumerate(members):
+        name, count = f"{word}#{label + 1}", int((labels == label).sum())
+        typical, doubtful = _telling_lines(uses, points, own, middles, label)
+        sense = SenseProfile(name, name, None, count, shares[label], near[label], typical, doubtful)
+        senses.append(_beside_the_inventory(sense, [uses[i] for i in own]))
+    fit = _mean_fit([uses[i] for i in firsts]) if len(firsts) >= FEWEST_LINES else None
+    on_map = firsts[sample_of(len(firsts), MOST_MAPPED, asking.seed)]
+    return WordProfile(
+        word,
+        survey.total(word),
+        tuple(senses),
+        tuple(notes),
+        outside=None if fit is None else 1 - fit,
+        lines=uses,
+        labels=labels.tolist(),
+        mapped=(on_map, points[on_map].astype(np.float16)) if len(on_map) >= FEWEST_LINES else None,
+    )
+
+
+def _telling_lines(
+    uses: Sequence[Use], points: Matrix, own: Labels, middles: Matrix, label: int
+) -> tuple[tuple[Use, ...], tuple[Use, ...]]:
+    """Those nearest the centre, and those that another cluster has most claim to."""
+    likeness = points[own] @ middles.T
+    margins = likeness[:, label] - np.delete(likeness, label, 1).max(1, initial=0)
+    typical = best_lines([uses[i] for i in own[np.argsort(-likeness[:, label], kind="stable")]])
+    unsure = (uses[i] for i in own[np.argsort(margins, kind="stable")[:_DOUBTFUL_LINES]])
+    return typical, tuple(use for use in unsure if use not in typical)
+
+
+def _mean_fit(uses: Sequence[Use]) -> float | None:
+    fits = [use.fit for use in uses if use.fit is not None]
+    return float(np.mean(fits)) if 2 * len(fits) > len(uses) else None
+
+
+def _beside_the_inventory(sense: SenseProfile, uses: Sequence[Use]) -> SenseProfile:
+    ((nearest, _),) = Counter(use.listed for use in uses).most_common(1)
+    fit = _mean_fit(uses)
+    is_judged = fit is not None and len(uses) >= _FEWEST_FOR_NEW
+    is_new = True if nearest is None else (fit or 0) < _LEAST_FIT if is_judged else None
+    return replace(sense, nearest=nearest, fit=fit, is_new=is_new)

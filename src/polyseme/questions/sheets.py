@@ -1,0 +1,127 @@
+"""Read a sheet of uses: a headword and a line in each row, and perhaps a sense."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from polyseme.base.errors import InputError
+from polyseme.base.words import folded, word_key
+from polyseme.corpora.sheets import whole_words
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.queries import Query, Spellings
+from polyseme.formats.metadata import key_named, of_file, of_row
+from polyseme.formats.sheet import Usage, pos_in, usages_in
+from polyseme.formats.tables import Row
+from polyseme.inventories import Inventory
+from polyseme.languages.readings import detect_language
+from polyseme.questions.uses import Listed, Use
+
+logger = logging.getLogger(__name__)
+
+_LOCATING = ("lemma", "word", "sentence", "left", "right", "start", "end", "span")
+_DOCUMENT_COLUMNS = ("document", "doc", "document_id", "doc_id", "newdoc", "source", "file")
+_DETECTED_FROM = 100
+
+
+def headword(row: Row) -> str:
+    """In a concordance, the word that was asked for."""
+    asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
+    return " ".join(str(asked or row["lemma"] or row["word"]).split())
+
+
+def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, Use]]:
+    """One for each row. If its word cannot be placed, it is reported, and its span is empty."""
+    languages = _languages(rows, wsd)
+    troubles: dict[str, list[str]] = defaultdict(list)
+
+    @cache
+    def spellings_of(word: str) -> Spellings:
+        return Spellings(
+            [word], wsd.pipeline.lexicons.of(languages[word]).inventory, languages[word]
+        )
+
+    for row in rows:
+        word, text, span = headword(row), row["sentence"], (0, 0)
+        query = Query(word, word)
+        try:
+            usage = next(usages_in(row), None)
+            if usage is None or not word_key(word):
+                raise InputError("it has no text" if word_key(word) else "it has no word")
+            ((query,),) = spellings_of(word).queries.values()
+            span, doubt = _placed(usage, query.word, spellings_of(word))
+            text = usage.text
+            if doubt:
+                troubles[doubt].append(row.place)
+        except InputError as error:
+            troubles["its word cannot be placed"].append(f"{row.place} is not used: {error}")
+        inventory = wsd.pipeline.lexicons.of(languages[word]).inventory
+        metadata = metadata_of(row)
+        column = next(filter(None, (key_named(metadata, n) for n in _DOCUMENT_COLUMNS)), "")
+        yield (
+            row,
+            Use(
+                word,
+                text,
+                *span,
+                source=f"{row.file}:{row.number}",
+                lemma=query.word,
+                pos=query.pos or (pos_in(row["pos"]) if row["pos"] else None),
+                listed=_listed(query.word, " ".join(row["sense"].split()), inventory),
+                language=languages[word],
+                document=(metadata[column] or row.place, metadata.get("newdoc")),
+                metadata=metadata,
+            ),
+        )
+    for doubt, places in troubles.items():
+        first = places[0] if "placed" in doubt else f"{places[0]}: {doubt}"
+        more = f" So it is with {len(places) - 1:,} more rows." * (len(places) > 1)
+        logger.warning("%s.%s", first, more)
+
+
+def _languages(rows: Sequence[Row], wsd: Disambiguator) -> dict[str, str]:
+    """One line is too short to tell its language by, so each word's lines are taken together."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        if len(own := texts[headword(row)]) < _DETECTED_FROM:
+            own.append(row["sentence"] or row["left"] + row["right"])
+    return {word: wsd.language or detect_language(" ".join(own)) for word, own in texts.items()}
+
+
+def metadata_of(row: Row) -> dict[str, str]:
+    locating = {row.header[row.roles[role]] for role in _LOCATING if role in row.roles}
+    cells = (
+        of_row(row)
+        if "sentence" in row.roles
+        else dict(zip(row.header, map(str, row.values), strict=True))
+    )
+    return of_file(row.file) | {name: cell for name, cell in cells.items() if name not in locating}
+
+
+def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
+    sense = inventory.named(word, label) if label and not label.isdigit() else None
+    if sense is None:
+        return Listed(label, label) if label else None
+    about = inventory.describe(sense)
+    return Listed(sense.key, about.name or sense.key, about.definition)
+
+
+def _placed(usage: Usage, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:
+    """The word's span, and any reason to doubt it."""
+    found = [(match.start, match.end) for match in spellings.matcher.find(usage.text)]
+    marked = [(a, b) for a, b in found if any(a < end and start < b for start, end in usage.spans)]
+    if marked:
+        return marked[0], ""
+    if usage.spans and not (found and usage.given_by == "marks"):
+        start, end = whole_words(usage.text, usage.spans[0])
+        form = folded(usage.text[start:end])
+        is_akin = usage.given_by == "column" or form[:1] == folded(word)[:1]
+        if word_key(form) and (is_akin or not found):
+            return (start, end), ""
+        if found:
+            nearest = min(found, key=lambda span: abs(span[0] - start))
+            return nearest, "its offsets miss the word, so the nearest occurrence is taken"
+    if not found:
+        raise InputError(f"{word!r} was not found in {usage.text.strip()[:60]!r}")
+    several = "the word occurs more than once and is not [marked], so the first is taken"
+    return found[0], several * (len(found) > 1)
