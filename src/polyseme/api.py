@@ -53,7 +53,12 @@ def train(
 
 
 def evaluate(
-    model: Disambiguator | ModelName, data: Data, *, raw: bool = False, **options: Any
+    model: Disambiguator | ModelName,
+    data: Data,
+    *,
+    raw: bool = False,
+    coarse: str | None = None,
+    **options: Any,
 ) -> Evaluation:
     """Measure a model on dicts, a DataFrame, a labelled file or a named data set."""
     corpora, rows = paths_and_rows(data)
@@ -63,6 +68,6 @@ def evaluate(
     if options:
         raise TypeError(f"evaluate() got an unexpected keyword argument '{next(iter(options))}'")
     wsd = model if isinstance(model, Disambiguator) else Disambiguator.load(model)
-    report = judge(wsd, rows or corpus_path(corpora[0]), reading, raw=raw)
+    report = judge(wsd, rows or corpus_path(corpora[0]), reading, raw=raw, coarse=coarse)
     scores = (report[name] for name in ("precision", "recall", "f1", "n", "answered", "signature"))
     return Evaluation(*scores, _report=report)  # type: ignore[misc]

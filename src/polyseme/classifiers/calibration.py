@@ -20,10 +20,13 @@ class Calibration:
 
     One t for all words is too timid on some and too bold on others, so ln t = `sharpness` · (1,
     ln of the largest |s|, ln of the number of candidates, ln of the winner's sense number).
+
+    `fitness` holds the weights that tell whether any candidate fits, if they have been learned.
     """
 
     sharpness: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
     power: float = 1.0
+    fitness: Sequence[float] = ()
 
     def probabilities(self, scores: Scores) -> Scores:
         return np.array(self.chances(scores.tolist()))

@@ -18,6 +18,7 @@ Rows: TypeAlias = "sparse.csr_array | NDArray[Any]"
 # More would cost space once compressed, and gain nothing on held-out SemCor.
 _LEVELS = 63
 _STEPS_IN_UNIT_LENGTH = 64
+_SCORED_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ class LinearClassifier:
         """The score of labels[i] for row i of the features."""
         sums = (features * self.weights[labels]).sum(axis=1, dtype=np.float64) * self.scales[labels]
         return np.asarray(sums if self.biases is None else sums + self.biases[labels])
+
+    def pair_scores(
+        self, features: Rows, rows: NDArray[np.intp], labels: NDArray[np.intp]
+    ) -> NDArray[np.float64]:
+        """The score of labels[i] for features[rows[i]], in blocks that fit the cache."""
+        blocks = (slice(i, i + _SCORED_AT_ONCE) for i in range(0, len(rows), _SCORED_AT_ONCE))
+        return np.concatenate([self.scores(features[rows[b]], labels[b]) for b in blocks])
 
     def only(self, labels: set[int]) -> "LinearClassifier":
         """Without the weights of any other label."""

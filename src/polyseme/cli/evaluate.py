@@ -9,7 +9,7 @@ from polyseme.base.escaping import json_text, printable
 from polyseme.cli.options import Json
 from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.tables import percent, print_table
-from polyseme.disambiguator.settings import Loading
+from polyseme.disambiguator.settings import Coarse, Loading
 
 _HEADINGS = ("", "n", "precision", "recall", "F1")
 
@@ -35,6 +35,7 @@ def evaluate(
         bool,
         typer.Option("--raw", help="Tag it as plain text, with no gold spans, lemmas or tags."),
     ] = False,
+    coarse: Coarse = None,
     as_json: Json = False,
 ) -> None:
     """Measure a model on a labelled corpus."""
@@ -44,7 +45,7 @@ def evaluate(
 
     path = corpus_path(corpus)
     corpus_format(path, reading)
-    report = judge(Disambiguator.opened(loading), path, reading, raw=raw)
+    report = judge(Disambiguator.opened(loading), path, reading, raw=raw, coarse=coarse)
     if as_json:
         typer.echo(json_text(report, indent=2))
         return
@@ -67,12 +68,13 @@ def score(
     against: Annotated[
         Path | None, typer.Option(metavar="OTHER", help="Test the difference from this system.")
     ] = None,
+    coarse: Coarse = None,
     as_json: Json = False,
 ) -> None:
     """Score a key file, as the official scorer does."""
     from polyseme.evaluation.scoring import score_files
 
-    report = score_files(gold, system, against)
+    report = score_files(gold, system, against, coarse)
     if as_json:
         typer.echo(json_text(report, indent=2))
         return

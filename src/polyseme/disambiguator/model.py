@@ -25,6 +25,7 @@ from polyseme.base.results import (
 from polyseme.base.text import UNTAGGED, Sentence, Target, universal_tag
 from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator import storage
+from polyseme.disambiguator.language_check import language_check
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.selection import EVERYTHING, Selection
@@ -54,6 +55,7 @@ class Disambiguator:
     def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
         self.parts, self.loading = parts, loading
         self.pipeline = Pipeline(parts, name, loading)
+        self._check_language = language_check(parts, self.pipeline.lexicons, name)
 
     @classmethod
     def load(
@@ -112,14 +114,20 @@ class Disambiguator:
         return next(self.stream([text], words=words, **answering))
 
     def stream(
-        self, texts: Iterable[Text], *, words: Words = None, min_confidence: float = 0
+        self,
+        texts: Iterable[Text],
+        *,
+        words: Words = None,
+        min_confidence: float = 0,
+        min_fit: float = 0,
+        coarse: str | None = None,
     ) -> Iterator[Document]:
         """A document for each text, in order. Texts are read some 12,000 words ahead."""
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         if hasattr(texts, "columns"):
             raise InputError('Give one column of the table, as in frame["text"].')
-        selection = Selection.of(words, Answering(min_confidence))
+        selection = Selection.of(words, Answering(min_confidence, min_fit, coarse))
         documents = self.tag_documents(
             map(given, texts), lambda text: text.sentences(self.language), selection
         )
@@ -145,7 +153,7 @@ class Disambiguator:
         """For the doors, whose readers give sentences."""
         if self.language:
             selection.check(self.pipeline.lexicons.of().inventory)
-        return selection.tag(self.pipeline, sentences, keeps_all=keeps_all)
+        return selection.tag(self.pipeline, self._check_language(sentences), keeps_all=keeps_all)
 
     def tag_documents(
         self,
@@ -222,6 +230,7 @@ class Disambiguator:
     ) -> tuple[Sentence, Vectors, Mention, Prediction]:
         pipeline = self.pipeline
         sentence, tokens = self._around(text, start, end)
+        (sentence,) = self._check_language([sentence])
         (vectors,) = token_vectors(pipeline.encoder, [sentence])
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))

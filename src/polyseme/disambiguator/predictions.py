@@ -1,14 +1,21 @@
 """Turn a mention and its scores into the answer that users see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
 
 from polyseme.base.results import Alternative, Basis, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
+from polyseme.classifiers.calibration import Calibration
+from polyseme.classifiers.fitness import fitness
+from polyseme.disambiguator.coarse import ClassOf, classes, merged
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.settings import Answering
 from polyseme.encoders import Vectors
 from polyseme.finders import Mention
-from polyseme.inventories import Description
+from polyseme.finders.scorer import Scorer, features_of
+from polyseme.inventories import Description, Sense
 
 Case = tuple[Sentence, Mention, Vectors]
 """A mention in its sentence, with the vector of its span."""
@@ -27,41 +34,63 @@ def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, in
 
 def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> list[Prediction]:
     """Each answer depends on its own case alone."""
-    ambiguous = [(vector, m.candidates) for _, m, vector in cases if len(m.candidates) > 1]
-    scores = iter(lexicon.scorer.scores(*zip(*ambiguous, strict=True)) if ambiguous else ())
-    return [
-        _prediction(
-            sentence,
-            mention,
-            next(scores).tolist() if len(mention.candidates) > 1 else None,
-            lexicon,
-            answering,
+    scorer = lexicon.scorer
+    # An only sense needs no score, unless its fit is to be judged.
+    fewest = 1 if scorer.calibration.fitness else 2
+    judged = _judged([case for case in cases if len(case[1].candidates) >= fewest], scorer)
+    class_of = classes(answering.coarse, lexicon) if answering.coarse else None
+    predictions = []
+    for sentence, mention, _ in cases:
+        scores, fit = next(judged) if len(mention.candidates) >= fewest else ([], None)
+        basis, ranked = _ranked(mention.candidates, scores, scorer.calibration)
+        ranked = merged(ranked, class_of) if class_of else ranked
+        predictions.append(
+            _prediction(sentence, mention, basis, ranked, fit, lexicon, answering, class_of)
         )
-        for sentence, mention, _ in cases
-    ]
+    return predictions
+
+
+def _judged(cases: Sequence[Case], scorer: Scorer) -> Iterator[tuple[list[float], float | None]]:
+    """Each case's scores, and the chance that any of its candidates fits."""
+    features = features_of([vector for _, _, vector in cases], scorer.transformer)
+    senses = [sense for _, mention, _ in cases for sense in mention.candidates]
+    sizes = np.array([len(mention.candidates) for _, mention, _ in cases])
+    labels = np.array([sense.label for sense in senses])
+    scores = scorer.classifier.pair_scores(features, np.arange(len(cases)).repeat(sizes), labels)
+    fits = [None] * len(cases)
+    if weights := scorer.calibration.fitness:
+        fits = fitness(weights, scorer.classifier, features, scores, labels, sizes).tolist()
+    totals = iter((scores + np.array([sense.prior for sense in senses])).tolist())
+    for size, fit in zip(sizes.tolist(), fits, strict=True):
+        yield list(islice(totals, size)), fit
+
+
+def _ranked(
+    candidates: Sequence[Sense], scores: list[float], calibration: Calibration
+) -> tuple[Basis, list[tuple[Sense, float]]]:
+    """Ties go to the earlier sense."""
+    if len(candidates) < 2:
+        return "only-sense" if candidates else "unknown-word", [(s, 1.0) for s in candidates]
+    chances = calibration.chances(scores)
+    order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+    return "model" if any(scores) else "first-sense", [(candidates[i], chances[i]) for i in order]
 
 
 def _prediction(
     sentence: Sentence,
     mention: Mention,
-    scores: list[float] | None,
+    basis: Basis,
+    ranked: list[tuple[Sense, float]],
+    fit: float | None,
     lexicon: Lexicon,
     answering: Answering,
+    class_of: ClassOf | None,
 ) -> Prediction:
-    """`scores` is None unless there are several candidates. Ties go to the earlier sense."""
-    target, candidates, describe = mention.target, mention.candidates, lexicon.inventory.describe
-    basis: Basis
-    if scores is None:
-        basis = "only-sense" if candidates else "unknown-word"
-        ranked = [(sense, 1.0) for sense in candidates]
-    else:
-        basis = "model" if any(scores) else "first-sense"
-        chances = lexicon.scorer.calibration.chances(scores)
-        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-        ranked = [(candidates[i], chances[i]) for i in order]
+    target, describe = mention.target, lexicon.inventory.describe
     best, confidence = ranked[0] if ranked else (None, None)
     # With no answer, the best sense is the first alternative.
-    answer = best if (confidence or 0) >= answering.min_confidence else None
+    is_sure = (confidence or 0) >= answering.min_confidence
+    answer = best if is_sure and (fit is None or fit >= answering.min_fit) else None
     about = describe(answer) if answer else _NOTHING
     alternatives = []
     for sense, chance in ranked[answer is not None :]:
@@ -98,6 +127,8 @@ def _prediction(
         id=target.id,
         ili=about.ili,
         oewn=about.oewn,
+        fit=fit,
+        group=class_of(answer) if class_of and answer else None,
         query=mention.query,
         own_name=about.own_name,
         guessed=bool(answer and answer.guessed),

@@ -4,9 +4,14 @@ import os
 from dataclasses import dataclass
 from typing import Annotated
 
+from polyseme.base.errors import InputError
 from polyseme.base.options import Option, Options
 
 ModelName = str | os.PathLike[str] | None
+SUPERSENSES, GROUPS = "supersenses", "groups"
+Coarse = Annotated[
+    str | None, Option("KIND", "Choose among `supersenses`, or `groups` of close senses.")
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Loading(Running):
 @dataclass(frozen=True)
 class Answering(Options):
     min_confidence: Annotated[float, Option("P", "Give no sense below this confidence.", 0, 1)] = 0
+    min_fit: Annotated[
+        float, Option("P", "Give no sense where the chance that any fits is below this.", 0, 1)
+    ] = 0
+    coarse: Coarse = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.coarse not in (None, SUPERSENSES, GROUPS):
+            raise InputError(f"--coarse takes {SUPERSENSES} or {GROUPS}, not {self.coarse!r}.")
 
 
 EVERY_ANSWER = Answering()

@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
-from itertools import tee
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.metrics import calibration_error, credit, score
 from polyseme.base.progress import stage
-from polyseme.base.results import Prediction
+from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import word_key
 from polyseme.corpora.given import GivenRows
-from polyseme.corpora.gold import GoldSenses
+from polyseme.corpora.gold import GoldSenses, synset_in
 from polyseme.corpora.reading import (
     corpus_files,
     corpus_format,
@@ -25,9 +25,12 @@ from polyseme.corpora.reading import (
     read_with_senses,
 )
 from polyseme.corpora.sheets import language_of, read_sheets, usages
+from polyseme.disambiguator.coarse import ClassOf, classes
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.predictions import spans_of
+from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.settings import Answering
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.evaluation.signatures import signature
 from polyseme.formats.columns import ReadOptions
@@ -35,8 +38,11 @@ from polyseme.formats.conllu import column_labels
 from polyseme.formats.conllu_columns import Column
 from polyseme.formats.raganato import corpus_name
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
-from polyseme.inventories.sense_keys import LETTER_OF_POS, lemma_of_key
+from polyseme.inventories import Sense
+from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.languages.readings import detect_language
+from polyseme.languages.sentences import split_sentences
 
 Report = dict[str, Any]
 
@@ -57,25 +63,34 @@ class _Outcome:
 
 
 def judge(
-    wsd: Disambiguator, source: Path | GivenRows, options: ReadOptions, *, raw: bool = False
+    wsd: Disambiguator,
+    source: Path | GivenRows,
+    options: ReadOptions,
+    *,
+    raw: bool = False,
+    coarse: str | None = None,
 ) -> Report:
     pipeline, path = wsd.pipeline, Path(str(source))
     found = corpus_format(source, options) if isinstance(source, Path) else Format.JSONL
     is_treebank = found is Format.CONLLU
-    if is_treebank and raw:
-        raise InputError(f"{path}: --raw needs gold senses, and a treebank has none.")
+    if is_treebank and (raw or coarse):
+        raise InputError(
+            f"{path}: {'--raw' if raw else '--coarse'} needs gold senses, and a treebank has none."
+        )
     if column := wsd.parts.inventory.column:
         outcomes = list(_judge_labels(wsd, path, Column.named(column)))
     elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
     elif found in WORDNET_CORPORA:
-        outcomes = list(_judge_senses(wsd, _counted(lambda: read_with_senses(path)), path, raw))
+        outcomes = list(
+            _judge_senses(wsd, _counted(lambda: read_with_senses(path)), path, raw, coarse)
+        )
     else:
         sheets = read_sheets(
             corpus_files(path) if source == path else [source], options, wsd.language
         )
         sentences = [sentence for _, sentence in usages(sheets, language_of(sheets, wsd.language))]
-        outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw))
+        outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw, coarse))
     if not outcomes:
         raise InputError(f"{path}: it has no labelled words to evaluate on.")
     report = _summary(outcomes) | {
@@ -100,6 +115,7 @@ def judge(
         "inventory": wsd.loading.inventory and Path(wsd.loading.inventory).name,
         "guesses": None if wsd.loading.guess else "none",
         "corpus": corpus_name(path),
+        "coarse": coarse,
         "input": "raw" if raw else "gold",
     }
     return report | {"signature": signature(settings)}
@@ -147,49 +163,76 @@ def _judge_labels(wsd: Disambiguator, path: Path, column: Column) -> Iterator[_O
 
 
 def _judge_senses(
-    wsd: Disambiguator, corpus: Iterable[Sentence], path: Path, raw: bool
+    wsd: Disambiguator, corpus: Iterable[Sentence], path: Path, raw: bool, coarse: str | None
 ) -> Iterator[_Outcome]:
-    golds = cache(lambda language: GoldSenses(wsd.pipeline.lexicons.of(language).inventory))
+    @cache
+    def marker(language: str | None) -> tuple[GoldSenses, ClassOf]:
+        lexicon = wsd.pipeline.lexicons.of(language)
+        class_of = classes(coarse, lexicon) if coarse else lambda sense: sense.key
+        return GoldSenses(lexicon.inventory), class_of
+
     languages = set()
+    selection = Selection.of(None, Answering(coarse=coarse))
     sentences, ahead = tee(sentence for sentence in corpus if sentence.tokens)
-    if raw:
-        # Each sentence's text is tagged as a document of its own, and may be split further.
-        answers = (doc.targets for doc in wsd.stream(sentence.text for sentence in ahead))
-    else:
-        answers = (own for _, own in wsd.tag(ahead))
-    for sentence, predictions in zip(sentences, answers, strict=True):
-        shift, gold = sentence.start if raw else 0, golds(sentence.language)
-        languages.add(sentence.language)
+    tagged = _tag_as_raw(wsd, ahead, selection) if raw else wsd.tag(ahead, selection)
+    for sentence, (read, predictions) in zip(sentences, tagged, strict=True):
+        shift, (gold, class_of) = sentence.start if raw else 0, marker(read.language)
+        languages.add(read.language)
         for number, target in enumerate(sentence.targets or ()):
-            keys = [sense.key for sense in gold.of(target)]
+            senses = gold.of(target)
             start, end = (at - shift for at in spans_of(sentence, target.tokens)[0])
             if raw:
                 near = [p for p in predictions if any(a < end and b > start for a, b in p.spans)]
                 found = next((p for p in near if (p.start, p.end) == (start, end)), None)
             else:
                 near, found = [], predictions[number]
-            earned = credit(keys, [found.sense] if found and found.sense else [])
+            # Where the gold is a synset, a sense that was guessed or has another lemma may be it.
+            right = {*map(class_of, senses), *filter(None, map(synset_in, target.gold))}
+            earned = None
+            if found and found.sense:
+                earned = float(bool(right & {found.group or found.sense, synset_in(found.synset)}))
             pos = found.pos if found and target.pos == UNTAGGED else target.pos
-            first = [sense.key for sense in gold.inventory.senses(target.lemma, pos)[:1]]
+            first = [class_of(sense) for sense in gold.inventory.senses(target.lemma, pos)[:1]]
             prefix = _DATASET_PREFIX.match(target.id or "")
             yield _Outcome(
                 prefix[1] if prefix else corpus_name(path),
                 pos,
                 earned,
-                credit(keys, first),
+                credit(right, first),
                 found.confidence if found and found.alternatives else None,
-                None if earned else _loss(target, keys, found, bool(near)),
+                None if earned else _loss(target, senses, found, bool(near)),
             )
     for language in languages:
-        golds(language).report(path, "never counted as right")
+        marker(language)[0].report(path, "never counted as right")
 
 
-def _loss(target: Target, keys: list[str], found: Prediction | None, is_overlapped: bool) -> str:
+def _tag_as_raw(
+    wsd: Disambiguator, sentences: Iterable[Sentence], selection: Selection
+) -> Iterator[Tagged]:
+    """Each sentence's text is tagged by itself, and may be split further.
+
+    Unless the model has a language, that is detected from the whole of its document.
+    """
+
+    def texts() -> Iterator[Sentence]:
+        for _, group in groupby(sentences, lambda sentence: sentence.source):
+            own = [sentence.text.replace("_", " ") for sentence in group]
+            language = wsd.language or detect_language(" ".join(own))
+            yield from (Sentence(text, (), language=language) for text in own)
+
+    def split(whole: Sentence) -> Iterator[Sentence]:
+        return split_sentences([whole.text], language=whole.language)
+
+    for whole, tagged in wsd.tag_documents(texts(), split, selection):
+        yield whole, [prediction for _, own in tagged for prediction in own]
+
+
+def _loss(target: Target, gold: list[Sense], found: Prediction | None, is_overlapped: bool) -> str:
     """The first step that went wrong. A word that was taken for a function word is a POS error."""
     if found is None:
         return "span" if is_overlapped or "_" in target.lemma else "pos"
     if target.pos != UNTAGGED and LETTER_OF_POS.get(found.pos) != LETTER_OF_POS.get(target.pos):
         return "pos"
-    if word_key(found.lemma) not in map(word_key, [target.lemma, *map(lemma_of_key, keys)]):
+    if word_key(found.lemma) not in map(word_key, [target.lemma, *(sense.lemma for sense in gold)]):
         return "lemma"
     return "sense"

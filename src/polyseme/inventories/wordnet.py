@@ -137,8 +137,12 @@ class WordNet(Inventory):
     def named(self, lemma: str, label: str) -> Sense | None:
         """By its key, or by a name such as bank.n.01."""
         senses = (sense for own in self.entries(_spelled(lemma)).values() for sense in own)
-        by_name = (sense for sense in senses if self.describe(sense).name == label.lower())
+        by_name = (sense for sense in senses if label.lower() in self._names(sense))
         return self.sense(label) if "%" in label else next(by_name, None)
+
+    def _names(self, sense: Sense) -> tuple[str | None, ...]:
+        about = self.describe(sense)
+        return about.name, about.own_name
 
     def sense(self, key: str) -> Sense | None:
         lines = _starting_with(self.tables.senses, f"{canonical_key(key)} ")

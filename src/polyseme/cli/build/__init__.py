@@ -2,9 +2,9 @@
 
 import typer
 
-from polyseme.cli.build import space
+from polyseme.cli.build import fit, space
 from polyseme.cli.groups import command
 
 app = typer.Typer(no_args_is_help=True, help="Rebuild what the package ships.")
-for _function in (space.space, space.wordnet):
+for _function in (space.space, space.wordnet, fit.fit):
     app.command()(command(_function))

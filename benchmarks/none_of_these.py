@@ -1,0 +1,62 @@
+"""How well `fit` tells that the right sense is not listed: it is hidden from ALL's targets.
+
+Each AUC is over the targets that keep a candidate, seen once whole and once with it hidden.
+"""
+
+import sys
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import polyseme
+from polyseme.base.metrics import calibration_error
+from polyseme.classifiers.fitness import MISSING_SHARE
+from polyseme.corpora.examples import examples
+from polyseme.corpora.reading import corpus_path, read_with_senses
+from polyseme.disambiguator.coarse import classes
+from polyseme.disambiguator.predictions import predict
+from polyseme.disambiguator.settings import EVERY_ANSWER
+from polyseme.finders import Mention
+from polyseme.languages.neighbours import with_neighbours
+from polyseme.training.fitness import contests
+
+
+def main(model: str = "en-small", corpus: str = "ALL") -> None:
+    wsd = polyseme.load(model, language="en")
+    lexicon = wsd.pipeline.lexicons.of("en")
+    sentences = list(with_neighbours(read_with_senses(corpus_path(corpus)), wsd.parts.context))
+    found = list(examples(wsd.pipeline.encoder, sentences))
+    every = contests(lexicon, sentences)
+
+    def fits(hidden: list[np.ndarray]) -> np.ndarray:
+        cases = []
+        for it, mask in zip(found, hidden, strict=True):
+            senses = lexicon.inventory.senses(it.target.lemma, it.target.pos)
+            kept = tuple(
+                sense for sense, is_hidden in zip(senses, mask, strict=True) if not is_hidden
+            )
+            cases.append((it.sentence, Mention(it.target, kept), it.vector))
+        return np.array([own.fit for own in predict(cases, lexicon, EVERY_ANSWER)], float)
+
+    whole, missing = fits([np.zeros_like(contest.right) for contest in every]), []
+    for name, masks in (("sense", "right"), ("supersense", "akin")):
+        without = fits([getattr(contest, masks) for contest in every])
+        kept = ~np.isnan(without)
+        area = roc_auc_score(np.repeat([1, 0], kept.sum()), [*whole[kept], *without[kept]])
+        print(f"gold {name} hidden: AUC {area:.3f} on {kept.sum():,} targets")
+        missing += without[kept].tolist()
+    size = round(len(whole) * MISSING_SHARE / (1 - MISSING_SHARE))
+    drawn = np.random.default_rng(0).choice(missing, size, replace=False)
+    error = calibration_error([*whole, *drawn], [True] * len(whole) + [False] * size)
+    print(f"calibration error, with {MISSING_SHARE:.0%} hidden: {error:.3f}")
+    print(
+        f"fit under 0.5: {np.mean(whole < 0.5):.1%} of whole, {np.mean(drawn < 0.5):.1%} of hidden"
+    )
+
+    groups = classes("groups", lexicon)
+    senses = (lexicon.inventory.senses(it.target.lemma, it.target.pos) for it in found)
+    print(f"groups for a target: {np.mean([len(set(map(groups, own))) for own in senses]):.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,25 @@
+"""`polyseme build fit`."""
+
+from typing import Annotated
+
+import typer
+
+from polyseme.cli.build.space import Folder
+from polyseme.disambiguator.settings import Loading
+
+
+def fit(
+    corpus: Annotated[str, typer.Argument(metavar="CORPUS", help="The model's first corpus.")],
+    output: Folder,
+    loading: Loading,
+    stride: Annotated[int, typer.Option(min=1, metavar="N", help="Read one sentence in N.")] = 1,
+) -> None:
+    """Teach a prototypes model to tell when no listed sense fits. It replaces a model in DIR."""
+    from polyseme.disambiguator import storage
+    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.training.fitness import with_fitness
+
+    storage.check_destination(output, overwrite=True)
+    storage.save(
+        with_fitness(Disambiguator.opened(loading), corpus, stride), output, overwrite=True
+    )

@@ -1,0 +1,49 @@
+"""Teach a model of prototypes to tell when no listed sense fits."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from polyseme.base.errors import InputError
+from polyseme.base.progress import counted, stage
+from polyseme.base.text import Sentence
+from polyseme.classifiers.fitness import Contest, learn_fitness
+from polyseme.corpora.gold import GoldSenses
+from polyseme.corpora.reading import corpus_path
+from polyseme.disambiguator.lexicons import Lexicon
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.parts import Parts
+from polyseme.languages.neighbours import with_neighbours
+from polyseme.training.sources import SenseCorpus
+
+
+def contests(lexicon: Lexicon, sentences: Iterable[Sentence]) -> list[Contest]:
+    """One for each target."""
+    inventory, gold = lexicon.inventory, GoldSenses(lexicon.inventory)
+    found = []
+    for target in (target for sentence in sentences for target in sentence.targets or ()):
+        senses = inventory.senses(target.lemma, target.pos)
+        labels = np.array([sense.label for sense in senses], np.intp)
+        right = np.isin(labels, [sense.label for sense in gold.of(target)])
+        kinds = np.array([inventory.describe(sense).supersense for sense in senses], str)
+        found.append(Contest(labels, right, np.isin(kinds, kinds[right])))
+    return found
+
+
+def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
+    """Learned from one in `stride` of the sentences that training held out of the corpus."""
+    parts, lexicon = wsd.parts, wsd.pipeline.lexicons.of("en")
+    if not (parts.projection and lexicon.inventory.wordnet):
+        raise InputError(f"{wsd.name} is not a prototypes model of WordNet's senses.")
+    read = SenseCorpus(corpus, corpus_path(corpus), lexicon.inventory.wordnet, main=True, seed=0)
+    held_out = (sentence for sentence, is_held_out in read.marked() if is_held_out)
+    sentences = list(with_neighbours(held_out, parts.context))[::stride]
+    every = contests(lexicon, sentences)
+    rows = [row for row, contest in enumerate(every) if contest.right.any()]
+    if all(every[row].right.all() for row in rows):
+        raise InputError(f"{corpus}: its held-out part has no ambiguous word to learn from.")
+    with stage("Reading the held-out sentences", len(sentences)) as advance:
+        points = wsd.points(counted(sentences, advance))
+    weights = learn_fitness(lexicon.scorer.classifier, points[rows], [every[row] for row in rows])
+    return replace(parts, calibration=replace(parts.calibration, fitness=weights))
