@@ -1,5 +1,7 @@
 """The errors that a user can mend. Each message says what is wrong, where, and what to do."""
 
+import sys
+
 
 class PolysemeError(Exception):
     """Base of every error that polyseme raises on purpose."""
@@ -19,7 +21,9 @@ class ResourceError(PolysemeError):
 
 def missing_extra(extra: str, purpose: str) -> ResourceError:
     """The error for an optional dependency that is not installed."""
+    # Windows's command prompt knows only double quotes.
+    quote = '"' if sys.platform == "win32" else "'"
     return ResourceError(
         f"{purpose} needs the '{extra}' extra. "
-        f"In a clone of polyseme, run: pip install '.[{extra}]'"
+        f"In a clone of polyseme, run: pip install {quote}.[{extra}]{quote}"
     )

@@ -107,11 +107,11 @@ class Prediction:
 
     def to_nltk(self) -> Any:
         """NLTK's `Synset`, or None if there is no sense."""
-        return nltk_synset(self.sense) if self.sense else None
+        return nltk_synset(self.sense, self.synset) if self.sense else None
 
     def to_wn(self, wordnet: Any = None) -> Any:
         """The synset in a `wn.Wordnet`, by default in any installed; None if there is no sense."""
-        return wn_synset(self.sense, self.lemma, wordnet) if self.sense else None
+        return wn_synset(self.sense, self.lemma, wordnet, self.ili) if self.sense else None
 
 
 Tagged = tuple[Sentence, list[Prediction]]

@@ -38,6 +38,7 @@ from polyseme.languages.sentences import sentence_around
 
 if TYPE_CHECKING:
     from polyseme.disambiguator.explanation import Explainer
+    from polyseme.disambiguator.files import PathName, Paths
     from polyseme.training.review import Review
 
 D = TypeVar("D")
@@ -132,6 +133,21 @@ class Disambiguator:
             map(given, texts), lambda text: text.sentences(self.language), selection
         )
         return (_document(text.text, tagged) for text, tagged in documents)
+
+    def stream_files(self, paths: "Paths", **options: Any) -> Iterator[TaggedSentence]:
+        """The sentences of files and folders. The options are those of `polyseme tag`."""
+        # The readers would add to the start of every program that tags only strings.
+        from polyseme.disambiguator.files import FileJob
+
+        return FileJob.of(paths, **options).stream(self)
+
+    def tag_files(
+        self, paths: "Paths", output: "PathName", *, format: str | None = None, **options: Any
+    ) -> None:
+        """As `polyseme tag PATHS -o OUTPUT`. A final slash makes the output a folder."""
+        from polyseme.disambiguator.files import FileJob
+
+        FileJob.of(paths, output, format, **options).run(self)
 
     def to_frame(self, texts: Iterable[Text], **options: Any) -> Any:
         """A pandas DataFrame with a row for each target. `row` is its text's index."""

@@ -18,8 +18,8 @@ from polyseme.base.words import word_key
 from polyseme.corpora.given import GivenRows
 from polyseme.corpora.gold import GoldSenses, synset_in
 from polyseme.corpora.reading import (
-    corpus_files,
     corpus_format,
+    labelled_files,
     read_token_labels,
     read_treebank,
     read_with_senses,
@@ -87,7 +87,7 @@ def judge(
         )
     else:
         sheets = read_sheets(
-            corpus_files(path) if source == path else [source], options, wsd.language
+            labelled_files(path) if source == path else [source], options, wsd.language
         )
         sentences = [sentence for _, sentence in usages(sheets, language_of(sheets, wsd.language))]
         outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw, coarse))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from polyseme.base.locations import cache_root
 from polyseme.base.products import Matrix
@@ -15,6 +16,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _ANY_ORDER = {"reassoc", "contract", "nsz"}
 _TILE_ROWS, _TILE_COLUMNS = 4, 3
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """What is damaged is compiled again, and what cannot be kept is used all the same."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, result)
 
 
 def compiled(function: F, *, sums_in_any_order: bool = False) -> F:
@@ -27,12 +44,12 @@ def compiled(function: F, *, sums_in_any_order: bool = False) -> F:
     kernel = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
     config: Any = numba.config
     users_folder = config.CACHE_DIR
-    # The install may be read-only. Numba reads this setting once, in enable_caching.
+    # The install may be read-only. Numba reads this setting once, as a cache is made.
     config.CACHE_DIR = users_folder or str(cache_root() / "compiled")
     try:
         # With nowhere to write, compiling on every run is slow but right.
         with contextlib.suppress(RuntimeError):
-            kernel.enable_caching()
+            kernel._cache = _ForgivingCache(function)
     finally:
         config.CACHE_DIR = users_folder
     return cast(F, kernel)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from polyseme.base.errors import InputError
 from polyseme.corpora.given import GivenRows
-from polyseme.corpora.reading import corpus_files, corpus_format, corpus_path, format_of
+from polyseme.corpora.reading import corpus_format, corpus_path, format_of, labelled_files
 from polyseme.corpora.sheets import read_sheets
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.settings import Running
@@ -53,7 +53,7 @@ def train(
     if inventory and not is_wordnet:
         format_of(Path(inventory), recipe.reading)
         sheets.append(Path(inventory))
-    sources: list[Path | GivenRows] = [file for path in sheets for file in corpus_files(path)]
+    sources: list[Path | GivenRows] = [file for path in sheets for file in labelled_files(path)]
     sources += [rows] if rows else []
     if sources and (n_corpora or is_wordnet):
         raise InputError(
