@@ -11,6 +11,7 @@ from polyseme.base.results import Alternative, Document, ListedSense, Prediction
 if TYPE_CHECKING:
     from polyseme.api import Evaluation, evaluate, train
     from polyseme.disambiguator.model import Disambiguator
+    from polyseme.questions.api import compare, concordance, count, induce
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,7 +28,11 @@ __all__ = [
     "ResourceError",
     "TaggedSentence",
     "__version__",
+    "compare",
+    "concordance",
+    "count",
     "evaluate",
+    "induce",
     "load",
     "train",
 ]
@@ -35,6 +40,7 @@ __all__ = [
 _IMPORTED_LATE = {
     "Disambiguator": "disambiguator.model",
     **dict.fromkeys(("Evaluation", "evaluate", "train"), "api"),
+    **dict.fromkeys(("compare", "concordance", "count", "induce"), "questions.api"),
 }
 
 
