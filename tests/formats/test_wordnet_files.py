@@ -2,7 +2,7 @@ import gzip
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.base.errors import InputError
@@ -11,6 +11,11 @@ from polyseme.formats.supplement import read_supplement
 from polyseme.formats.wn_lmf import read_lmf_listings, read_wn_lmf
 
 TAB = "# Mini\tspa\t\tCC0\n08420278-n\tspa:lemma\tbanco\n01123148-s\tlemma\tmuy bien\n"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def lmf(*lexicons):
@@ -69,7 +74,6 @@ def test_a_bad_row_is_refused_with_its_line(row):
         read_omw_tab(written(f"{TAB}{row}\n"))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from([*TAB.split("\t"), "\t", "\n", '"', "#", "lemma", "!"])))
 def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
     path = written("".join(pieces), tmp_path_factory.mktemp("tab") / "any.tab")

@@ -18,6 +18,7 @@ from polyseme.cli import (
     data,
     evaluate,
     explain,
+    languages,
     lemmatize,
     pretrain,
     questions,
@@ -48,6 +49,7 @@ for _function in (
     evaluate.score,
     crossval.crossval,
     explain.explain,
+    languages.languages,
     lemmatize.lemmatize,
     serve.serve,
 ):

@@ -1,15 +1,34 @@
 """What a model tags one language with: an inventory, its scorer and its finder."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from polyseme.base.errors import InputError, ModelError
+from polyseme.classifiers.linear import LinearClassifier
+from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.parts import Parts
-from polyseme.finders import Finder, Finding
+from polyseme.disambiguator.settings import Loading
+from polyseme.disambiguator.space import shared_space
+from polyseme.encoders import Encoder, Vectors
+from polyseme.finders import Finder, Finding, Mention
 from polyseme.finders.every_token import TokenFinder
 from polyseme.finders.own_words import ExtendedFinder, GlossaryFinder
-from polyseme.finders.scorer import Scorer, Transformer
+from polyseme.finders.scorer import Scorer
 from polyseme.inventories import Inventory
+from polyseme.languages import language_named
+
+if TYPE_CHECKING:
+    from polyseme.inventories.linked import LinkedWordnet
+
+logger = logging.getLogger(__name__)
+
+_COMMONNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -17,6 +36,11 @@ class Lexicon:
     inventory: Inventory
     scorer: Scorer
     finding: Finding | None
+    guess: Callable[[Mention, Vectors], Mention] | None = None
+
+    def with_guesses(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
+        """`vectors` are those of the mentions' sentence."""
+        return [self.guess(mention, vectors) for mention in mentions] if self.guess else mentions
 
     @cached_property
     def finder(self) -> Finder:
@@ -38,16 +62,113 @@ class Lexicon:
 
 
 class Lexicons:
-    """`language` is that of all the text, or None if it is detected for each document."""
+    """`language` is that of all the text, or None if it is detected for each document.
+
+    A wordnet is read when its language is first met. Modules for wordnets are imported only then,
+    so that English starts without them.
+    """
 
     def __init__(
-        self, parts: Parts, transformer: Transformer | None, language: str | None = None
+        self, parts: Parts, name: str, encoder: Encoder, scorer: Scorer, loading: Loading
     ) -> None:
-        if language and parts.language and language != parts.language:
-            raise InputError(f"This model reads '{parts.language}', and not '{language}'.")
-        self.language = language or parts.language
-        scorer = Scorer(transformer, parts.classifier, parts.calibration, parts.space)
+        self._parts, self._name, self._encoder, self._scorer = parts, name, encoder, scorer
+        self._guesses = loading.guess
+        self._lexicons: dict[str, Lexicon] = {}
         self._own = Lexicon(parts.inventory, scorer, parts.finding)
+        named = language_named(loading.language).code if loading.language else None
+        self._file = loading.inventory
+        self._given = self._opened(loading.inventory, named) if loading.inventory else {}
+        self._replaces = any(not wordnet.extended for wordnet in self._given.values())
+        self.language = self._fixed_language(named)
+        if self.language:
+            self.of()
 
     def of(self, language: str | None = None) -> Lexicon:
-        return self._own
+        code = self.language or language or self._parts.inventory.language
+        if code not in self._lexicons:
+            self._lexicons[code] = self._lexicon(language_named(code).code)
+        return self._lexicons[code]
+
+    def _opened(
+        self, inventory: str | os.PathLike[str], language: str | None
+    ) -> "dict[str, LinkedWordnet]":
+        from polyseme.disambiguator.compiling import wordnets_named
+
+        parts = self._parts
+        if not (parts.space and parts.projection) or parts.inventory.listed:
+            raise InputError(
+                f"--inventory needs a built-in model, and {self._name} has senses of its own. "
+                "Leave out one of --inventory and --model."
+            )
+        project = parts.projection.transform
+        return wordnets_named(
+            inventory,
+            language or parts.language,
+            self._name,
+            lambda sentences: project(example_vectors(self._encoder, sentences)),
+            parts.classifier,
+        )
+
+    def _fixed_language(self, named: str | None) -> str | None:
+        own, given = self._parts.language, list(self._given)
+        only = given[0] if len(given) == 1 and (own or self._replaces) else None
+        language = named or only or own
+        if language and given and language not in given and (own or self._replaces):
+            raise InputError(
+                f"{self._file} has words of {', '.join(given)}, and none of '{language}'. "
+                "Name one of those with --language."
+            )
+        if own and language != own:
+            advice = " For other languages, use --model multi." * bool(self._parts.space)
+            if language not in given:
+                raise InputError(f"This model reads '{own}', and not '{language}'.{advice}")
+            logger.warning(
+                "%s reads '%s', and will be poor at '%s'.%s", self._name, own, language, advice
+            )
+        return language
+
+    def _lexicon(self, code: str) -> Lexicon:
+        own = self._parts.inventory
+        if code in self._given:
+            return self._linked(self._given[code], guesses=False)
+        if not self._replaces and (code == own.language or own.wordnet is None):
+            return self._own
+        from polyseme.inventories.shipped import shipped_languages, wordless, wordnet_of
+
+        if not self._replaces and code in shipped_languages():
+            return self._linked(wordnet_of(code), guesses=self._guesses)
+        name = f"{language_named(code).name} ({code})"
+        lack = (
+            f"{self._file} has no words of {name}"
+            if self._replaces
+            else f"There is no wordnet for {name}"
+        )
+        advice = "Give a wordnet with --inventory, or see: polyseme languages"
+        if not self.language:
+            advice = f"If the text is in another language, name it with --language. {advice}"
+        # One odd row among thousands should not end a run that is under way.
+        if not self._lexicons:
+            raise InputError(f"{lack}. {advice}")
+        logger.warning("%s, so text in it gets no senses. %s", lack, advice)
+        return self._linked(wordless(code), guesses=False)
+
+    def _linked(self, wordnet: "LinkedWordnet", *, guesses: bool) -> Lexicon:
+        from polyseme.disambiguator.guessing import with_guesses
+        from polyseme.finders.multilingual.finding import Multilingual
+
+        classifier, finding = shared_space().classifier, self._parts.finding
+        if wordnet.language != wordnet.wordnet.language:
+            classifier = foreign_classifier(classifier)
+            finding = finding and Multilingual(finding.tagger)
+        scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
+        guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
+        return Lexicon(wordnet, scorer, finding, guess)
+
+
+def foreign_classifier(classifier: LinearClassifier) -> LinearClassifier:
+    """The space's priors choose among an English word's senses. A foreign word's senses may be of
+    several English words, and then it also counts how common each is.
+    """
+    assert classifier.biases is not None
+    commonness = _COMMONNESS * np.log1p(shared_space().counts, dtype=np.float32)
+    return replace(classifier, biases=classifier.biases + commonness)

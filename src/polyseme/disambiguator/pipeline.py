@@ -20,6 +20,7 @@ from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import BATCH_TOKENS, in_batches, span_vector, token_vectors
 from polyseme.finders import Mention
+from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
 
 D = TypeVar("D")
@@ -56,7 +57,8 @@ class Pipeline:
                 f"{self.encoder.dim}. Put the original encoder back, or train again."
             )
         self.transformer = parts.transformer(threads, device)
-        self.lexicons = Lexicons(parts, self.transformer, loading.language)
+        scorer = Scorer(self.transformer, parts.classifier, parts.calibration, parts.space)
+        self.lexicons = Lexicons(parts, name, self.encoder, scorer, loading)
 
     def tag(
         self,
@@ -137,14 +139,14 @@ class Pipeline:
             return []
         lexicon = self.lexicons.of(sentence.language)
         if sentence.targets is None:
-            return lexicon.finder.find(sentence, vectors)
+            return lexicon.with_guesses(lexicon.finder.find(sentence, vectors), vectors)
         mentions = []
         for target in sentence.targets:
             if self._needs_tag(target):
                 found = lexicon.finder.look_up(sentence, vectors, target.tokens, target.lemma, None)
                 target = replace(target, pos=found.target.pos)
             mentions.append(Mention(target, lexicon.inventory.senses(target.lemma, target.pos)))
-        return mentions
+        return lexicon.with_guesses(mentions, vectors)
 
     def look_up(
         self,
@@ -155,6 +157,18 @@ class Pipeline:
         pos: str | None,
     ) -> Mention:
         """If tagging the sentence would give a target here, the mention is that one."""
+        lexicon = self.lexicons.of(sentence.language)
+        mention = self._listed_at(sentence, vectors, tokens, lemma, pos)
+        return lexicon.with_guesses([mention], vectors)[0]
+
+    def _listed_at(
+        self,
+        sentence: Sentence,
+        vectors: Vectors,
+        tokens: tuple[int, ...],
+        lemma: str | None,
+        pos: str | None,
+    ) -> Mention:
         lexicon = self.lexicons.of(sentence.language)
         if not (lemma or pos):
             span = spans_of(sentence, tokens)[0]

@@ -145,8 +145,12 @@ def _named_by(entry: str, base: str, path: Path, line: int) -> tuple[str, str]:
             f"{path}, line {line}: the id {entry} does not tell which word of '{base}' gets this "
             f"sense. Put that lexicon in the same file, or name the entry as in {base}-cloud-n."
         )
-    lemma = _ESCAPE.sub(lambda escape: _ESCAPES[escape[1]], parts[1])
-    return lemma.replace("_", " "), _LETTERS[parts[2]]
+    return unescaped(parts[1]).replace("_", " "), _LETTERS[parts[2]]
+
+
+def unescaped(part: str) -> str:
+    """A word as it was before it became part of an XML id."""
+    return _ESCAPE.sub(lambda escape: _ESCAPES[escape[1]], part)
 
 
 def read_wn_lmf(path: Path, language: str | None = None) -> tuple[list[SenseRecord], str | None]:

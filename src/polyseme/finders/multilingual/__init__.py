@@ -1,0 +1,1 @@
+"""Find the words of any wordnet in text of its language."""

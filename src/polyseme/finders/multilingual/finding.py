@@ -1,0 +1,24 @@
+"""All that a model needs to find the words of a wordnet in another language is its tagger."""
+
+from dataclasses import dataclass
+
+from polyseme.base.packing import Stored
+from polyseme.finders import Finder
+from polyseme.finders.multilingual.finder import MultilingualFinder
+from polyseme.finders.scorer import Scorer
+from polyseme.finders.tagger import Tagger
+from polyseme.inventories import Inventory
+from polyseme.inventories.linked import LinkedWordnet
+
+
+@dataclass(frozen=True)
+class Multilingual:
+    tagger: Tagger
+
+    def finder(self, inventory: Inventory, scorer: Scorer) -> Finder:
+        assert isinstance(inventory, LinkedWordnet)
+        return MultilingualFinder(inventory, self.tagger)
+
+    def stored(self) -> Stored:
+        """Nothing: the tagger is stored with what the model knows of English."""
+        return {}, {}

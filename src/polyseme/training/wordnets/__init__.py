@@ -1,0 +1,1 @@
+"""Making the wordnets that the package holds."""

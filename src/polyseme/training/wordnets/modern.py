@@ -1,0 +1,60 @@
+"""Compile `modern`: WordNet 3.0, what Open English WordNet adds to it, and the supplement."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from polyseme.base.errors import InputError
+from polyseme.disambiguator.compiling import digest_of
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.placing import placed
+from polyseme.formats.listing import Listing, Word
+from polyseme.formats.supplement import read_supplement
+from polyseme.formats.wn_lmf import read_lmf_listings, unescaped
+from polyseme.inventories.linked_tables import Heading, spelling
+from polyseme.inventories.linking import Linking
+from polyseme.inventories.shipped import MODERN, SUPPLEMENT, table_path
+from polyseme.inventories.wordnet import shipped_wordnet
+
+# Where Open English WordNet adds to an old word, it mostly splits a sense that WordNet has.
+_FINE_DISTINCTION = -1.5
+
+
+def build_modern(oewn: Path, wsd: Disambiguator, output: Path) -> None:
+    linking = _linking(oewn)
+    tables = placed(linking, wsd.points, wsd.parts.classifier)
+    written = read_supplement(SUPPLEMENT, tables.heading.language).concepts
+    added = enumerate(linking.added, linking.inventory.first_label)
+    is_fine = np.isin(tables.labels, [label for label, it in added if it.concept.id not in written])
+    tables.priors[is_fine & (tables.priors != 0)] += _FINE_DISTINCTION
+    output.mkdir(parents=True, exist_ok=True)
+    table_path(MODERN, output).write_bytes(tables.to_bytes(6))
+
+
+def _linking(oewn: Path) -> Linking:
+    wordnet = shipped_wordnet()
+    listing = read_lmf_listings(oewn)[0]
+    if listing.name != "oewn":
+        raise InputError(f"{oewn}: this is '{listing.name}', and not Open English WordNet.")
+    keyed = (replace(word, key=_sense_key(word)) for word in listing.words)
+    # A sense that has only moved to another synset is still WordNet's.
+    listing.words = [word for word in keyed if not wordnet.sense(word.key)]
+    _add(read_supplement(SUPPLEMENT, wordnet.language), listing)
+    heading = Heading(MODERN, wordnet.language, listing.version, True, digest=digest_of(SUPPLEMENT))
+    return Linking(listing, heading, wordnet, str(oewn))
+
+
+def _sense_key(word: Word) -> str:
+    """podcast%1:10:01:: for oewn-podcast__1.10.01.., as an XML id cannot hold the key itself."""
+    place = word.key.rpartition("__")[2].replace(".", ":", 3)
+    return f"{spelling(word.lemma)}%{unescaped(':'.join(place.rsplit('.', 1)))}"
+
+
+def _add(supplement: Listing, listing: Listing) -> None:
+    listing.words += supplement.words
+    for name, concept in supplement.concepts.items():
+        if known := listing.concepts.get(name):
+            # Most of the known examples are posts, quoted with their writers' names.
+            concept = replace(known, examples=concept.examples, contrasts=concept.contrasts)
+        listing.concepts[name] = concept

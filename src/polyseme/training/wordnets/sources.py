@@ -1,0 +1,87 @@
+"""The open wordnets that may be shipped, read from their publishers' files."""
+
+import html
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from polyseme.base.errors import InputError
+from polyseme.formats.omw_tab import read_omw_tab
+from polyseme.inventories.linked import label_of_offset
+from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.languages import language_named
+
+# The Persian wordnet has no licence but a line in an e-mail.
+_NOT_SHIPPED = {"wn-data-fas.tab"}
+# For French, the automatic wordnet would add noise to a full one.
+_AUTOMATIC = {"ru_data.json": "ru"}
+# Notes and optional words, as in "blok (budov)" and "[se] risipi".
+_ASIDE = re.compile(r"(?:^| )(?:\([^()]*\)|\[[^\[\]]*\]|\|\w+\|)(?= |$)")
+_NO_LEMMA = re.compile(r'[|;=<>{}\[\]"*]|^-|-$|^[\W\d]*$')
+
+
+@dataclass(frozen=True)
+class Source:
+    """`senses` are lemmas with labels. `licence` is the file that has the source's terms."""
+
+    name: str
+    language: str
+    senses: list[tuple[str, int]]
+    licence: Path
+    is_automatic: bool = False
+
+
+def read_sources(folders: Sequence[Path]) -> list[Source]:
+    """Each language's own wordnets come first, then Wiktionary, CLDR, and what is automatic."""
+
+    def found(pattern: str) -> list[Path]:
+        return sorted(path for folder in folders for path in folder.rglob(pattern))
+
+    tabs = [path for kind in ("data", "wikt", "cldr") for path in found(f"wn-{kind}-*.tab")]
+    if not tabs:
+        raise InputError("No wn-data-*.tab is in these folders. Name a clone of omwn/omw-data.")
+    sources = [s for path in tabs if path.name not in _NOT_SHIPPED for s in _tab_sources(path)]
+    return sources + [_pawn(path) for name in _AUTOMATIC for path in found(name)]
+
+
+def _licence(path: Path) -> Path:
+    for folder in path.parents[:3]:
+        if (folder / "LICENSE").is_file():
+            return folder / "LICENSE"
+    raise InputError(f"{path}: no LICENSE lies beside it, so it cannot be shipped.")
+
+
+def _tab_sources(path: Path) -> Iterator[Source]:
+    for listing in read_omw_tab(path):
+        senses = ((_lemma(word.lemma), _label(word.concept)) for word in listing.words)
+        usable = [(lemma, label) for lemma, label in senses if lemma and label is not None]
+        if listing.language is None:
+            raise InputError(f"{path}: it does not name its language.")
+        if (code := language_named(listing.language).code) != shipped_wordnet().language:
+            yield Source(" ".join(listing.name.split()), code, usable, _licence(path))
+
+
+_label = cache(label_of_offset)
+
+
+def _lemma(written: str) -> str:
+    """Empty if it is an affix, a list or a scrap of markup."""
+    if written.isalpha():
+        return written
+    plain = _ASIDE.sub("", html.unescape(written).replace("[[", "").replace("]]", "")).strip()
+    return "" if _NO_LEMMA.search(plain) else " ".join(plain.split())
+
+
+def _pawn(path: Path) -> Source:
+    """Its synsets have names such as fecund.s.02, in which all adjectives are numbered together."""
+    senses = []
+    for lemma, names in json.loads(path.read_bytes()).items():
+        for word, letter, number in (name.rsplit(".", 2) for name in names):
+            own = shipped_wordnet().entries(word).get(letter.replace("s", "a"), ())
+            if int(number) <= len(own) and (plain := _lemma(lemma.replace("_", " "))):
+                senses.append((plain, own[int(number) - 1].label))
+    name = "Princeton Automated WordNet"
+    return Source(name, _AUTOMATIC[path.name], senses, _licence(path), is_automatic=True)

@@ -1,0 +1,62 @@
+import json
+from pathlib import Path
+
+from polyseme.inventories.linked import LinkedWordnet
+from polyseme.inventories.linked_tables import LinkedTables
+
+FIRM, BUILDING, BENCH = "08420278-n", "02787772-n", "02828884-n"
+
+
+def source(path, language, *rows):
+    file = Path("omw", path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    lines = [f"# {file.parent.name}\t{language}", *(f"{s}\tlemma\t{word}" for s, word in rows)]
+    file.write_text("\n".join(lines), "utf-8")
+    file.with_name("LICENSE").write_text(f"Terms of {file.parent.name}")
+
+
+def built(name):
+    content = Path(f"out/{name}.safetensors.xz").read_bytes()
+    return LinkedWordnet(LinkedTables.from_bytes(content))
+
+
+def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli):
+    source("own/wn-data-jpn.tab", "jpn", (FIRM, "銀行"), (BENCH, "長椅子 (家具)"), (BENCH, "-椅子"))
+    source("wikt/wn-wikt-jpn.tab", "jpn", (FIRM, "銀行"), (FIRM, "バンク"))
+    both = [(synset, f"{word}行") for word in "甲乙丙丁" for synset in (FIRM, BUILDING)]
+    source("other/wn-data-cmn.tab", "cmn", *both)
+    source("fas/wn-data-fas.tab", "fas", (FIRM, "بانک"))
+    assert cli("build", "wordnets", "omw", "-o", "out").code == 0
+    japanese = built("ja")
+    (sense,), guesses = japanese.senses("銀行", "NOUN"), japanese.guesses("銀行", "NOUN")
+    assert japanese.describe(sense).synonyms == ("バンク",)
+    assert [(guess.key, guess.guessed) for guess in guesses] == [(f"銀行#{BUILDING}", True)]
+    rows = map(japanese.tables.row, range(len(japanese.tables.senses)))
+    assert {r.lemma: r.sources for r in rows if r.sources} == {"銀行": 3, "バンク": 2, "長椅子": 1}
+    assert [it["code"] for it in json.loads(Path("out/index.json").read_bytes())] == [
+        "en",
+        "ja",
+        "zh",
+    ]
+    assert "wikt: ja\n" in (licences := Path("out/LICENSES.txt").read_text())
+    assert "Terms of own" in licences and "Terms of fas" not in licences
+    Path("omw/own/LICENSE").unlink()
+    assert cli("build", "wordnets", "omw", "-o", "out").refused("wn-data-jpn.tab", "LICENSE")
+
+
+def test_modern_takes_only_what_wordnet_lacks(cli, monkeypatch):
+    Path("few.toml").write_text('[oewn-9-n]\nwords = ["vlog"]\nexamples = ["I film my vlog."]')
+    monkeypatch.setattr("polyseme.training.wordnets.modern.SUPPLEMENT", Path("few.toml"))
+    entries = "".join(
+        f'<LexicalEntry id="{word}"><Lemma writtenForm="{word}" partOfSpeech="n"/>'
+        f'<Sense id="oewn-{word}__{place}" synset="oewn-9-n"/></LexicalEntry>'
+        for word, place in [("vlog", "1.10.01.."), ("blog", "1.10.00..")]
+    )
+    synset = '<Synset id="oewn-9-n" ili="in"><Definition>a video diary</Definition></Synset>'
+    lexicon = f'<Lexicon id="oewn" language="en" version="9">{entries}{synset}</Lexicon>'
+    Path("oewn.xml").write_text(f"<LexicalResource>{lexicon}</LexicalResource>")
+    assert cli("build", "modern", "oewn.xml", "-o", "out").code == 0
+    modern = built("modern")
+    (vlog,) = modern.senses("vlog", "NOUN")
+    assert (vlog.key, modern.examples(vlog)) == ("vlog%1:10:01::", ("I film my vlog.",))
+    assert not modern.has("blog")
