@@ -4,7 +4,7 @@ spaCy imports this module whenever it looks for a component, so the model is imp
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,12 +28,14 @@ for _name in _EXTENSIONS:
         SpacyToken.set_extension(_name, default=None)
 
 
-_LOADING = {"model": None, "language": None, "threads": None, "device": "cpu"}
+_LOADING = asdict(Loading(device="cpu"))
+# Pipelines that people run on text in any language.
+_UNTELLING = ("xx", "en")
 
 
 @Language.factory(
     "polyseme",
-    default_config={**_LOADING, "words": None, "min_confidence": 0.0},
+    default_config={**_LOADING, "words": None, **asdict(Answering())},
     assigns=[*(f"token._.{name}" for name in _EXTENSIONS), "doc.spans"],
 )
 def make_component(
@@ -41,12 +43,17 @@ def make_component(
     name: str,
     model: str | None,
     language: str | None,
+    inventory: str | None,
+    guess: bool,
     threads: int | None,
     device: str,
     words: list[str] | None,
     min_confidence: float,
+    min_fit: float,
+    coarse: str | None,
 ) -> "SenseTagger":
-    return SenseTagger(Loading(threads, device, model, language), words, Answering(min_confidence))
+    loading = Loading(threads, device, model, language, inventory, guess)
+    return SenseTagger(loading, words, Answering(min_confidence, min_fit, coarse))
 
 
 class SenseTagger:
@@ -80,9 +87,11 @@ class SenseTagger:
         from polyseme.languages.tokenised import in_sentences, sentence_of
 
         tokens, text = _tokens(doc), doc.text
-        if doc.has_annotation("SENT_START"):
-            return [sentence_of(text, tokens[span.start : span.end]) for span in doc.sents]
-        return in_sentences(text, tokens, self._wsd.language)
+        language = self._wsd.language or (None if doc.lang_ in _UNTELLING else doc.lang_)
+        if not doc.has_annotation("SENT_START"):
+            return in_sentences(text, tokens, language)
+        sentences = (sentence_of(text, tokens[span.start : span.end]) for span in doc.sents)
+        return [replace(sentence, language=language) for sentence in sentences]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """A built-in model is kept by name; any other is copied, so that the pipeline is whole."""
