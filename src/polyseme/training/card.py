@@ -10,7 +10,7 @@ from polyseme.training.senses import HeldOutResult
 from polyseme.training.sources import Counted
 
 
-def _encoder_line(encoder: EncoderSettings) -> str:
+def encoder_line(encoder: EncoderSettings) -> str:
     revision = f" at commit {encoder.revision}" if encoder.revision else ""
     layers = ", ".join(map(str, encoder.layers or ()))
     how = f"{encoder.precision}, mean of layers {layers}" if layers else encoder.precision
@@ -42,7 +42,7 @@ def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Re
         "",
         f"- Language: `{review.language}`.",
         f"- Method: `{method}`.",
-        _encoder_line(encoder),
+        encoder_line(encoder),
         f"- Cross-validated accuracy on {review.n:,} examples: {accuracy}.",
         "",
         "## Rebuilding",
@@ -89,7 +89,7 @@ def corpus_card(
         else "It tags English words with WordNet 3.0 senses.",
         "",
         f"- Method: `{recipe.method}`.",
-        _encoder_line(encoder),
+        encoder_line(encoder),
         *_tuning_lines(recipe.descent),
         f"- Confidence: {calibration}",
         *([f"- Raw text: {raw_text}"] if raw_text else []),

@@ -69,12 +69,14 @@ def _tunable(settings: EncoderSettings) -> tuple[Checkpoint, EncoderSettings]:
 
 
 @torch.no_grad()
-def _start_heads(network: Network, batches: Sequence[Batch], seed: int) -> None:
+def start_heads(
+    network: Network, batches: Sequence[Batch], seed: int, sample: int = _STARTING_SAMPLE
+) -> None:
     vectors: list[torch.Tensor] = []
     wanted = []
     network.eval()
     for number in np.random.default_rng(seed).permutation(len(batches)).tolist():
-        if sum(map(len, vectors)) < _STARTING_SAMPLE:
+        if sum(map(len, vectors)) < sample:
             vectors.append(network.vectors(batches[number])[0])
             if (points := batches[number].taught_points) is not None:
                 wanted.append(functional.normalize(points.float(), dim=1))
@@ -117,7 +119,7 @@ def _tuning_batches(
 
 def _fit(objective: Objective, batches: Sequence[Batch], recipe: Recipe, saved: Path) -> None:
     training = [batch for batch in batches if not batch.is_held_out]
-    _start_heads(objective.network, training, recipe.seed)
+    start_heads(objective.network, training, recipe.seed)
 
     def report(epoch: int) -> None:
         scores, right = held_out_scores(objective.network, objective.classifier(), batches)

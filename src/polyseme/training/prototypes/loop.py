@@ -58,7 +58,7 @@ def descend(
     rate: float,
     seed: int,
     checkpoint: Path,
-    after_epoch: Callable[[int], None],
+    after_epoch: Callable[[int], None] | None = None,
 ) -> None:
     """The rate rises briefly and then falls to nothing. The last checkpoint is of the last step."""
     optimiser = _optimiser(objective, rate)
@@ -92,7 +92,7 @@ def descend(
                 if is_last or time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
                     _save(objective, optimiser, step + 1, checkpoint)
                     saved = time.monotonic()
-            if (step + 1) % len(batches) == 0 and not is_last:
+            if after_epoch and (step + 1) % len(batches) == 0 and not is_last:
                 after_epoch((step + 1) // len(batches))
             advance(1)
     objective.review(batches)

@@ -58,12 +58,24 @@ class _LowRank(nn.Module):
 
 
 class Body(nn.Module):
-    """Word vectors, as `TransformerEncoder` gives them. With no `rank` every weight is trained."""
+    """Word vectors, as `TransformerEncoder` gives them. With no `rank` every weight is trained.
+
+    With one, the lowest `n_frozen` layers get no differences. It computes in bfloat16 on a GPU,
+    and with `is_rough` on a CPU too.
+    """
 
     def __init__(
-        self, checkpoint: Checkpoint, layers: tuple[int, ...], rank: int | None, dropout: float
+        self,
+        checkpoint: Checkpoint,
+        layers: tuple[int, ...],
+        rank: int | None,
+        dropout: float,
+        *,
+        n_frozen: int = 0,
+        is_rough: bool = False,
     ) -> None:
         super().__init__()
+        self._is_rough = is_rough
         self._checkpoint, self._layers, self._rank = checkpoint, layers, rank
         self.bert: Any = bert_module(checkpoint, max(layers))
         for module in self.bert.modules():
@@ -71,10 +83,10 @@ class Body(nn.Module):
                 module.p = dropout
         if rank:
             self.bert.requires_grad_(False)
-            for name, module in list(self.bert.named_modules()):
-                if isinstance(module, nn.Linear):
-                    parent, _, child = name.rpartition(".")
-                    setattr(self.bert.get_submodule(parent), child, _LowRank(module, rank))
+            for layer in self.bert.encoder.layer[n_frozen:]:
+                for name, module in list(layer.named_modules()):
+                    if isinstance(module, nn.Linear):
+                        layer.set_submodule(name, _LowRank(module, rank))
 
     def forward(self, batch: Batch) -> Tensor:
         assert batch.ids is not None and batch.mask is not None
@@ -82,7 +94,10 @@ class Body(nn.Module):
         device = batch.ids.device.type
         # A mask in this shape is used as it is, with no wait for the device to inspect it.
         mask = batch.mask[:, None, None]
-        with torch.autocast(device, torch.bfloat16, device == "cuda"), sdpa_kernel(_ATTENTION):
+        is_rough = self._is_rough or device == "cuda"
+        # In bfloat16, the CPU's flash attention is ten times slower backwards than forwards.
+        attention = [SDPBackend.MATH] if is_rough and device == "cpu" else _ATTENTION
+        with torch.autocast(device, torch.bfloat16, is_rough), sdpa_kernel(attention):
             states = self.bert(
                 input_ids=batch.ids.long(), attention_mask=mask, output_hidden_states=True
             ).hidden_states

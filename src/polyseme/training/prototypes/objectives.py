@@ -86,9 +86,11 @@ class FromTeacher(Objective):
     senses: Tensor
     biases: Tensor
 
-    def __init__(self, network: Network, classifier: LinearClassifier) -> None:
+    def __init__(
+        self, network: Network, classifier: LinearClassifier, nearness: float = _NEARNESS
+    ) -> None:
         super().__init__(network)
-        self._classifier = classifier
+        self._classifier, self._nearness = classifier, nearness
         senses = torch.from_numpy(classifier.weights * classifier.scales[:, None])
         self.register_buffer("senses", senses, persistent=False)
         self.register_buffer("biases", torch.tensor(classifier.biases), persistent=False)
@@ -111,7 +113,7 @@ class FromTeacher(Objective):
         wanted, given = (log_chances(scores / _SOFTENING, batch) for scores in (theirs, ours))
         divergence = sum_by_target(wanted.exp() * (wanted - given), batch) * _SOFTENING**2
         distance = 1 - (points * taught).sum(1)
-        return (divergence + _NEARNESS * distance + gold_losses(ours, batch)).mean()
+        return (divergence + self._nearness * distance + gold_losses(ours, batch)).mean()
 
     def classifier(self) -> LinearClassifier:
         return self._classifier
