@@ -56,7 +56,7 @@ class Disambiguator:
     def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
         self.parts, self.loading = parts, loading
         self.pipeline = Pipeline(parts, name, loading)
-        self._check_language = language_check(parts, self.pipeline.lexicons, name)
+        self.check_language = language_check(parts, self.pipeline.lexicons, name)
 
     @classmethod
     def load(
@@ -169,7 +169,7 @@ class Disambiguator:
         """For the doors, whose readers give sentences."""
         if self.language:
             selection.check(self.pipeline.lexicons.of().inventory)
-        return selection.tag(self.pipeline, self._check_language(sentences), keeps_all=keeps_all)
+        return selection.tag(self.pipeline, self.check_language(sentences), keeps_all=keeps_all)
 
     def tag_documents(
         self,
@@ -246,7 +246,7 @@ class Disambiguator:
     ) -> tuple[Sentence, Vectors, Mention, Prediction]:
         pipeline = self.pipeline
         sentence, tokens = self._around(text, start, end)
-        (sentence,) = self._check_language([sentence])
+        (sentence,) = self.check_language([sentence])
         (vectors,) = token_vectors(pipeline.encoder, [sentence])
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))

@@ -37,6 +37,8 @@ class Loading(Running):
         Option("NAME", "modern, or a wordnet's file.  [default: the language's]", parse=str),
     ] = None
     guess: Annotated[bool, Option(None, "Guess senses that a shipped wordnet lacks.")] = True
+    # False for a question that needs no inventory.
+    needs_senses: bool = True
 
 
 @dataclass(frozen=True)
