@@ -5,11 +5,14 @@ from functools import lru_cache
 
 import regex
 
-from polyseme.base.text import plain_form
+from polyseme.base.text import WORD_BREAK, plain_form
 
+# Raised digits and letters, and digits in circles.
+_FOOTNOTE_MARKS = r"\u00b2\u00b3\u00b9\u2070-\u2079\u1d43-\u1d5b\u1d9c\u1da0\u2460-\u2473"
 # Soft hyphens and invisible joiners belong to the word that they stand in.
-_LETTER = r"(?!\u02bc)[\p{L}\p{N}]\p{M}*"
-WORD = rf"{_LETTER}(?:[\u00ad\u200c\u200d\u2060\ufeff]*{_LETTER})*"
+_JOINT = rf"(?:[\u00ad\u200c\u200d\u2060\ufeff]+|{WORD_BREAK})"
+_LETTERS = rf"(?:[^\P{{L}}\u02bc{_FOOTNOTE_MARKS}]\p{{M}}*|[^\P{{N}}{_FOOTNOTE_MARKS}]\p{{M}}*)++"
+WORD = rf"{_LETTERS}(?:{_JOINT}{_LETTERS})*"
 # Passes over a terminal's colour code, which would otherwise stick to the next word.
 COLOUR_CODE = r"\x1b\[[\d;]*[mK](*SKIP)(*FAIL)"
 _UNIT = regex.compile(rf"{COLOUR_CODE}|{WORD}|[^\s\p{{Cf}}_'\u2019\u02bc\u2010\u2011\-]")

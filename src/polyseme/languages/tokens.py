@@ -2,12 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 import regex
 
 from polyseme.base.text import Token
 from polyseme.base.words import COLOUR_CODE, WORD
+from polyseme.languages.markup import NOT_LANGUAGE, SIGN
 
 _APOSTROPHE = r"['\u2019\u02bc\u00b4]"
 _ENDS = r"(?![\p{L}\p{N}\p{M}])"
@@ -17,31 +19,35 @@ _ABBREVIATION = (
     r"(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Capt|Col|Lt|Sgt|Inc|Ltd|Corp|Co|Ave"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Ph\.D|etc|vs|approx|[A-HJ-Z](?=\.\s))\."
 )
-_TOKEN = regex.compile(
-    "|".join(
-        [
-            COLOUR_CODE,
-            r"(?i:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?')\]\u2019\u201d]",
-            r"\w[\w.+-]{0,63}@\w[\w-]{0,62}(?:\.[\w-]+)+",
-            r"-[LR][RSC]B-|``|''|\.{2,}|-{2,}",
-            rf"(?:\p{{L}}\.){{2,}}|{_ABBREVIATION}|\p{{Lu}}{{1,3}}&\p{{Lu}}{{1,3}}{_ENDS}",
-            rf"(?i:{_CLITIC})",
-            r"\d+(?:[.,:]\d+)+",
-            rf"(?i:\p{{L}}{{1,6}}(?=n{_APOSTROPHE}t{_ENDS})|can(?=not{_ENDS}))",
-            rf"(?i:(?:{_BOUND_PREFIX}[-\u2010\u2011](?=\p{{L}}))?{WORD}"
-            rf"(?:(?!{_CLITIC}){_APOSTROPHE}{WORD})*)",
-            r"(?![\s\p{Cc}\p{Cf}])\X",
-        ]
-    )
+_PLAIN_WORD = r"(?![Cc][Aa][Nn][Nn][Oo][Tt])[A-Za-z]++(?=[ ,])|,"
+_LANGUAGE = "|".join(
+    [
+        r"-[LR][RSC]B-|``|''|\.{2,}|-{2,}",
+        rf"(?:\p{{L}}\.){{2,}}|{_ABBREVIATION}|\p{{Lu}}{{1,3}}&\p{{Lu}}{{1,3}}{_ENDS}",
+        rf"(?i:{_CLITIC})",
+        r"\d+(?:[.,:]\d+)+",
+        rf"(?i:\p{{L}}{{1,6}}(?=n{_APOSTROPHE}t{_ENDS})|can(?=not{_ENDS}))",
+        rf"(?i:{_BOUND_PREFIX}[-\u2010\u2011](?=\p{{L}}))?{WORD}"
+        rf"(?:(?!(?i:{_CLITIC})){_APOSTROPHE}{WORD})*",
+        r"(?![\s\p{Cc}\p{Cf}])\X",
+    ]
 )
 
 
+@cache
+def _token(*special: str) -> "regex.Pattern[str]":
+    """Plain words are tried first only because most tokens are such."""
+    return regex.compile("|".join([_PLAIN_WORD, COLOUR_CODE, *special, _LANGUAGE]))
+
+
 def tokenize(text: str, start: int = 0) -> tuple[Token, ...]:
-    """Offsets count from `start`. Hyphens and clitics ("n't", "'s") are tokens of their own."""
-    return tuple(
-        Token(match[0], start + match.start(), start + match.end())
-        for match in _TOKEN.finditer(text)
-    )
+    """Offsets count from `start`. Hyphens and clitics ("n't", "'s") are tokens of their own.
+
+    So is each address, path, piece of code and tag of markup. A word that is broken across lines
+    is one token.
+    """
+    pattern = _token(NOT_LANGUAGE) if SIGN.search(text) else _token()
+    return tuple([Token(m[0], start + m.start(), start + m.end()) for m in pattern.finditer(text)])
 
 
 def cut_tokens(tokens: Sequence[Token], edges: Sequence[int]) -> tuple[Token, ...]:
