@@ -6,14 +6,14 @@ import shutil
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.errors import ModelError
 from polyseme.base.files import leftovers, staged
-from polyseme.base.locations import cache_folder
+from polyseme.base.locations import cache_entry
 from polyseme.base.products import unit_rows
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 # Raise this with any change to the graph's numbers: cached graphs and vectors are keyed by it.
 _GRAPH_VERSION = 3
 _GRAPH_FILE = "encoder.onnx"
+
+
+class _DamagedError(ModelError):
+    pass
 
 
 class OnnxNetwork:
@@ -50,7 +54,14 @@ class OnnxNetwork:
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
         recipe += "apart" if apart else ""
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
-        folder = cache_folder("encoders") / self.fingerprint
+        folder = cache_entry("encoders", self.fingerprint)
+        try:
+            self._session = self._open(checkpoint, folder, apart)
+        except _DamagedError:
+            shutil.rmtree(folder, ignore_errors=True)
+            self._session = self._open(checkpoint, cache_entry("encoders", self.fingerprint), apart)
+
+    def _open(self, checkpoint: Checkpoint, folder: Path, apart: bool) -> Any:
         if not folder.is_dir():
             self._build(checkpoint, folder, apart)
         # ONNX Runtime reports usage to its maker unless told not to, before it is imported.
@@ -66,11 +77,11 @@ class OnnxNetwork:
         # The graph is fused already, and further rewriting would differ between versions.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         try:
-            self._session = onnxruntime.InferenceSession(
+            return onnxruntime.InferenceSession(
                 folder / _GRAPH_FILE, options, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # ONNX Runtime's errors have no common base.
-            raise ModelError(
+            raise _DamagedError(
                 f"{folder}: the cached encoder cannot be loaded ({error}). "
                 "Delete this folder to have it rebuilt."
             ) from error
