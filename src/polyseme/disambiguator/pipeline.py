@@ -19,7 +19,7 @@ from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import BATCH_TOKENS, in_batches, span_vector, token_vectors
-from polyseme.finders import Mention
+from polyseme.finders import Annotator, Mention
 from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
 
@@ -65,10 +65,18 @@ class Pipeline:
         sentences: Iterable[Sentence],
         chooser: Chooser | None = None,
         answering: Answering = EVERY_ANSWER,
+        *,
+        annotates: bool = False,
     ) -> Iterator[Tagged]:
-        """Lazily, in batches, and in order."""
-        for batch in self.read(sentences, chooser):
-            yield from self.decide(*batch, answering)
+        """Lazily, in batches, and in order. If it `annotates`, raw tokens get lemmas and tags."""
+        for batch, vectors, mentions in self.read(sentences, chooser):
+            if annotates:
+                batch = list(map(self._annotated, batch, vectors))
+            yield from self.decide(batch, vectors, mentions, answering)
+
+    def _annotated(self, sentence: Sentence, vectors: Vectors) -> Sentence:
+        finder = self.lexicons.of(sentence.language).finder if sentence.targets is None else None
+        return finder.annotate(sentence, vectors) if isinstance(finder, Annotator) else sentence
 
     def read(
         self, sentences: Iterable[Sentence], chooser: Chooser | None = None
@@ -193,4 +201,5 @@ class Pipeline:
             answers = iter(predict(cases, self.lexicons.of(language), answering) if cases else ())
             for sentence, _, own in run:
                 targets = tuple(mention.target for mention in own)
-                yield replace(sentence, targets=targets), list(islice(answers, len(own)))
+                decided = replace(sentence, targets=targets, script=None)
+                yield decided, list(islice(answers, len(own)))

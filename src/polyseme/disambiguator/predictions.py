@@ -44,6 +44,8 @@ def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> li
         scores, fit = next(judged) if len(mention.candidates) >= fewest else ([], None)
         basis, ranked = _ranked(mention.candidates, scores, scorer.calibration)
         ranked = merged(ranked, class_of) if class_of else ranked
+        if mention.chance != 1:
+            ranked = [(sense, chance * mention.chance) for sense, chance in ranked]
         predictions.append(
             _prediction(sentence, mention, basis, ranked, fit, lexicon, answering, class_of)
         )

@@ -7,6 +7,7 @@ import numpy as np
 from polyseme.base.parallel import batched
 from polyseme.base.text import Context, Sentence, plain_forms
 from polyseme.encoders import Encoder, Vectors
+from polyseme.encoders.transformer import TransformerEncoder
 
 # Enough for most sentences to meet others of their length, at some 40 MB of vectors.
 BATCH_TOKENS = 12_000
@@ -20,12 +21,25 @@ def in_batches(
 
 
 def token_vectors(encoder: Encoder, sentences: Sequence[Sentence]) -> list[Vectors]:
+    """Where a sentence's script does not want a token's vector, that may be left as zeros."""
     pairs = [(sentence, sentence.context or _NO_CONTEXT) for sentence in sentences]
-    encoded = encoder.encode([[*c.before, *plain_forms(s.forms), *c.after] for s, c in pairs])
+    shown = [
+        [*c.before, *(s.script.forms if s.script else plain_forms(s.forms)), *c.after]
+        for s, c in pairs
+    ]
+    if isinstance(encoder, TransformerEncoder):
+        encoded = encoder.encode(shown, [_wanted(*pair) for pair in pairs])
+    else:
+        encoded = encoder.encode(shown)
     return [
         vectors[len(context.before) :][: len(sentence.tokens)]
         for (sentence, context), vectors in zip(pairs, encoded, strict=True)
     ]
+
+
+def _wanted(sentence: Sentence, context: Context) -> list[bool]:
+    own = (sentence.script and sentence.script.wanted) or [True] * len(sentence.tokens)
+    return [*[False] * len(context.before), *own, *[False] * len(context.after)]
 
 
 def span_vector(vectors: Vectors, tokens: tuple[int, ...]) -> Vectors:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from polyseme.base.packing import Stored
 from polyseme.base.products import Matrix
@@ -17,12 +17,14 @@ from polyseme.inventories import Inventory, Sense
 class Mention:
     """A target with the senses that it might have; none if the inventory lacks the word.
 
-    `query` is the word that a user asked for, if this is one of its occurrences.
+    `query` is the word that a user asked for, if this is one of its occurrences. `chance` is
+    that the span, the lemma and the part of speech are right.
     """
 
     target: Target
     candidates: tuple[Sense, ...]
     query: str | None = None
+    chance: float = 1.0
 
 
 class Finder(Protocol):
@@ -44,6 +46,14 @@ class Finder(Protocol):
         pos: str | None,
     ) -> Mention:
         """Exactly these tokens as one mention. A lemma or tag that is given is trusted."""
+
+
+@runtime_checkable
+class Annotator(Protocol):
+    """A finder that can also tag and lemmatise every token."""
+
+    def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
+        """Tags and lemmas that came with the tokens are kept."""
 
 
 class Finding(Protocol):

@@ -13,8 +13,6 @@ from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.encoders import Vectors
 from polyseme.inventories import Sense
 
-_SCORED_AT_ONCE = 2048
-
 
 class Transformer(Protocol):
     """A sparse coder or a projection."""
@@ -35,8 +33,7 @@ def candidate_scores(
     sizes = [len(senses) for senses in candidates]
     rows = np.repeat(np.arange(len(sizes)), sizes)
     labels = np.array([sense.label for senses in candidates for sense in senses], np.intp)
-    blocks = (slice(i, i + _SCORED_AT_ONCE) for i in range(0, len(rows), _SCORED_AT_ONCE))
-    scores = np.concatenate([classifier.scores(features[rows[b]], labels[b]) for b in blocks])
+    scores = classifier.pair_scores(features, rows, labels)
     scores += [sense.prior for senses in candidates for sense in senses]
     return [scores[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 

@@ -16,20 +16,29 @@ PARTICLE = "particle"
 COPULA = "copula"
 _MARK_OF_RELATION = {"compound:prt": PARTICLE, "cop": COPULA}
 
+LEAST_CHANCE = 1e-3
+
 _HIDDEN_UNITS = 256
+_ONE_SENTENCE = np.array([0])
 _EPOCHS = 8
 _AVERAGED_EPOCHS = 5
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make each of these three times as slow to build.
+@dataclass(slots=True)
 class Tag:
-    """`chances` holds the probability of each part of speech that is worth considering."""
+    """`chances` holds the probability of each part of speech that is worth considering.
+
+    `inflection` and `particle` are the probabilities behind the flags.
+    """
 
     pos: str
     chances: dict[str, float]
     is_inflected: bool = False
     is_particle: bool = False
     is_copula: bool = False
+    inflection: float = 0.0
+    particle: float = 0.0
 
 
 def token_class(token: Token) -> str:
@@ -61,22 +70,29 @@ class Tagger:
         groups = (*UPOS_TAGS, INFLECTED, PARTICLE, COPULA)
         return np.array([[g in name.split(":") for name in self.classes] for g in groups], "f")
 
-    def tag(self, vectors: Matrix, forms: Sequence[str]) -> list[Tag]:
-        """Of one sentence's tokens."""
-        if not forms:
+    def tag(
+        self, vectors: Matrix, forms: Sequence[str], only: Sequence[int] | None = None
+    ) -> list[Tag]:
+        """Of one sentence's tokens, or `only` of those at some positions."""
+        if not (forms if only is None else only):
             return []
         if self.hidden_weights.shape[1] > vectors.shape[1]:
-            vectors = np.hstack([vectors, case_cues(cases_of(plain_forms(forms)), np.array([0]))])
+            cues = case_cues(cases_of(plain_forms(forms)), _ONE_SENTENCE)
+            vectors = np.concatenate([vectors, cues], axis=1)
+        if only is not None:
+            vectors = vectors.take(only, axis=0)
         hidden = np.maximum(each_row_times(vectors, self.hidden_weights) + self.hidden_bias, 0)
         scores = each_row_times(hidden, self.output_weights) + self.output_bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         chances = each_row_times(odds / odds.sum(axis=1, keepdims=True), self._membership)
-        of_pos, marks = chances[:, : len(UPOS_TAGS)], chances[:, len(UPOS_TAGS) :] > 0.5
+        of_pos, marks = chances[:, : len(UPOS_TAGS)], chances[:, len(UPOS_TAGS) :].tolist()
         tags = [
-            Tag(UPOS_TAGS[best], {}, *own)
-            for best, own in zip(of_pos.argmax(axis=1).tolist(), marks.tolist(), strict=True)
+            Tag(UPOS_TAGS[best], {}, stem > 0.5, particle > 0.5, copula > 0.5, stem, particle)
+            for best, (stem, particle, copula) in zip(
+                of_pos.argmax(axis=1).tolist(), marks, strict=True
+            )
         ]
-        words, likely = np.nonzero(of_pos > 1e-3)
+        words, likely = np.nonzero(of_pos > LEAST_CHANCE)
         for word, pos, p in zip(
             words.tolist(), likely.tolist(), of_pos[words, likely].tolist(), strict=True
         ):

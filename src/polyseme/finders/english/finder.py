@@ -1,98 +1,143 @@
-"""Decide which words of an English sentence get a WordNet sense, and under which lemma."""
+"""Decide which words of an English sentence get a WordNet sense, and under which lemma.
 
-from collections.abc import Collection
+Span, lemma and part of speech are decided together with the sense: each plausible reading is
+weighed by how well its senses fit, and a mention carries the chance that its reading is right.
+"""
+
+import math
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from polyseme.base.products import Matrix
-from polyseme.base.text import Sentence, Target, Token
+from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
-from polyseme.finders.english.morphology import Morphology, lookup_form
-from polyseme.finders.english.multiwords import Match, Matcher, features
-from polyseme.finders.tagger import Tag, Tagger
-from polyseme.inventories import Sense
-from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER, supersense_of_key
-from polyseme.inventories.wordnet import WordNet
+from polyseme.finders.english.judge import Evidence, Judge
+from polyseme.finders.english.matcher import Match, Matcher
+from polyseme.finders.english.morphology import Morphology, Senses
+from polyseme.finders.english.multiwords import Multiwords, has_inner_plural, is_plainly_split
+from polyseme.finders.english.names import Names
+from polyseme.finders.english.parse import CONTENT_TAGS, Parse
+from polyseme.finders.english.reader import Reader
+from polyseme.finders.english.readings import Option, Reading, Readings
+from polyseme.finders.english.spelling import CONTRACTED_VERBS, lookup_form
+from polyseme.finders.tagger import Tagger
+from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER
+from polyseme.inventories.vocabulary import Vocabulary
 
-_CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 # WordNet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.01
 # Treebanks tag these as adverbs, but they only ask, connect or negate.
 _FUNCTION_ADVERBS = {"how", "when", "where", "why", "whenever", "wherever", "not", "n't", "as"}
 _AUXILIARIES_BEFORE_TO = {"have", "has", "had", "having", "going", "ought"}
-_TITLES = {
-    "president", "king", "queen", "prince", "princess", "emperor", "pope", "saint", "st.",
-    "general", "admiral", "minister", "chancellor", "senator", "sir", "lord",
-}  # fmt: skip
+_AUXILIARIES_WITH_TO = {"gonna", "gotta", "hafta"}
+_NEVER = _FUNCTION_ADVERBS | _AUXILIARIES_WITH_TO
+_OF_CLITICS = {"n't": "not", "'ll": "will", "ca": "can", "wo": "will", "sha": "shall"}
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """A sentence's tokens, with their dictionary spellings and their tags."""
+class Hearing:
+    """The evidence on each match, and on each reading of the words that have several."""
 
-    tokens: tuple[Token, ...]
-    words: list[str]
-    tags: list[Tag]
+    parse: Parse
+    matches: list[tuple[Match, Evidence]]
+    options: dict[int, list[Option]]
+    evidence: dict[int, list[Evidence]]
 
 
 class EnglishFinder:
-    def __init__(
-        self, wordnet: WordNet, tagger: Tagger, multiword_weights: dict[str, float]
-    ) -> None:
-        self._wordnet = wordnet
-        self._tagger = tagger
-        self._weights = multiword_weights
-        self._morphology = Morphology(wordnet)
-        self._matcher = Matcher(wordnet, self._morphology)
+    """A judge with no sense space decides on multiwords alone, and the tagger on the rest."""
 
-    def read(self, sentence: Sentence, vectors: Matrix) -> Reading:
-        """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
-        found = self._tagger.tag(vectors, sentence.forms)
-        tags = [
-            replace(tag, pos=token.pos, chances={token.pos: 1.0}) if token.pos else tag
-            for token, tag in zip(sentence.tokens, found, strict=True)
-        ]
-        # Treebanks call the "is" of "it is red" an auxiliary, but it is the clause's only verb.
-        tags = [
-            Tag("VERB", {"VERB": 1.0}, True) if tag.is_copula and tag.pos == "AUX" else tag
-            for tag in tags
-        ]
-        return Reading(sentence.tokens, [lookup_form(form) for form in sentence.forms], tags)
+    def __init__(self, wordnet: Vocabulary, tagger: Tagger, judge: Judge) -> None:
+        self._wordnet, self._judge = wordnet, judge
+        self._morphology = morphology = Morphology(wordnet)
+        self._names = Names(wordnet, morphology)
+        self._matcher = Matcher(wordnet, morphology)
+        self._reader = Reader(tagger, morphology, self._matcher)
+        self._multiwords = Multiwords(wordnet, morphology, self._names)
+        self._readings = Readings(wordnet, morphology, self._names)
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
+        sentence = self.prepare(sentence)
         spellings = [lookup_form(token.lemma) for token in sentence.tokens if token.lemma]
-        spellings += [match.lemma for match in self.matches(sentence)]
-        for word in map(lookup_form, sentence.forms):
-            stems = [
-                stem for letter in POS_OF_LETTER for stem in self._morphology.stems(word, letter)
-            ]
-            spellings += [word, *stems]
+        spellings += [match.lemma for match in self._reader.matches(sentence)]
+        forms = list(map(lookup_form, sentence.forms))
+        for before, word in pairwise(["", *forms]):
+            stems = [s for letter in POS_OF_LETTER for s in self._morphology.stems(word, letter)]
+            entries = self._morphology.entries(word).values()
+            spellings += [e[0].lemma for own, stemmed in entries for e in (own, *stemmed) if e]
+            spellings += [start + own for own in (word, *stems) for start in ("", before)]
         spellings += [spelling.replace("-", "") for spelling in spellings if "-" in spelling]
         present = {unit for spelling in spellings for unit in word_key(spelling)}
         return any(present.issuperset(key) for key in words)
 
     def prepare(self, sentence: Sentence) -> Sentence:
-        return sentence
+        return self._reader.prepare(sentence)
 
-    def matches(self, sentence: Sentence) -> list[Match]:
-        """Every run of tokens that is spelled like a multiword, meant as one or not."""
-        words = [lookup_form(form) for form in sentence.forms]
-        return list(self._matcher.adjacent(sentence.tokens, words))
+    def hear(self, sentence: Sentence, vectors: Matrix) -> Hearing:
+        parse, adjacent = self._reader.read(sentence, vectors)
+        taken = {match.tokens for match in adjacent if match.letter == "n"}
+        opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
+        possible = [match for match in adjacent if self._multiwords.is_possible(parse, match)]
+        matches = [*possible, *opened, *self._matcher.split(parse)]
+        options = {
+            i: self._readings.plausible(parse, i)
+            for i, token in enumerate(parse.tokens)
+            if self._judge.has_space and not token.pos and _may_be_content_word(parse, i)
+        }
+        contested = {i: own for i, own in options.items() if len(own) > 1}
+        questions = [q for match in matches for q in self._multiwords.questions(parse, match)]
+        for i, own in contested.items():
+            questions += self._readings.questions(parse, i, own)
+        fits = iter(self._judge.fits(vectors, questions))
+        return Hearing(
+            parse,
+            [(match, self._multiwords.evidence(parse, match, fits)) for match in matches],
+            options,
+            {i: self._readings.evidence(parse, i, own, fits) for i, own in contested.items()},
+        )
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
-        reading = self.read(sentence, vectors)
+        hearing = self.hear(sentence, vectors)
+        parse = hearing.parse
+        judged = [(self._chance(parse, *pair), pair[0]) for pair in hearing.matches]
+        judged.sort(key=lambda it: (-len(it[1].tokens), not has_inner_plural(parse, it[1]), -it[0]))
         mentions: list[Mention] = []
         taken: set[int] = set()
-        for match in self._multiwords(reading):
-            if taken.isdisjoint(match.tokens):
+        doubts: dict[int, float] = {}
+        for chance, match in judged:
+            if chance > 0.5 and taken.isdisjoint(match.tokens):
                 taken.update(match.tokens)
-                mentions.append(self._multiword(reading, match))
-        mentions += [
-            self._word(reading, i)
-            for i in range(len(reading.words))
-            if i not in taken and _is_content_word(reading, i)
+                mentions.append(self._multiword(parse, match, chance))
+            elif chance <= 0.5 and self._judge.has_space:
+                for i in match.tokens:
+                    doubts[i] = max(doubts.get(i, 0), chance)
+        for i in range(len(parse.words)):
+            if i not in taken and (mention := self._word(hearing, i, 1 - doubts.get(i, 0))):
+                mentions.append(mention)
+        mentions.sort(key=lambda mention: mention.target.tokens)
+        return self._names.placed(parse, mentions)
+
+    def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
+        parse, _ = self._reader.read(sentence, vectors)
+        tokens = [
+            replace(
+                token,
+                lemma=token.lemma or self._lemma(parse, i),
+                pos=token.pos or parse.tags[i].pos,
+            )
+            for i, token in enumerate(sentence.tokens)
         ]
-        return sorted(mentions, key=lambda mention: mention.target.tokens)
+        return replace(sentence, tokens=tuple(tokens))
+
+    def _lemma(self, parse: Parse, i: int) -> str:
+        word, tag = parse.words[i], parse.tags[i]
+        if tag.pos in ("PROPN", "PUNCT", "SYM", "X"):
+            return parse.tokens[i].form
+        letter = LETTER_OF_POS.get(tag.pos, "")
+        senses = self._morphology.senses(word, letter, tag.is_inflected or tag.pos == "AUX")
+        return _OF_CLITICS.get(word) or (senses[0].lemma if senses else word)
 
     def look_up(
         self,
@@ -102,123 +147,127 @@ class EnglishFinder:
         lemma: str | None,
         pos: str | None,
     ) -> Mention:
-        reading = self.read(sentence, vectors)
-        tag = reading.tags[tokens[-1]]
+        hearing = self.hear(sentence, vectors)
+        parse = hearing.parse
+        tag = parse.tags[tokens[-1]]
         if lemma is not None:
             lemma = lookup_form(lemma)
-            known = [pos for pos in _CONTENT_TAGS if self._wordnet.senses(lemma, pos)]
+            known = [pos for pos in CONTENT_TAGS if self._wordnet.senses(lemma, pos)]
             pos = pos or max(known, key=lambda pos: tag.chances.get(pos, 0), default=tag.pos)
             return Mention(Target(tokens, lemma, pos), self._wordnet.senses(lemma, pos))
+        words = [lookup_form(parse.tokens[i].form) for i in tokens]
+        nothing = Mention(Target(tokens, "_".join(words), pos or tag.pos), ())
+        if len(tokens) == 1 and pos is None:
+            return self._word(hearing, tokens[0], 1.0) or nothing
         if len(tokens) == 1:
-            if pos is None and not _is_content_word(reading, tokens[0]):
-                return Mention(Target(tokens, reading.words[tokens[0]], tag.pos), ())
-            if pos is not None:
-                reading.tags[tokens[0]] = replace(tag, pos=pos, chances={pos: 1.0})
-            return self._word(reading, tokens[0])
+            return self._as_tagged(parse, tokens[0], [str(pos)])
         matches = [
-            match
-            for match in self.matches(sentence)
+            (self._judge.odds(evidence), match)
+            for match, evidence in hearing.matches
             if match.tokens == tokens and (pos is None or LETTER_OF_POS.get(pos) == match.letter)
         ]
-        if matches:
-            return self._multiword(reading, max(matches, key=lambda m: self._odds(reading, m)))
-        return Mention(
-            Target(tokens, "_".join(reading.words[i] for i in tokens), pos or tag.pos), ()
-        )
+        if not matches:
+            return nothing
+        return self._multiword(parse, max(matches, key=lambda pair: pair[0])[1], 1.0)
 
-    def _odds(self, reading: Reading, match: Match) -> float:
-        names = features(match, reading.tokens, reading.tags)
-        return sum(self._weights.get(name, 0) for name in names)
+    def _chance(self, parse: Parse, match: Match, evidence: Evidence) -> float:
+        if match.is_split and not self._judge.has_space:
+            return 0.51 * is_plainly_split(parse, match)
+        return 1 / (1 + math.exp(-self._judge.odds(evidence)))
 
-    def _multiwords(self, reading: Reading) -> list[Match]:
-        """The accepted matches: the longest first, then the likeliest."""
-        adjacent = self._matcher.adjacent(reading.tokens, reading.words)
-        judged = [(odds, match) for match in adjacent if (odds := self._odds(reading, match)) > 0]
-        judged += [(0, match) for match in self._matcher.split(reading.words, reading.tags)]
-        judged.sort(
-            key=lambda it: (-len(it[1].tokens), not _has_inner_plural(reading, it[1]), -it[0])
-        )
-        return [match for _, match in judged]
-
-    def _multiword(self, reading: Reading, match: Match) -> Mention:
+    def _multiword(self, parse: Parse, match: Match, chance: float) -> Mention:
         pos = POS_OF_LETTER[match.letter]
         senses = self._wordnet.senses(match.lemma, pos)
-        is_name = pos == "NOUN" and reading.tags[match.tokens[-1]].pos == "PROPN"
-        if is_name and (names := self._capitalised(senses)):
+        is_name = pos == "NOUN" and parse.tags[match.tokens[-1]].pos == "PROPN"
+        if is_name and (names := self._names.capitalised(senses)):
             pos, senses = "PROPN", names
-        return Mention(Target(match.tokens, match.lemma, pos), senses)
+        chance = chance if self._judge.has_space else 1.0
+        return Mention(Target(match.tokens, match.lemma, pos), senses, chance=chance)
 
-    def _word(self, reading: Reading, i: int) -> Mention:
-        tag = reading.tags[i]
-        others = [pos for pos in _CONTENT_TAGS if tag.chances.get(pos, 0) >= _PLAUSIBLE]
-        # A name that WordNet lacks must not become the common word that is spelled like it.
+    def _word(self, hearing: Hearing, i: int, chance: float) -> Mention | None:
+        """`chance` is that the word stands by itself. A function word gives None."""
+        parse, options = hearing.parse, hearing.options.get(i)
+        if not options:
+            return self._by_tagger(parse, i) if _is_content_word(parse, i) else None
+        best = 0
+        if len(options) > 1:
+            odds = list(map(self._judge.odds, hearing.evidence[i]))
+            most = max(odds)
+            best, chance = odds.index(most), chance / sum([math.exp(own - most) for own in odds])
+        reading = options[best].reading
+        if reading.senses:
+            target = Target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
+            return Mention(target, reading.senses, chance=chance)
+        return self._unknown(parse, i, parse.tags[i].pos) if _is_content_word(parse, i) else None
+
+    def _by_tagger(self, parse: Parse, i: int) -> Mention:
+        tag = parse.tags[i]
+        others = [pos for pos in CONTENT_TAGS if tag.chances.get(pos, 0) >= _PLAUSIBLE]
+        others.sort(key=lambda pos: -tag.chances[pos])
         if tag.pos == "PROPN":
-            others = []
-        for pos in [tag.pos, *sorted(others, key=lambda pos: -tag.chances[pos])]:
-            if senses := self._senses(reading, i, pos):
-                return Mention(Target((i,), senses[0].lemma, pos), senses)
-        lemma = reading.tokens[i].lemma
-        return Mention(Target((i,), lookup_form(lemma) if lemma else reading.words[i], tag.pos), ())
+            # A name that WordNet lacks must not become the common word that is spelled like it.
+            is_name = parse.shapes[i] != "lower" or parse.tokens[i].pos
+            others = [] if is_name else [*others, "NOUN"]
+        return self._as_tagged(parse, i, [tag.pos, *others])
 
-    def _senses(self, reading: Reading, i: int, pos: str) -> tuple[Sense, ...]:
+    def _as_tagged(self, parse: Parse, i: int, choices: Iterable[str]) -> Mention:
+        """With the first of these parts of speech that the word has."""
+        choices = list(choices)
+        for pos in choices:
+            if senses := self._senses(parse, i, pos):
+                return Mention(Target((i,), senses[0].lemma, pos), senses)
+        return self._unknown(parse, i, choices[0])
+
+    def _unknown(self, parse: Parse, i: int, pos: str) -> Mention:
+        token = parse.tokens[i]
+        lemma = lookup_form(token.lemma or token.form)
+        if not token.lemma and pos in ("NOUN", "VERB"):
+            is_verb = pos == "VERB" or lemma.endswith("ing")
+            if parse.tags[i].is_inflected or is_verb:
+                lemma = self._morphology.guess(lemma, "v" if is_verb else "n")
+        return Mention(Target((i,), lemma, pos), ())
+
+    def _senses(self, parse: Parse, i: int, pos: str) -> Senses:
         if pos not in LETTER_OF_POS:
             return ()
-        word, lemma = reading.words[i], reading.tokens[i].lemma
-        senses = self._wordnet.senses(lookup_form(lemma), pos) if lemma else ()
+        token, letter = parse.tokens[i], LETTER_OF_POS[pos]
+        senses = self._wordnet.senses(lookup_form(token.lemma), pos) if token.lemma else ()
         senses = senses or self._morphology.senses(
-            word, LETTER_OF_POS[pos], reading.tags[i].is_inflected
+            parse.words[i], letter, parse.tags[i].is_inflected
         )
-        return self._as_name(reading, i, senses) if pos == "PROPN" else senses
-
-    def _as_name(self, reading: Reading, i: int, senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
-        """Those of a word's senses that it can have as a name, or as part of one."""
-        is_described = _is_described(reading, i)
-        if is_described and senses and supersense_of_key(senses[0].key) == "noun.group":
-            return senses
-        senses = self._capitalised(senses)
-        people = [sense for sense in senses if supersense_of_key(sense.key) == "noun.person"]
-        if reading.words[i] in _TITLES or is_described or reading.tags[i].is_inflected:
-            return senses
-        if people and _is_in_longer_name(reading, i):
-            return ()
-        # A bare name is one person, and not a kind of person: "Tom" is not "a Tom".
-        return tuple(s for s in senses if s not in people or self._wordnet.is_individual(s.label))
-
-    def _capitalised(self, senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
-        return tuple(
-            sense
-            for sense in senses
-            if any(w.lower() == sense.lemma != w for w in self._wordnet.words(sense.label))
-        )
+        if letter == "n":
+            senses = self._names.fitting(token.form, senses)
+        return self._names.as_name(parse, i, senses) if pos == "PROPN" else senses
 
 
-def _is_content_word(reading: Reading, i: int) -> bool:
-    word, tag = reading.words[i], reading.tags[i]
-    if tag.pos not in _CONTENT_TAGS or tag.is_particle or not any(map(str.isalpha, word)):
-        return False
-    if word in _AUXILIARIES_BEFORE_TO and reading.words[i + 1 : i + 2] == ["to"]:
-        return reading.tags[i + 1].pos != "PART"
-    return word not in _FUNCTION_ADVERBS
+def _pos(parse: Parse, i: int, reading: Reading) -> str:
+    """A noun is proper if the tagger says so, and it is a name or has a capital of its own."""
+    if reading.pos not in ("NOUN", "PROPN"):
+        return reading.pos
+    is_name = reading.pos == "PROPN" or parse.shapes[i] == "title"
+    return "PROPN" if is_name and parse.tags[i].pos == "PROPN" else "NOUN"
 
 
-def _has_inner_plural(reading: Reading, match: Match) -> bool:
-    """Nouns that modify are singular, so "attorneys general" is no accident of neighbours."""
-    inner = (reading.tags[i] for i in match.tokens[:-1])
-    return match.letter == "n" and any(tag.pos == "NOUN" and tag.is_inflected for tag in inner)
-
-
-def _is_described(reading: Reading, i: int) -> bool:
-    """ "The Finance Committee" is a committee: the word ends a name that takes an article."""
-    if i + 1 < len(reading.tags) and reading.tags[i + 1].pos == "PROPN":
-        return False
-    before = (tag.pos for tag in reversed(reading.tags[:i]) if tag.pos not in ("PROPN", "ADJ"))
-    return next(before, None) == "DET"
-
-
-def _is_in_longer_name(reading: Reading, i: int) -> bool:
-    """ "Tom Lincoln" is not the Lincoln whom WordNet knows, though "President Lincoln" is."""
-    return any(
-        reading.tags[j].pos == "PROPN" and not (j < i and reading.words[j] in _TITLES)
-        for j in (i - 1, i + 1)
-        if 0 <= j < len(reading.words)
+def _may_be_content_word(parse: Parse, i: int) -> bool:
+    tag = parse.tags[i]
+    if tag.pos in CONTENT_TAGS:
+        return _is_content_word(parse, i)
+    is_doubted = tag.chances[tag.pos] < 0.95 or parse.words[i] in CONTRACTED_VERBS
+    return (
+        is_doubted
+        and any(tag.chances.get(pos, 0) >= 0.05 for pos in CONTENT_TAGS)
+        and _is_lexical(parse, i)
     )
+
+
+def _is_content_word(parse: Parse, i: int) -> bool:
+    return parse.tags[i].pos in CONTENT_TAGS and _is_lexical(parse, i)
+
+
+def _is_lexical(parse: Parse, i: int) -> bool:
+    word = parse.words[i]
+    if parse.tags[i].is_particle or word in _NEVER:
+        return False
+    if word in _AUXILIARIES_BEFORE_TO and parse.words[i + 1 : i + 2] == ["to"]:
+        return parse.tags[i + 1].pos != "PART"
+    return word.isalpha() or any(map(str.isalpha, word))

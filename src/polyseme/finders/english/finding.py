@@ -4,19 +4,24 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from polyseme.base.packing import SHIPPED, Stored, Tensors, halved, pack_lines, unpack_lines
 from polyseme.finders import Finder
 from polyseme.finders.english.finder import EnglishFinder
+from polyseme.finders.english.judge import Judge
 from polyseme.finders.scorer import Scorer
 from polyseme.finders.tagger import Tagger
 from polyseme.inventories import Inventory
+from polyseme.inventories.vocabulary import Vocabulary
 
 SHIPPED_WEIGHTS = SHIPPED / "english" / "finding.safetensors"
+# The tensors of that file: weights for a model in the shared space, and for any other.
+READINGS, MULTIWORDS = "readings", "multiwords"
 _TAGGER_ARRAYS = ("hidden_weights", "hidden_bias", "output_weights", "output_bias")
 
 
@@ -28,27 +33,34 @@ class English:
     multiword_weights: dict[str, float] | None = None
 
     def finder(self, inventory: Inventory, scorer: Scorer) -> Finder:
-        assert inventory.wordnet
-        weights = _shipped_weights() if self.multiword_weights is None else self.multiword_weights
-        return EnglishFinder(inventory.wordnet, self.tagger, weights)
+        return EnglishFinder(cast(Vocabulary, inventory), self.tagger, self._judge(scorer))
+
+    def _judge(self, scorer: Scorer) -> Judge:
+        if self.multiword_weights is not None:
+            return Judge(self.multiword_weights, None)
+        return Judge(_shipped_weights(MULTIWORDS), None)
 
     def stored(self) -> Stored:
         tensors = {f"tagger.{name}": halved(getattr(self.tagger, name)) for name in _TAGGER_ARRAYS}
         if self.multiword_weights is not None:
-            tensors["multiwords"] = pack_lines([json.dumps(self.multiword_weights)])
+            tensors[MULTIWORDS] = packed_weights(self.multiword_weights)
         return {"english": {"classes": self.tagger.classes}}, tensors
 
     @classmethod
     def restored(cls, manifest: Mapping[str, Any], tensors: Tensors) -> "English":
         layers = (tensors[f"tagger.{name}"].astype(np.float32) for name in _TAGGER_ARRAYS)
         tagger = Tagger(tuple(manifest["english"]["classes"]), *layers)
-        return cls(tagger, _weights(tensors) if "multiwords" in tensors else None)
+        return cls(tagger, _weights(tensors[MULTIWORDS]) if MULTIWORDS in tensors else None)
 
 
-def _weights(tensors: Tensors) -> dict[str, float]:
-    return dict(json.loads(unpack_lines(tensors["multiwords"])[0]))
+def packed_weights(weights: Mapping[str, float]) -> NDArray[np.uint8]:
+    return pack_lines([json.dumps(weights)])
+
+
+def _weights(packed: NDArray[np.uint8]) -> dict[str, float]:
+    return dict(json.loads(unpack_lines(packed)[0]))
 
 
 @cache
-def _shipped_weights() -> dict[str, float]:
-    return _weights(safetensors.numpy.load_file(SHIPPED_WEIGHTS))
+def _shipped_weights(name: str) -> dict[str, float]:
+    return _weights(safetensors.numpy.load_file(SHIPPED_WEIGHTS)[name])

@@ -1,70 +1,102 @@
 """English lemmas, by WordNet's lists of irregular forms and the regular endings."""
 
-import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
-from polyseme.base.text import plain_form
+from polyseme.finders.english.spelling import CONTRACTED_VERBS, halves, lookup_form, respellings
 from polyseme.inventories import Sense
-from polyseme.inventories.wordnet import WordNet
-from polyseme.languages.english_endings import DOUBLED, without_endings, would_double
+from polyseme.inventories.sense_keys import POS_OF_LETTER
+from polyseme.inventories.vocabulary import Vocabulary
+from polyseme.languages.english_endings import DOUBLED, regular_stems, without_endings, would_double
 
-_CONTRACTED_VERBS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have", "'d": "have"}
+__all__ = ["Entries", "Morphology", "Senses", "count", "lookup_form"]
+
+Senses = tuple[Sense, ...]
+
 # A sense of a plural competes with the singular's if it is this common beside them.
 _NOTABLE_SHARE = 0.1
 _REMEMBERED = 1 << 15
+_LONGEST_WORD = 40
 
 
-@lru_cache(_REMEMBERED)
-def lookup_form(form: str) -> str:
-    """A token as WordNet would spell it: lower case, no accents, underscores for spaces."""
-    word = plain_form(form).lower()
-    if not word.isascii():
-        word = "".join(
-            c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c)
-        )
-    return "_".join(word.split())
+class Entries(NamedTuple):
+    """The senses of a word as it stands, and those of each lemma that it may be a form of."""
+
+    own: Senses
+    stemmed: tuple[Senses, ...]
+
+
+_NO_ENTRIES = Entries((), ())
 
 
 class Morphology:
-    def __init__(self, wordnet: WordNet) -> None:
+    def __init__(self, wordnet: Vocabulary) -> None:
         self._wordnet = wordnet
         self.stems = lru_cache(_REMEMBERED)(self._stems)
-        self.senses = lru_cache(_REMEMBERED)(self._senses)
+        self.entries = lru_cache(_REMEMBERED)(self._entries)
 
     def _stems(self, word: str, letter: str) -> tuple[str, ...]:
         """What `word` could be an inflection of, whether or not WordNet has that word alone."""
-        if letter == "v" and word in _CONTRACTED_VERBS:
-            return (_CONTRACTED_VERBS[word],)
+        if letter == "v" and word in CONTRACTED_VERBS:
+            return (CONTRACTED_VERBS[word],)
         irregular = self._wordnet.irregular_lemmas(word, letter)
         regular = [] if irregular and letter != "n" else without_endings(word, letter)
-        return tuple(stem for stem in dict.fromkeys(irregular + regular) if stem != word)
+        return tuple([stem for stem in dict.fromkeys(irregular + regular) if stem != word])
 
-    def _entry(self, lemma: str, letter: str) -> tuple[Sense, ...]:
-        spellings = (lemma, lemma.replace("-", ""), lemma.replace("-", "_"), lemma.rstrip("."))
+    def _entry(self, lemma: str, letter: str) -> Senses:
+        found = self._wordnet.entries(lemma).get(letter, ())
+        if found or lemma.isalpha():
+            return found
+        spellings = (lemma.replace("-", ""), lemma.replace("-", "_"), lemma.rstrip("."))
         entries = (self._wordnet.entries(spelling).get(letter) for spelling in spellings)
         return next(filter(None, entries), ())
 
-    def _senses(self, word: str, letter: str, is_inflected: bool) -> tuple[Sense, ...]:
+    def _as_spelled(self, word: str) -> dict[str, Entries]:
+        found = {}
+        for letter in POS_OF_LETTER:
+            own = self._entry(word, letter)
+            stemmed = [e for stem in self.stems(word, letter) if (e := self._entry(stem, letter))]
+            if letter == "v" and len(stemmed) > 1:
+                stemmed = [e for e in stemmed if not would_double(e[0].lemma, word)] or stemmed
+            if len(stemmed) > 1 and DOUBLED[letter].fullmatch(word):
+                # "Butted" is of "butt" before it is of "but".
+                stemmed = stemmed[:1]
+            if own or stemmed:
+                found[letter] = Entries(own, tuple(stemmed))
+        return found
+
+    def _entries(self, word: str) -> dict[str, Entries]:
+        """By letter. A word that the dictionary lacks is tried in its other spellings."""
+        found = self._as_spelled(word)
+        if found or not word.isalpha() or len(word) > _LONGEST_WORD:
+            return found
+        begins = self._wordnet.begins_a_lemma
+        opened = (a + j + b for a, b in halves(word) for j in "_-" if begins(a + j + b[:2]))
+        return next(filter(None, map(self._as_spelled, [*respellings(word), *opened])), {})
+
+    def senses(self, word: str, letter: str, is_inflected: bool) -> Senses:
         """The senses that a word can have, given whether its context says that it is inflected."""
-        own = self._entry(word, letter)
-        stems = self.stems(word, letter)
-        entries = [entry for stem in stems if (entry := self._entry(stem, letter))]
-        if letter == "v" and len(entries) > 1:
-            entries = [e for e in entries if not would_double(e[0].lemma, word)] or entries
-        if len(entries) > 1 and DOUBLED[letter].fullmatch(word):
-            # "Butted" is of "butt" before it is of "but".
-            entries = entries[:1]
-        stemmed = max(entries, key=_count, default=())
+        own, entries = self.entries(word).get(letter, _NO_ENTRIES)
+        stemmed = max(entries, key=count, default=())
         if not (own and stemmed):
             return own or stemmed
         if not is_inflected:
             return own
         # "Glasses" and "arms" have senses of their own, and only the context can tell.
         if letter == "n":
-            least = max(_NOTABLE_SHARE * _count(stemmed), 1)
+            least = max(_NOTABLE_SHARE * count(stemmed), 1)
             return stemmed + tuple(sense for sense in own if sense.count >= least)
         return stemmed if letter == "v" else own
 
+    def guess(self, word: str, letter: str) -> str:
+        """The lemma of an inflected word that the dictionary lacks: "texting" is of "text"."""
+        stems = regular_stems(word, letter)
+        known = (stem for stem in stems if self._wordnet.entries(stem))
+        # With no hint, only a bare "s" is safe to remove.
+        is_plain_s = word.endswith("s") and not word.endswith(("ss", "us", "is"))
+        return next(known, word[:-1] if is_plain_s and stems else word)
 
-def _count(senses: tuple[Sense, ...]) -> int:
-    return sum(sense.count for sense in senses)
+
+def count(senses: Senses) -> int:
+    """How often the dictionary's makers met them."""
+    return sum([sense.count for sense in senses])

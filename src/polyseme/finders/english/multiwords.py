@@ -1,125 +1,134 @@
-"""Find WordNet's multiwords in a sentence, and judge whether each is meant as one.
+"""The evidence on whether a match is meant as a multiword.
 
-"Gave up" usually is, and "go to" usually is not. A logistic regression over the lemma and the
-parts of speech decides, learned from a corpus in which multiwords are marked.
+"Gave up" usually is, and "go to" usually is not. "Red tape" is unless it ties a parcel, and then
+the sense of "tape" fits better than that of the whole.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
 from functools import lru_cache
 
-from polyseme.base.text import Token
-from polyseme.finders.english.morphology import Morphology
-from polyseme.finders.tagger import Tag
-from polyseme.inventories.wordnet import WordNet
+from polyseme.finders.english.judge import NO_FIT, Evidence, Fit, Labels, Span
+from polyseme.finders.english.matcher import Match
+from polyseme.finders.english.morphology import Morphology, count
+from polyseme.finders.english.names import Names
+from polyseme.finders.english.parse import Parse
+from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.inventories.vocabulary import Vocabulary
 
-_LONGEST = 12
-_LONGEST_OBJECT = 4
 _OBJECT_TAGS = {"DET", "ADJ", "NUM", "NOUN", "PROPN", "PRON", "PART"}
-_SMALLEST_WEIGHT = 0.01
 _REMEMBERED = 1 << 15
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    tokens: tuple[int, ...]
-    lemma: str
-    letter: str
+class Multiwords:
+    def __init__(self, wordnet: Vocabulary, morphology: Morphology, names: Names) -> None:
+        self._wordnet, self._morphology, self._names = wordnet, morphology, names
+        self._entry = lru_cache(_REMEMBERED)(self._describe_entry)
+        self._labels_of = lru_cache(_REMEMBERED)(self._list_labels)
+
+    def _describe_entry(self, lemma: str, letter: str) -> tuple[Labels, float, bool]:
+        """Its labels, how common it is, and whether it is always written with a capital."""
+        senses = self._wordnet.entries(lemma)[letter]
+        is_name = all(map(self._names.is_only_capitalised, senses))
+        return tuple([sense.label for sense in senses]), math.log1p(count(senses)), is_name
+
+    def _list_labels(self, word: str, pos: str, is_inflected: bool) -> Labels:
+        senses = self._morphology.senses(word, LETTER_OF_POS.get(pos, ""), is_inflected)
+        return tuple([sense.label for sense in senses])
+
+    def _ends(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
+        """The first and the last word, each by itself."""
+        return [
+            ((i,), self._labels_of(parse.words[i], parse.tags[i].pos, parse.tags[i].is_inflected))
+            for i in (match.tokens[0], match.tokens[-1])
+        ]
+
+    def is_possible(self, parse: Parse, match: Match) -> bool:
+        """A name such as "White House" needs a capital, or the tagger's word that it is a name."""
+        last = match.tokens[-1]
+        if match.letter != "n" or parse.tags[last].pos == "PROPN":
+            return True
+        is_lower = parse.shapes[last] == "lower" and parse.shapes[match.tokens[0]] != "title"
+        return not (is_lower and self._is_name(match.lemma))
+
+    def _is_name(self, lemma: str) -> bool:
+        """Unlike "French fries", it has a capital on its last word too."""
+        senses = self._wordnet.entries(lemma)["n"]
+        words = [word for sense in senses for word in self._names.spellings(sense)]
+        return bool(words) and all("_" in own and own.rpartition("_")[2].istitle() for own in words)
+
+    def questions(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
+        """Whose fits `evidence` needs, in order."""
+        whole = match.tokens, self._entry(match.lemma, match.letter)[0]
+        return [whole, *(end for end in self._ends(parse, match) if end[1])]
+
+    def evidence(self, parse: Parse, match: Match, fits: Iterator[Fit]) -> Evidence:
+        _, commonness, is_name = self._entry(match.lemma, match.letter)
+        whole = next(fits)
+        first, last = (next(fits) if labels else NO_FIT for _, labels in self._ends(parse, match))
+        particle = math.log(parse.tags[match.tokens[-1]].particle + 0.01) / 2
+        measures = (*whole, *first, *last, commonness, particle)
+        if match.is_split:
+            return Evidence(_split_marks(parse, match), "v", measures)
+        shapes = (parse.shapes[i] for i in (match.tokens[0], match.tokens[-1]))
+        written = f"{match.letter} {'name' if is_name else 'word'} written {' '.join(shapes)}"
+        parts = f"{match.letter} parts {first is not NO_FIT} {last is not NO_FIT}"
+        marks = _marks(parse, match)
+        family = "solid" if marks[0].endswith("solid") else match.letter
+        return Evidence((*marks, written, parts), family, measures)
 
 
-class Matcher:
-    """Walks WordNet's sorted lemmas as a tree of prefixes. One word of a match may be inflected."""
-
-    def __init__(self, wordnet: WordNet, morphology: Morphology) -> None:
-        self._wordnet = wordnet
-        self._morphology = morphology
-        self._spellings = lru_cache(_REMEMBERED)(self._list_spellings)
-
-    def _list_spellings(self, word: str) -> tuple[tuple[str, str], ...]:
-        """The word and its stems, each with the letter of the part of speech that it implies."""
-        stems = ((stem, letter) for letter in "nv" for stem in self._morphology.stems(word, letter))
-        return ((word, ""), *stems)
-
-    def adjacent(self, tokens: Sequence[Token], words: Sequence[str]) -> Iterator[Match]:
-        for first in range(len(tokens)):
-            if not words[first][:1].isalnum():
-                continue
-            paths = self._spellings(words[first])
-            for last in range(first + 1, min(first + _LONGEST, len(tokens))):
-                if words[last] == "-":
-                    continue
-                joints = _joints(tokens, words, last)
-                paths = tuple(
-                    (prefix + joint + spelling, implied or letter)
-                    for prefix, implied in paths
-                    for joint in joints
-                    if self._wordnet.begins_a_lemma(prefix + joint)
-                    for spelling, letter in self._spellings(words[last])
-                    if not (implied and letter)
-                    and self._wordnet.begins_a_lemma(prefix + joint + spelling)
-                )
-                if not paths:
-                    break
-                # The spelling nearest to the text wins, for each part of speech.
-                lemmas: dict[str, str] = {}
-                for lemma, implied in paths:
-                    for letter in self._wordnet.entries(lemma):
-                        if implied in ("", letter):
-                            lemmas.setdefault(letter, lemma)
-                span = tuple(range(first, last + 1))
-                yield from (Match(span, lemma, letter) for letter, lemma in lemmas.items())
-
-    def split(self, words: Sequence[str], tags: Sequence[Tag]) -> Iterator[Match]:
-        """Verbs with a short object before their particle: "gave it up"."""
-        for particle in (i for i, tag in enumerate(tags) if tag.is_particle):
-            verb = particle - 1
-            while verb > max(particle - _LONGEST_OBJECT - 1, 0) and tags[verb].pos in _OBJECT_TAGS:
-                verb -= 1
-            if 0 <= verb < particle - 1 and tags[verb].pos == "VERB":
-                for sense in self._morphology.senses(words[verb], "v", tags[verb].is_inflected)[:1]:
-                    lemma = f"{sense.lemma}_{words[particle]}"
-                    if "v" in self._wordnet.entries(lemma):
-                        yield Match((verb, particle), lemma, "v")
+def _kind(parse: Parse, i: int) -> str:
+    if not 0 <= i < len(parse.tags):
+        return "PUNCT"
+    return parse.tags[i].pos
 
 
-def _joints(tokens: Sequence[Token], words: Sequence[str], position: int) -> tuple[str, ...]:
-    """What WordNet might have between this word and the one before."""
-    if words[position - 1] == "-":
-        return ("-", "_", "")
-    if tokens[position - 1].end == tokens[position].start:
-        return ("",)
-    return ("", "_") if words[position].startswith("'") else ("_", "-")
-
-
-def features(match: Match, tokens: Sequence[Token], tags: Sequence[Tag]) -> list[str]:
-    first, last = match.tokens[0], match.tokens[-1]
+def _marks(parse: Parse, match: Match) -> tuple[str, ...]:
+    """Saved models have weights under these names."""
+    tokens, tags = parse.tokens, parse.tags
     shape = ["PRT" if tags[i].is_particle else tags[i].pos for i in match.tokens]
-    following = tags[last + 1].pos if last + 1 < len(tags) else "PUNCT"
-    preceding = tags[first - 1].pos if first else "PUNCT"
     is_solid = all(tokens[i].end == tokens[i + 1].start for i in match.tokens[:-1])
-    kind = f"{match.letter} {'solid' if is_solid else 'spaced'}"
-    return [
+    kind, shapes = f"{match.letter} {'solid' if is_solid else 'spaced'}", " ".join(shape)
+    return (
         kind,
         f"{kind} length {min(len(shape), 4)}",
         f"{kind} first {shape[0]}",
         f"{kind} last {shape[-1]}",
-        f"{kind} before {following}",
-        f"{kind} after {preceding}",
-        f"{kind} shape {' '.join(shape)}",
+        f"{kind} before {_kind(parse, match.tokens[-1] + 1)}",
+        f"{kind} after {_kind(parse, match.tokens[0] - 1)}",
+        f"{kind} shape {shapes}",
         f"{kind} ending {match.lemma.rpartition('_')[2]} {shape[-1]}",
         f"{match.letter} lemma {match.lemma}",
-        f"{match.letter} lemma {match.lemma} as {' '.join(shape)}",
-    ]
+        f"{match.letter} lemma {match.lemma} as {shapes}",
+    )
 
 
-def fit_multiword_weights(examples: Sequence[tuple[list[str], bool]]) -> dict[str, float]:
-    """A weight for each feature. A match is a multiword if its weights sum to more than 0."""
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
+def _split_marks(parse: Parse, match: Match) -> tuple[str, ...]:
+    verb, particle = match.tokens
+    between = [tag.pos for tag in parse.tags[verb + 1 : particle]]
+    return (
+        "split",
+        f"split over {min(len(between).bit_length(), 3)}",
+        f"split over a verb {'VERB' in between}",
+        f"split over a clause {not {'SCONJ', 'AUX', 'CCONJ'}.isdisjoint(between)}",
+        f"split after {between[-1]}",
+        f"split before {_kind(parse, particle + 1)}",
+        f"split at {parse.words[particle]}",
+        f"split lemma {match.lemma}",
+        f"v lemma {match.lemma}",
+        f"v spaced ending {parse.words[particle]} PRT",
+    )
 
-    vectoriser = DictVectorizer()
-    rows = vectoriser.fit_transform([dict.fromkeys(names, 1) for names, _ in examples])
-    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
-    regression.fit(rows, [is_multiword for _, is_multiword in examples])
-    weights = zip(vectoriser.feature_names_, regression.coef_[0].tolist(), strict=True)
-    return {name: round(weight, 2) for name, weight in weights if abs(weight) >= _SMALLEST_WEIGHT}
+
+def is_plainly_split(parse: Parse, match: Match) -> bool:
+    """For a model with no weights on this: a particle, and nothing before it but an object."""
+    verb, particle = match.tokens
+    between = {tag.pos for tag in parse.tags[verb + 1 : particle]}
+    return parse.tags[particle].is_particle and between <= _OBJECT_TAGS | {"ADP", "PUNCT"}
+
+
+def has_inner_plural(parse: Parse, match: Match) -> bool:
+    """Nouns that modify are singular, so "attorneys general" is no accident of neighbours."""
+    inner = (parse.tags[i] for i in match.tokens[:-1])
+    return match.letter == "n" and any(tag.pos == "NOUN" and tag.is_inflected for tag in inner)

@@ -1,0 +1,152 @@
+"""From a sentence's tokens and vectors to its parse."""
+
+import re
+from dataclasses import dataclass, replace
+
+from polyseme.base.products import Matrix
+from polyseme.base.text import WORD_BREAK, Script, Sentence, Token, plain_form, plain_forms
+from polyseme.finders.english.matcher import Match, Matcher
+from polyseme.finders.english.morphology import Morphology
+from polyseme.finders.english.parse import (
+    NOT_A_WORD,
+    Parse,
+    Shape,
+    fixed_tags,
+    is_headline,
+    shapes_of,
+    without_title_case,
+)
+from polyseme.finders.english.spelling import lookup_form
+from polyseme.finders.tagger import Tag, Tagger
+from polyseme.languages.markup import SIGN, is_language, is_tag
+from polyseme.languages.tokens import cut_tokens
+
+_COPULA = Tag("VERB", {"VERB": 1.0}, True, inflection=1.0)
+_TIME_OF_DAY = Tag("ADV", {"ADV": 1.0})
+_BREAK = re.compile(WORD_BREAK)
+# WordNet has no function words, and these look like two words.
+_COMPOUND_FUNCTION_WORD = re.compile(
+    "(?:some|any|every|no)(?:thing|one|body)|(?:my|your|him|her|it|our|them|one)sel(?:f|ves)"
+    "|(?:what|which|who|when|where)(?:ever|as|by|in)|with(?:out)|be(?:cause|side)|to(?:wards?)"
+    "|(?:in|on|un)to|upon|an(?:other)|cannot|against|amongst"
+)
+_CONJUNCTIONS = ("and", "or", "to")
+_BEFORE_INFINITIVE = {
+    "will", "would", "can", "could", "shall", "should", "may", "might", "must", "'ll", "wo", "ca",
+    "do", "does", "did", "to",
+}  # fmt: skip
+_TIMES_OF_DAY = {"am": "a.m.", "pm": "p.m."}
+
+
+@dataclass(frozen=True, slots=True)
+class _Script(Script):
+    """With what the finder worked out on the way, to spare it doing so again."""
+
+    tokens: tuple[Token, ...]
+    words: list[str]
+    shapes: list[Shape]
+    tags: list[Tag | None]
+    matches: list[Match]
+
+
+class Reader:
+    def __init__(self, tagger: Tagger, morphology: Morphology, matcher: Matcher) -> None:
+        self._tagger, self._morphology, self._matcher = tagger, morphology, matcher
+
+    def prepare(self, sentence: Sentence) -> Sentence:
+        tokens = self.mended(sentence)
+        return replace(sentence, tokens=tokens, script=self._script(sentence.text, tokens))
+
+    def mended(self, sentence: Sentence) -> tuple[Token, ...]:
+        """The tokeniser takes any hyphen at a line's end for a break in a word. Some join two."""
+        if sentence.text.isprintable():
+            return sentence.tokens
+        tokens: list[Token] = []
+        for token in sentence.tokens:
+            found = None if token.pos or token.form.isprintable() else _BREAK.search(token.form)
+            if found and self._is_two_words(token.form, found):
+                low, high = (token.start + at for at in found.span())
+                parts = cut_tokens([token], sorted({low, low + 1, high}))
+                tokens += [part for part in parts if part.form.isprintable() and part.form.strip()]
+            else:
+                tokens.append(token)
+        return tuple(tokens)
+
+    def _is_two_words(self, form: str, found: re.Match[str]) -> bool:
+        whole, entries = lookup_form(form), self._morphology.entries
+        head, tail = lookup_form(form[: found.start()]), lookup_form(form[found.end() :])
+        if entries(whole) or _COMPOUND_FUNCTION_WORD.fullmatch(whole) or form[:1].isupper():
+            return False
+        is_hyphen = found[0].startswith("-")
+        return (is_hyphen and tail in _CONJUNCTIONS) or all(
+            len(part) > 2 and entries(part) for part in (head, tail)
+        )
+
+    def _script(self, text: str, tokens: tuple[Token, ...]) -> _Script:
+        forms = [token.form for token in tokens]
+        words, shown = list(map(lookup_form, forms)), plain_forms(forms)
+        written = forms if text.isascii() else list(map(plain_form, forms))
+        is_tagged = any(token.pos for token in tokens)
+        unspoken = set()
+        if SIGN.search(text) and not is_tagged:
+            unspoken = {i for i, form in enumerate(forms) if not is_language(form)}
+            written = ["" if i in unspoken else form for i, form in enumerate(written)]
+        if is_caseless := is_headline(written):
+            shown = without_title_case(shown)
+        tags: list[Tag | None] = [None] * len(tokens) if is_tagged else fixed_tags(shown)
+        for i in unspoken:
+            tags[i], words[i], shown[i] = NOT_A_WORD, "", "" if is_tag(forms[i]) else shown[i]
+        wanted = [tag is None for tag in tags]
+        for i, word in enumerate(words):
+            if word in _TIMES_OF_DAY and i and words[i - 1][-1:].isdigit() and not is_tagged:
+                tags[i], words[i] = _TIME_OF_DAY, _TIMES_OF_DAY[word]
+        matches = self._matcher.adjacent(tokens, words)
+        for match in matches:
+            wanted[match.tokens[0] : match.tokens[-1] + 1] = [True] * len(match.tokens)
+        shapes = shapes_of(written, is_caseless=is_caseless)
+        return _Script(shown, wanted, tokens, words, shapes, tags, matches)
+
+    def _script_of(self, sentence: Sentence) -> _Script:
+        script = sentence.script
+        if isinstance(script, _Script) and script.tokens is sentence.tokens:
+            return script
+        return self._script(sentence.text, sentence.tokens)
+
+    def matches(self, sentence: Sentence) -> list[Match]:
+        """The runs of tokens that are spelled like a multiword."""
+        return self._script_of(sentence).matches
+
+    def read(self, sentence: Sentence, vectors: Matrix) -> tuple[Parse, list[Match]]:
+        """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
+        script = self._script_of(sentence)
+        unknown = [i for i, tag in enumerate(script.tags) if tag is None]
+        found = iter(self._tagger.tag(vectors, script.forms, unknown))
+        tags = [tag or next(found) for tag in script.tags]
+        for i, token in enumerate(sentence.tokens):
+            if token.pos:
+                tags[i] = replace(tags[i], pos=token.pos, chances={token.pos: 1.0})
+            # Treebanks call the "is" of "it is red" an auxiliary, but it is the clause's only verb.
+            if tags[i].is_copula and tags[i].pos == "AUX":
+                tags[i] = _COPULA
+            elif tags[i].pos == "VERB" and i and _is_infinitive(script.words, tags, i):
+                tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
+        if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not sentence.tokens[0].pos:
+            tags[0] = _alone(tags[0], script)
+        return Parse(sentence.tokens, script.words, script.shapes, tags), script.matches
+
+
+def _is_infinitive(words: list[str], tags: list[Tag], verb: int) -> bool:
+    """The tagger takes the "saw" of "will saw" for the past tense that it nearly always is."""
+    before = verb - 1 - (verb > 1 and words[verb - 1] in ("not", "n't", "never"))
+    return (
+        words[before] in _BEFORE_INFINITIVE
+        and tags[before].pos in ("AUX", "PART")
+        and not words[verb].endswith(("ed", "ing"))
+    )
+
+
+def _alone(tag: Tag, script: _Script) -> Tag:
+    """In treebanks, a sentence of one word is mostly a signature. Users mean the word."""
+    if script.shapes[0] != "lower" or any(word[:1].isalnum() for word in script.words[1:]):
+        return tag
+    return replace(tag, pos="NOUN", chances={"NOUN": 1.0})

@@ -1,0 +1,1 @@
+"""Learn which multiwords are meant as one, and which reading a word has."""

@@ -1,0 +1,78 @@
+"""Learn the weights that the package ships for finding English words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import safetensors.numpy
+
+from polyseme.base.errors import InputError
+from polyseme.base.files import staged
+from polyseme.base.progress import stage
+from polyseme.base.text import Sentence
+from polyseme.corpora.reading import corpus_path
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.encoders.cache import CachedEncoder
+from polyseme.finders.english.finder import EnglishFinder
+from polyseme.finders.english.finding import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
+from polyseme.finders.english.judge import Judge
+from polyseme.training.finding.corpora import read_parseme, read_streusle
+from polyseme.training.finding.verdicts import Choice, Marking
+from polyseme.training.finding.weights import fit_weights, heard, marks_alone
+from polyseme.training.sources import SenseCorpus
+
+# So many sentences apart, one is also read in capitals, as headlines teach nothing of case either.
+_CASELESS_ONE_IN = 5
+
+
+class Student:
+    """A model of the shared space, which hears corpora as it would raw text."""
+
+    def __init__(self, model: Disambiguator) -> None:
+        lexicon, finding = model.pipeline.lexicons.of("en"), model.parts.finding
+        if not (lexicon.scorer.space and lexicon.inventory.wordnet and finding):
+            raise InputError(f"{model.name} is not a model of the shared space, as en-small is.")
+        self._wordnet = lexicon.inventory.wordnet
+        self._finder = EnglishFinder(self._wordnet, finding.tagger, Judge({}, lexicon.scorer))
+        self._encoder = CachedEncoder(model.pipeline.encoder)
+
+    def of_senses(self, name: str) -> tuple[list[Choice], list[Choice]]:
+        """On multiwords, and on single words. The documents that the models hold out stay out."""
+        corpus = SenseCorpus(name, corpus_path(name), self._wordnet, main=True, seed=0)
+        sentences = [sentence for sentence, is_held_out in corpus.marked() if not is_held_out]
+        capitals = (_in_capitals(own) for own in islice(sentences, 0, None, _CASELESS_ONE_IN))
+        on_matches: list[Choice] = []
+        on_words: list[Choice] = []
+        with stage(f"Reading {name}"):
+            for own in heard([*sentences, *capitals], "senses", self._finder, self._encoder):
+                on_matches += own.on_matches()
+                on_words += own.on_words()
+        return on_matches, on_words
+
+    def of_multiwords(self, sentences: Iterable[Sentence], marking: Marking) -> Iterator[Choice]:
+        for own in heard(sentences, marking, self._finder, self._encoder):
+            yield from own.on_matches()
+
+
+def _in_capitals(sentence: Sentence) -> Sentence:
+    return replace(sentence, text=sentence.text.upper()) if sentence.text.isascii() else sentence
+
+
+def build_finder(
+    model: Disambiguator, corpus: str, streusle: Path, parseme: Sequence[Path], folder: Path
+) -> None:
+    student = Student(model)
+    marked = [list(read_streusle(streusle)), [s for path in parseme for s in read_parseme(path)]]
+    on_matches, on_words = student.of_senses(corpus)
+    with stage("Reading the multiwords"):
+        on_matches += student.of_multiwords(marked[0], "multiwords")
+        on_matches += student.of_multiwords(marked[1], "verbs")
+    with stage("Fitting"):
+        weights = {
+            READINGS: fit_weights(on_matches) | fit_weights(on_words),
+            MULTIWORDS: fit_weights(list(map(marks_alone, on_matches))),
+        }
+    folder.mkdir(parents=True, exist_ok=True)
+    with staged(folder / SHIPPED_WEIGHTS.name) as scratch:
+        safetensors.numpy.save_file({k: packed_weights(w) for k, w in weights.items()}, scratch)
