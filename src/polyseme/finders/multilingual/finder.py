@@ -180,7 +180,7 @@ class MultilingualFinder:
                     return Mention(Target((i,), senses[0].lemma, pos), senses)
         token = reading.tokens[i]
         lemmas = self._inflections.by_dictionary(reading.words[i]) if tag.is_inflected else ()
-        lemma = token.lemma or (lemmas[0] if lemmas else plain_form(token.form))
+        lemma = token.lemma or (lemmas[0] if lemmas and tag.pos != "PROPN" else token.form)
         return Mention(Target((i,), lemma, tag.pos), ())
 
     def _lemmas(self, reading: _Reading, i: int, pos: str) -> Iterator[Iterable[str]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from polyseme.base.packing import Stored
 from polyseme.finders import Finder
+from polyseme.finders.english.finding import English
 from polyseme.finders.multilingual.finder import MultilingualFinder
 from polyseme.finders.scorer import Scorer
 from polyseme.finders.tagger import Tagger
@@ -20,5 +21,4 @@ class Multilingual:
         return MultilingualFinder(inventory, self.tagger)
 
     def stored(self) -> Stored:
-        """Nothing: the tagger is stored with what the model knows of English."""
-        return {}, {}
+        return English(self.tagger).stored()
