@@ -12,6 +12,7 @@ from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.packing import pack_classifier, unpack_classifier
 from polyseme.classifiers.projection import Projection
+from polyseme.disambiguator.one_language import narrowed, shipped_classifier, shipped_in
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.space import Atoms, shared_space
 from polyseme.encoders import EncoderSettings
@@ -48,21 +49,23 @@ def _pack_senses(parts: Parts) -> Tensors:
     if not parts.space:
         own = prefixed(_CLASSIFIER, pack_classifier(parts.classifier))
         return own | (parts.atoms.packed() if parts.atoms else {})
-    labels = parts.classifier.changed_from(shared_space(parts.space).classifier)
+    labels = parts.classifier.changed_from(shipped_classifier(parts.space, parts.inventory))
     rows = pack_classifier(parts.classifier.rows(labels)) if len(labels) else {}
     return prefixed(_CLASSIFIER, rows | {"labels": labels.astype(np.int32)})
 
 
-def _unpack_senses(manifest: Manifest, tensors: Tensors) -> tuple[Atoms | None, LinearClassifier]:
+def _unpack_senses(
+    manifest: Manifest, tensors: Tensors, inventory: Inventory
+) -> tuple[Atoms | None, LinearClassifier]:
     own, width = under(_CLASSIFIER, tensors), manifest["features"]
     if not manifest.get("space"):
         has_atoms = "atoms.vectors" in tensors
         atoms = Atoms.unpacked(tensors, float(manifest["penalty"])) if has_atoms else None
         return atoms, unpack_classifier(own, width)
-    space = shared_space(manifest["space"])
-    if not len(own["labels"]):
-        return space.atoms, space.classifier
-    return space.atoms, space.classifier.amended(own["labels"], unpack_classifier(own, width))
+    classifier = shipped_classifier(manifest["space"], inventory)
+    if len(own["labels"]):
+        classifier = classifier.amended(own["labels"], unpack_classifier(own, width))
+    return shared_space(manifest["space"]).atoms, classifier
 
 
 def flatten(parts: Parts) -> Stored:
@@ -99,11 +102,14 @@ def flatten(parts: Parts) -> Stored:
 def _inventory(manifest: Manifest, tensors: Tensors) -> Inventory:
     if "tag_set" in manifest:
         return TagSet(**manifest["tag_set"])
-    wordnet = None
+    wordnet: Inventory | None = None
+    lineage = manifest.get("inventory", ())
     if "wordnet.senses" in tensors:
         wordnet = WordNet(WordNetTables.unpacked(tensors))
-    elif any(own["name"] == WordNet.name for own in manifest.get("inventory", ())):
+    elif any(own["name"] == WordNet.name for own in lineage):
         wordnet = shipped_wordnet()
+    elif len(lineage) > 1:
+        wordnet = shipped_in(manifest["language"])
     if wordnet and "glossary" not in manifest:
         return wordnet
     return Glossary.restored(manifest, tensors, wordnet)
@@ -112,16 +118,16 @@ def _inventory(manifest: Manifest, tensors: Tensors) -> Inventory:
 def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None) -> Parts:
     """`base` is the built-in model that the manifest names, if it names one."""
     inventory = _inventory(manifest, tensors)
-    atoms, classifier = _unpack_senses(manifest, tensors)
+    atoms, classifier = _unpack_senses(manifest, tensors, inventory)
     if base:
         own = replace(base, inventory=inventory, classifier=classifier)
-        return replace(own, card=card, base=manifest["base"])
+        return narrowed(replace(own, card=card, base=manifest["base"]))
     projection = None
     if "projection.weights" in tensors:
         matrix = tensors["projection.weights"].astype(np.float32)
         projection = Projection(matrix, tensors["projection.bias"])
     encoder = manifest["encoder"]
-    return Parts(
+    parts = Parts(
         EncoderSettings(**encoder | {"layers": tuple(encoder["layers"])}),
         manifest["method"],
         inventory,
@@ -136,3 +142,4 @@ def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None
         manifest.get("space"),
         is_multilingual=bool(manifest.get("multilingual")),
     )
+    return narrowed(parts)

@@ -1,0 +1,54 @@
+"""A multilingual model narrowed to one language, so that a user's senses can be added to it."""
+
+from dataclasses import replace
+
+from polyseme.base.errors import InputError
+from polyseme.classifiers.linear import LinearClassifier
+from polyseme.disambiguator.lexicons import foreign_classifier
+from polyseme.disambiguator.parts import Parts
+from polyseme.disambiguator.space import shared_space
+from polyseme.inventories import Inventory
+
+
+def in_language(parts: Parts, language: str) -> Parts:
+    """With that language's wordnet in WordNet's place. Any other model is left as it is."""
+    if not parts.is_multilingual or language == parts.inventory.language:
+        return parts
+    if parts.inventory.listed:
+        raise InputError(
+            f"The base has senses added in '{parts.inventory.language}', and these are in "
+            f"'{language}'. Add each language's senses to multi itself."
+        )
+    classifier = foreign_classifier(parts.classifier)
+    return narrowed(replace(parts, inventory=shipped_in(language), classifier=classifier))
+
+
+def shipped_in(language: str) -> Inventory:
+    from polyseme.inventories.shipped import shipped_languages, wordnet_of
+
+    if language not in shipped_languages():
+        raise InputError(
+            f"There is no wordnet for '{language}' to add senses to. To train on the sheet's "
+            "senses alone, give --encoder multi in place of --base."
+        )
+    return wordnet_of(language)
+
+
+def _is_foreign(inventory: Inventory) -> bool:
+    root = inventory.base or inventory
+    return root.wordnet is not None and root.language != root.wordnet.language
+
+
+def narrowed(parts: Parts) -> Parts:
+    """If its wordnet is of another language, it reads that language and no other."""
+    if not (_is_foreign(parts.inventory) and parts.finding):
+        return parts
+    from polyseme.finders.multilingual.finding import Multilingual
+
+    return replace(parts, finding=Multilingual(parts.finding.tagger), is_multilingual=False)
+
+
+def shipped_classifier(space: str, inventory: Inventory) -> LinearClassifier:
+    """What a saved model's own senses amend."""
+    classifier = shared_space(space).classifier
+    return foreign_classifier(classifier) if _is_foreign(inventory) else classifier
