@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from polyseme.base.products import unit_rows
 from polyseme.questions.change import change, p_value
 from polyseme.questions.clustering import cluster
-from polyseme.questions.intervals import dispersion, rate_interval, share_interval
+from polyseme.questions.intervals import dispersion, loyalty, rate_interval, share_interval
 from polyseme.questions.maps import flatten
 
 
@@ -100,3 +100,11 @@ def test_dispersion_is_gries_dp():
     words = np.array([100, 100, 200])
     assert dispersion(np.array([1, 1, 2]), words) == 0
     assert dispersion(np.array([4, 0, 0]), words) == 0.75
+
+
+def test_a_sense_that_is_absent_is_ruled_out_only_as_far_as_documents_are_independent():
+    uses, none = np.full(10, 20), np.zeros(10, int)
+    mixed, loyal = np.full(10, 10), np.array([20, 0] * 5)
+    highs = [share_interval(none, uses, 200, loyalty([(hits, uses)]))[1] for hits in (mixed, loyal)]
+    expected = [stats.binomtest(0, n).proportion_ci(method="wilson").high for n in (200, 10)]
+    assert highs == pytest.approx(expected)

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -129,7 +129,8 @@ def induce(
     from polyseme.questions.api import inducing
 
     destination.check(files)
-    destination.show(inducing(files, asking, Disambiguator.opened(loading), selection, reading))
+    wsd = Disambiguator.opened(replace(loading, needs_senses=False))
+    destination.show(inducing(files, asking, wsd, selection, reading))
 
 
 def compare(
@@ -146,4 +147,5 @@ def compare(
     from polyseme.questions.api import comparing
 
     destination.check(files)
-    destination.show(comparing(files, asking, Disambiguator.opened(loading), selection, reading))
+    wsd = Disambiguator.opened(replace(loading, needs_senses=False))
+    destination.show(comparing(files, asking, wsd, selection, reading))

@@ -88,7 +88,7 @@ def _items(lists: Lists) -> tuple[str, ...] | None:
 
 
 def _has(p: Prediction, sense: str) -> bool:
-    names = (p.sense, p.name, p.synset, p.supersense, p.ili, p.oewn, p.group)
+    names = (p.sense, p.name, p.own_name, p.synset, p.supersense, p.ili, p.oewn, p.group)
     return sense.casefold() in (name.casefold() for name in names if name)
 
 

@@ -18,7 +18,7 @@ from polyseme.formats.writers.rows import KINDS, write_rows
 from polyseme.questions import figures
 from polyseme.questions.blocks import Block, Heading, Lines, Picture, Remark, Table
 from polyseme.questions.drawing import Figure, require_png, svg, write_png
-from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted
+from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
 
 _WIDTH = 110
 _MOST_GROUPS_LISTED = 30
@@ -75,6 +75,9 @@ class Report(ABC):
         return "\n".join(line.plain for line in self.text()).strip("\n")
 
     def _repr_html_(self) -> str:
+        return self._html()
+
+    def _html(self) -> str:
         style = files(__package__).joinpath("report.css").read_text("utf-8")
         body = "\n".join(block.html() for block in self.blocks(pictures=True))
         # Without the last two classes, notebooks would typeset what lies between dollar signs.
@@ -86,7 +89,7 @@ class Report(ABC):
             '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width,initial-scale=1">'
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-            f"<title>{html_text(self.title)}</title>\n<body>{self._repr_html_()}</body></html>"
+            f"<title>{html_text(self.title)}</title>\n<body>{self._html()}</body></html>"
         )
 
     def _drawn(self, path: Path) -> list[Figure]:
@@ -174,7 +177,9 @@ class WordsReport(Report):
             yield Heading(word.word, self.summary(word))
             yield from (Remark(note, 2, is_caution=True) for note in word.notes)
             if pictures and _has_shares(word):
-                yield from map(Picture, filter(None, (figures.shares(word), self.map_of(word))))
+                yield Picture(figures.shares(word))
+                if drawn := self.map_of(word):
+                    yield from (Picture(drawn), Remark("Point at a dot to read its line."))
             for position, sense in enumerate(word.senses[: len(figures.COLOURS)]):
                 yield from _sense_blocks(sense, figures.colour(position))
             if rest := word.senses[len(figures.COLOURS) :]:
@@ -209,7 +214,7 @@ def _share_cells(share: Share, has_rates: bool) -> list[str | float]:
     cells: list[str | float] = [share.group, "too few", "", ""]
     if share.share is not None and share.interval:
         low, high = share.interval
-        cells[1:] = share.share, f"{share.share:.0%}", f"{100 * low:.0f}–{high:.0%}"
+        cells[1:] = share.share, percent(share.share), f"{100 * low:.0f}–{high:.0%}"
     cells += [f"{share.count:,} of {share.uses:,}", f"{share.documents:,}"]
     if share.per_million is not None and share.per_million_interval:
         return [*cells, _rate(share.per_million), "–".join(map(_rate, share.per_million_interval))]

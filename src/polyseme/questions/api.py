@@ -1,73 +1,29 @@
 """The questions as Python functions. The command line asks them through the same code."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from polyseme.base.errors import InputError
-from polyseme.base.escaping import Numeral
 from polyseme.base.options import Options
 from polyseme.corpora.given import Data, reading_of
 from polyseme.disambiguator.model import Disambiguator, Words
 from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.writers.concordance import concordance_rows
-from polyseme.questions.answers import Report
-from polyseme.questions.blocks import Block, Lines, Remark
 from polyseme.questions.comparison import Comparison, compare_senses
-from polyseme.questions.concordance import Line, arranged, lines_in, sentences_of
+from polyseme.questions.concordance import arranged, lines_in, sentences_of
 from polyseme.questions.corpus import Source, sources_of
 from polyseme.questions.counting import SenseCounts, count_senses
 from polyseme.questions.grouping import short_names
 from polyseme.questions.induction import InducedSenses, induce_senses
-from polyseme.questions.profiles import counted
+from polyseme.questions.lines import Concordance
 from polyseme.questions.settings import Arranging, Asking, Discovering
 from polyseme.questions.survey import survey
-from polyseme.questions.uses import Use
 
 Model = Disambiguator | ModelName
 S = TypeVar("S", bound=Options)
-
-
-@dataclass(frozen=True, repr=False)
-class Concordance(Report):
-    title = "Concordance"
-    columns = ("source", "left", "word", "right", "sense", "confidence")
-
-    lines: Sequence[Line]
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __repr__(self) -> str:
-        return f"<Concordance of {counted(len(self), 'line')}>"
-
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """Those of `tag --format csv`."""
-        for sentence, target in self.lines:
-            (row,) = concordance_rows([(sentence, [target])])
-            plain = {
-                name: str(own) if isinstance(own, Numeral) else own for name, own in row.items()
-            }
-            yield plain | {"confidence": target.confidence, "fit": target.fit}
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"lines": list(self.rows())}
-
-    def blocks(self, *, pictures: bool) -> Iterator[Block]:
-        yield Remark(counted(len(self), "line"))
-        yield Lines(
-            [
-                (
-                    t.name or t.sense or "-",
-                    Use("", s.text, t.start - s.start, t.end - s.start, s.source),
-                )
-                for s, t in self.lines
-            ],
-            indent=0,
-        )
 
 
 def _settings(kind: type[S], options: dict[str, Any]) -> S:
@@ -76,7 +32,12 @@ def _settings(kind: type[S], options: dict[str, Any]) -> S:
 
 
 def _opened(
-    model: Model, words: Words, options: dict[str, Any], senses: Words = None
+    model: Model,
+    words: Words,
+    options: dict[str, Any],
+    senses: Words = None,
+    *,
+    needs_senses: bool = True,
 ) -> tuple[Disambiguator, Selection, ReadOptions]:
     """From the options that every question has. Any that is left over is an error."""
     selection = Selection.of(words, _settings(Answering, options), senses)
@@ -84,9 +45,11 @@ def _opened(
     loading = _settings(Loading, {} if is_open else options)
     if options:
         raise TypeError(f"unexpected keyword argument '{next(iter(options))}'")
-    if isinstance(model, Disambiguator):
-        return model, selection, reading
-    return Disambiguator.opened(replace(loading, model=model)), selection, reading
+    if not isinstance(model, Disambiguator):
+        model = Disambiguator.opened(replace(loading, model=model, needs_senses=needs_senses))
+    elif not (needs_senses or model.language):
+        model = Disambiguator(model.parts, model.name, replace(model.loading, needs_senses=False))
+    return model, selection, reading
 
 
 def concordance(data: Data, words: Words, *, model: Model = None, **options: Any) -> Concordance:
@@ -96,7 +59,9 @@ def concordance(data: Data, words: Words, *, model: Model = None, **options: Any
     sources = sources_of(data, reading)
     sentences = (s for source in sources for s in sentences_of(source, wsd, selection))
     tagged = arranged(lines_in(sentences, wsd, selection), arranging)
-    return Concordance([(sentence, target) for sentence, own in tagged for target in own])
+    return Concordance(
+        [(sentence, target) for sentence, own in tagged for target in own], arranging.window
+    )
 
 
 def count(data: Data, words: Words = None, *, model: Model = None, **options: Any) -> SenseCounts:
@@ -110,13 +75,13 @@ def induce(
 ) -> InducedSenses:
     """Senses found with no dictionary. The options are those of `polyseme induce`."""
     asking = _settings(Discovering, options)
-    return inducing(data, asking, *_opened(model, words, options))
+    return inducing(data, asking, *_opened(model, words, options, needs_senses=False))
 
 
 def compare(*corpora: Data, words: Words = None, model: Model = None, **options: Any) -> Comparison:
     """Of two or more corpora, or of one with `by`. The options are those of `polyseme compare`."""
     asking = _settings(Discovering, options)
-    return comparing(corpora, asking, *_opened(model, words, options))
+    return comparing(corpora, asking, *_opened(model, words, options, needs_senses=False))
 
 
 def counting(

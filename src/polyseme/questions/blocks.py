@@ -108,11 +108,12 @@ class Lines:
 
     uses: Sequence[tuple[str, Use]]
     indent: int = 4
+    window: int | None = None
 
     def lines(self, width: int) -> Iterator[Text]:
         labels = [one_line(label)[:24] for label, _ in self.uses]
         room = max(map(len, labels), default=0)
-        window = max((width - self.indent - room - 15) // 2, 15)
+        window = self.window or max((width - self.indent - room - 15) // 2, 15)
         for label, (_, use) in zip(labels, self.uses, strict=True):
             margin = (f"{' ' * self.indent}{label:{room}}  ", "dim")
             line = Text.assemble(margin, aligned(use.left, use.form, use.right, window))

@@ -7,6 +7,7 @@ from math import hypot
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
@@ -29,7 +30,8 @@ _TRACE = 0.02
 _UNIT_NOTES = {
     "passages": "A group has under five documents, so its passages are shuffled instead. The test "
     "then speaks of these texts, and not of others of their kind.",
-    "lines": "Each line is taken to be independent. If some share a document, give --document.",
+    "lines": "Each line is taken to be independent, as a group has under five documents. "
+    "--document names their column.",
 }
 
 
@@ -104,11 +106,11 @@ class Comparison(WordsReport):
 
 
 def _moved(word: WordProfile) -> list[str]:
-    return [
-        f"{sense.trend} {sense.nearest.name if sense.nearest and not sense.is_new else sense.name}"
-        for sense in word.senses
-        if sense.trend
-    ][:3]
+    """A listed sense lends its name to the largest cluster that is near it."""
+    names = {sense.name: sense.name for sense in word.senses}
+    largest = {s.nearest: s.name for s in reversed(word.senses) if not s.is_new}
+    names |= {name: nearest.name for nearest, name in largest.items() if nearest}
+    return [f"{sense.trend} {names[sense.name]}" for sense in word.senses if sense.trend][:3]
 
 
 def compare_senses(survey: Survey, asking: Discovering) -> Comparison:
@@ -118,7 +120,7 @@ def compare_senses(survey: Survey, asking: Discovering) -> Comparison:
     chosen = survey.frequent(asking.min_uses)
     shuffles = max(_FEWEST_SHUFFLES, _SHUFFLES_A_WORD * len(chosen))
     words = []
-    with stage("Comparing", len(chosen)) as advance:
+    with stage("Comparing", len(chosen)) as advance, threadpool_limits(survey.wsd.loading.threads):
         for word in chosen:
             words.append(_tested(induced(word, survey, asking), survey, shuffles, asking.seed))
             advance(1)

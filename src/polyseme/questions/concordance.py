@@ -31,17 +31,17 @@ def stored_hits(
     source: Source, wsd: Disambiguator, selection: Selection
 ) -> Iterator[tuple[Sentence, list[Hit], bool]]:
     """Each line that `tag` wrote, with its hits, and whether that run kept all of its text."""
-    search, least = selection.search(wsd.pipeline), selection.answering.min_confidence
+    search, answering = selection.search(wsd.pipeline), selection.answering
     asked: set[str] = set()
     for sentence, targets in source.tagged(wsd.language):
         asked.update(targets.values("query"))
         spelled = " ".join([sentence.text, *targets.values("lemma")])
         hits = []
         if search is None:
-            words = ((p.query or p.lemma, p) for p in targets.predictions(least))
+            words = ((p.query or p.lemma, p) for p in targets.predictions(answering))
             hits = [Hit(Query(word, p.lemma), p.spans[0], p) for word, p in words]
         elif search.may_be_in(spelled, sentence.language):
-            hits = search.hits(sentence, targets.predictions(least))
+            hits = search.hits(sentence, targets.predictions(answering))
         yield sentence, hits, not asked
     if asked and search and (others := [word for word in search.words if word not in asked]):
         logger.warning(
@@ -60,7 +60,7 @@ class _Answered:
 
 def sentences_of(source: Source, wsd: Disambiguator, selection: Selection) -> Iterator[Sentence]:
     """For `lines_in`."""
-    if not source.is_tagged:
+    if not source.is_tagged or selection.answering.coarse:
         yield from source.sentences(wsd.language, selection.splitter(wsd.pipeline))
         return
     for sentence, hits, _ in stored_hits(source, wsd, selection):
@@ -185,6 +185,6 @@ _SORT_KEYS: dict[str, Callable[[Sentence, Prediction], Any]] = {
     "left": lambda s, t: _words(s.slice(max(t.start - _SORTED_BY, s.start), t.start))[::-1],
     "right": lambda s, t: _words(s.slice(t.spans[-1][1], t.spans[-1][1] + _SORTED_BY)),
     "word": lambda s, t: (t.query or t.lemma, folded(t.text)),
-    "sense": lambda s, t: (t.sense is None, t.name or t.sense or ""),
+    "sense": lambda s, t: (t.sense is None, t.own_name or t.name or t.sense or ""),
     "confidence": lambda s, t: t.confidence or 0,
 }

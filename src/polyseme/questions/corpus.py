@@ -15,13 +15,14 @@ from polyseme.base.text import Sentence
 from polyseme.corpora.given import Data, GivenRows, paths_and_rows
 from polyseme.corpora.reading import corpus_files, format_of, read_for_tagging, row_sentences
 from polyseme.disambiguator.selection import Splitter
+from polyseme.disambiguator.settings import Answering
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
 from polyseme.formats.tables import Row, Wanted, cell_text
 
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
-_OF_THE_SENSE = ("sense", "synset", "name", "supersense", "definition", "ili", "oewn")
+_OF_THE_SENSE = ("sense", "synset", "name", "own_name", "supersense", "definition", "ili", "oewn")
 _ROW_OF_FILE = re.compile(r":\d+$|#[^/\\]*$")
 _LONGEST_PATH = 1000
 _LINES = Wanted(
@@ -137,15 +138,15 @@ class StoredTargets:
         except (AttributeError, TypeError):
             raise _not_tagged(self.row) from None
 
-    def predictions(self, least: float) -> list[Prediction]:
-        """One whose confidence is under `least` loses its sense."""
+    def predictions(self, answering: Answering) -> list[Prediction]:
+        """One that is not sure enough loses its sense."""
         try:
-            return [_prediction(target, least) for target in _field(self.row, "targets")]
+            return [_prediction(target, answering) for target in _field(self.row, "targets")]
         except (AttributeError, KeyError, TypeError, ValueError):
             raise _not_tagged(self.row) from None
 
 
-def _prediction(target: dict[str, Any], least: float) -> Prediction:
+def _prediction(target: dict[str, Any], answering: Answering) -> Prediction:
     known = {name: target[name] for name in PREDICTION_FIELDS if name in target}
     known["spans"] = tuple((int(start), int(end)) for start, end in target["spans"])
     known["synonyms"] = tuple(target["synonyms"])
@@ -153,6 +154,7 @@ def _prediction(target: dict[str, Any], least: float) -> Prediction:
         Alternative(**other | {"synonyms": tuple(other.get("synonyms") or ())})
         for other in target["alternatives"]
     )
-    if target["sense"] and (target["confidence"] or 1) < least:
+    bars = {"confidence": answering.min_confidence, "fit": answering.min_fit}
+    if any(target.get(name) is not None and target[name] < bar for name, bar in bars.items()):
         known |= dict.fromkeys(_OF_THE_SENSE) | {"synonyms": ()}
     return Prediction(**known)

@@ -27,7 +27,7 @@ from polyseme.questions.settings import Asking
 from polyseme.questions.survey import Survey
 from polyseme.questions.uses import FEWEST_LINES, Sizes, Use, distinct
 
-_NO_SENSE = "a name or a function word, or not listed, labelled or sure enough"
+_NO_SENSE = "a name or a function word, or not listed, or not sure enough"
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +99,7 @@ def _profile(word: str, survey: Survey) -> WordProfile:
             lines[label] or own, key=lambda use: -(use.confidence or 0) * (use.fit or 1)
         )
         profile = SenseProfile(
-            sense and sense.sense,
+            sense.sense if sense else None,
             sense.name if sense else "no sense",
             sense.definition if sense else _NO_SENSE,
             len(own),

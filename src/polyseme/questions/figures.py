@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from math import ceil
 
 from polyseme.base.products import Matrix
 from polyseme.formats.writers.kwic import one_line
@@ -22,14 +21,14 @@ from polyseme.questions.drawing import (
     box,
 )
 from polyseme.questions.maps import flatten
-from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted
+from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
 
 # Okabe and Ito's, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5195")
 _OTHER = "#aab0ba"
 _MARGIN, _TOP, _ROW = 20, 62, 42
 _PLOT_WIDTH, _PLOT_HEIGHT, _LEGEND = 470, 300, 560
-_MOST_PANELS, _FEWEST_TIMES, _MOST_TICKS = 4, 3, 10
+_MOST_PANELS, _FEWEST_TIMES = 4, 3
 _MOST_CURVES, _LEAST_CURVED = 5, 0.04
 _TIME = re.compile(r"([12]\d{3})(?:s|-(\d\d)(?:-(\d\d))?|[-–][12]\d{3})?")
 
@@ -118,7 +117,7 @@ def _bar(share: Share, x: float, y: float, length: float, fill: str) -> Iterator
     yield box(x, y, length * share.share, 18, fill)
     yield Stroke([(low, y + 9), (high, y + 9)], INK)
     yield from (Stroke([(edge, y + 5), (edge, y + 13)], INK) for edge in (low, high))
-    yield Label((x + length + 5, y + 13), f"{share.share:.0%}", 11)
+    yield Label((x + length + 5, y + 13), percent(share.share), 11)
 
 
 def _stacks(word: WordProfile) -> Figure:
@@ -153,10 +152,10 @@ def _timeline(word: WordProfile, years: list[float]) -> Figure:
         shapes.append(Label((left - 6, y(level) + 4), f"{level:.0%}", 11, GREY, "end"))
     ticks = sorted(zip(xs, word.senses[0].shares, strict=True), key=lambda tick: tick[0])
     last = -float(WIDTH)
-    for x, group in ticks[:: ceil(len(ticks) / _MOST_TICKS)]:
+    for x, group in ticks:
         # A span of years is named by its first.
         name = group.group[:5] if "–" in group.group else group.group
-        if x - last >= 7 * len(name) + 7:
+        if x - last >= max(7 * len(name) + 7, 44):
             shapes.append(Label((x, y(0) + 16), name, 11, anchor="middle"))
             shapes.append(Label((x, y(0) + 29), f"n = {group.uses:,}", 9, GREY, "middle"))
             last = x

@@ -1,6 +1,5 @@
 """Find the uses of some words, or of all, in one source after another."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -25,10 +24,9 @@ from polyseme.languages.sentences import sentence_around
 from polyseme.questions.concordance import stored_hits
 from polyseme.questions.corpus import Source
 from polyseme.questions.grouping import Column
+from polyseme.questions.profiles import counted
 from polyseme.questions.sheets import headword, sheet_uses
 from polyseme.questions.uses import Listed, Sizes, Use
-
-logger = logging.getLogger(__name__)
 
 Found = tuple[Use, Vectors | None]
 
@@ -66,7 +64,7 @@ class Gatherer:
         """In order. A sheet's row whose word cannot be placed has an empty span and no point."""
         if self.is_sheet(source):
             return self._in_sheet(source)
-        if source.is_tagged and not self._wants_points:
+        if source.is_tagged and not (self._wants_points or self._selection.answering.coarse):
             return self._in_tagged(source)
         return self._in_text(source)
 
@@ -92,8 +90,12 @@ class Gatherer:
     def _answered(self, use: Use, p: Prediction | None) -> Use:
         if p is None:
             return use
-        listed = self._listed(p.sense, p.name or p.sense, p.definition) if p.sense else None
-        fit = 0.0 if p.basis == "unknown-word" else p.fit
+        listed = None
+        if p.sense and self._selection.answering.coarse and p.group:
+            listed = self._listed(p.group, p.group)
+        elif p.sense:
+            listed = self._listed(p.sense, p.own_name or p.name or p.sense, p.definition)
+        fit = 0.0 if p.basis == "unknown-word" or p.guessed else p.fit
         return replace(use, pos=p.pos, listed=listed, confidence=p.confidence, fit=fit)
 
     def _use(self, whole: Use, hit: Hit) -> Use:
@@ -111,7 +113,7 @@ class Gatherer:
         self, sentences: Iterable[Sentence], search: Search | None
     ) -> Iterator[tuple[Sentence, Vectors, list[Prediction]]]:
         pipeline = self._wsd.pipeline
-        for batch, vectors, mentions in pipeline.read(sentences, search):
+        for batch, vectors, mentions in pipeline.read(self._wsd.check_language(sentences), search):
             tagged = pipeline.decide(batch, vectors, mentions, self._selection.answering)
             for (sentence, predictions), own in zip(tagged, vectors, strict=True):
                 yield sentence, own, predictions
@@ -158,9 +160,12 @@ class Gatherer:
         within = (spellings.queries[word_key(m.word)] for m in spellings.matcher.find(word))
         return next((queries[0].typed for queries in within), None)
 
+    def wanted_rows(self, source: Source) -> Iterator[Row]:
+        return (row for row in source.rows() if self._asked_as(row) is not None)
+
     def _in_sheet(self, source: Source) -> Iterator[Found]:
         self.sizes.is_whole_text = self.sizes.is_running_text = False
-        rows = [row for row in source.rows() if self._asked_as(row) is not None]
+        rows = list(self.wanted_rows(source))
         uses = [
             self._placed(replace(use, word=self._asked_as(row) or use.word), source)
             for row, use in sheet_uses(rows, self._wsd)
@@ -169,10 +174,14 @@ class Gatherer:
             self.sizes.add(use.group, use.document, 0, 0, 0)
         if not self._wants_points and rows and (column := self._sense_column(rows[0], uses)):
             self.notes[f"The senses are those of the column '{column}'."] = None
-            yield from ((use, None) for use in uses)
+            if empty := sum(use.listed is None for use in uses):
+                self.notes[
+                    f"{source.content}: left out, with no sense: {counted(empty, 'row')}."
+                ] = None
+            yield from ((use, None) for use in uses if use.listed)
             return
         del rows
-        yield from self.encoded(uses)
+        yield from self._encoded(uses)
 
     def _sense_column(self, row: Row, uses: list[Use]) -> str | None:
         if "sense" not in row.roles or not any(use.listed for use in uses):
@@ -180,7 +189,7 @@ class Gatherer:
         name = row.header[row.roles["sense"]]
         return None if self.by and self.by.key(uses[0].metadata) == name else name
 
-    def encoded(self, uses: list[Use]) -> Iterator[Found]:
+    def _encoded(self, uses: list[Use]) -> Iterator[Found]:
         """With the model's senses, and their points."""
         context = self._wsd.parts.context
 

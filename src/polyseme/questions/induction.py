@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
@@ -137,7 +138,7 @@ def _carried(name: str) -> str:
 
 
 def _is_listed(word: WordProfile) -> bool:
-    return 2 * sum(use.listed is not None for use in word.lines) > len(word.lines)
+    return 2 * sum(use.fit != 0 for use in word.lines) > len(word.lines)
 
 
 def _strangest(word: WordProfile) -> SenseProfile:
@@ -147,7 +148,7 @@ def _strangest(word: WordProfile) -> SenseProfile:
 def induce_senses(survey: Survey, asking: Discovering) -> InducedSenses:
     chosen = survey.frequent(asking.min_uses)
     words = []
-    with stage("Clustering", len(chosen)) as advance:
+    with stage("Clustering", len(chosen)) as advance, threadpool_limits(survey.wsd.loading.threads):
         for word in chosen:
             words.append(induced(word, survey, asking))
             advance(1)
@@ -223,8 +224,8 @@ def _mean_fit(uses: Sequence[Use]) -> float | None:
 
 
 def _beside_the_inventory(sense: SenseProfile, uses: Sequence[Use]) -> SenseProfile:
-    ((nearest, _),) = Counter(use.listed for use in uses).most_common(1)
-    fit = _mean_fit(uses)
-    is_judged = fit is not None and len(uses) >= _FEWEST_FOR_NEW
-    is_new = True if nearest is None else (fit or 0) < _LEAST_FIT if is_judged else None
+    votes = Counter(use.listed for use in uses if use.listed)
+    nearest, fit, is_new = max(votes, key=votes.__getitem__, default=None), _mean_fit(uses), None
+    if fit is not None and (len(uses) >= _FEWEST_FOR_NEW or nearest is None):
+        is_new = fit < _LEAST_FIT
     return replace(sense, nearest=nearest, fit=fit, is_new=is_new)

@@ -1,5 +1,6 @@
 """Intervals of 95% that allow for a document's keeping to one sense, and to one topic."""
 
+from collections.abc import Iterable
 from math import sqrt
 
 import numpy as np
@@ -20,16 +21,34 @@ def _clumping(hits: Counts, totals: Counts, variance: float) -> float:
     return max(1.0, float(residuals @ residuals) * len(totals) / (len(totals) - 1) / variance)
 
 
-def share_interval(hits: Counts, uses: Counts, n_distinct: int) -> Interval:
+def _own_clumping(hits: Counts, uses: Counts) -> float:
+    share = float(hits.sum() / uses.sum())
+    return _clumping(hits, uses, float(uses.sum()) * share * (1 - share))
+
+
+def _company(uses: Counts) -> float:
+    """How many others are in a use's document, on average."""
+    return float(uses @ uses / uses.sum()) - 1
+
+
+def loyalty(cases: Iterable[tuple[Counts, Counts]]) -> float:
+    """From 0 to 1, how far a document keeps to a sense, over many pairs of hits and uses.
+
+    Where there is nothing to tell it by, the worst is assumed.
+    """
+    excess = room = 0.0
+    for hits, uses in cases:
+        if len(uses) > 1 and (weight := float(min(hits.sum(), uses.sum() - hits.sum()))):
+            excess += weight * (_own_clumping(hits, uses) - 1)
+            room += weight * _company(uses)
+    return min(excess / room, 1) if room else 1
+
+
+def share_interval(hits: Counts, uses: Counts, n_distinct: int, loyalty: float = 0) -> Interval:
     """Wilson's, at the number of independent uses that these documents are worth."""
-    n = float(uses.sum())
-    share = float(hits.sum()) / n
-    if 0 < share < 1:
-        n /= _clumping(hits, uses, n * share * (1 - share))
-    elif len(uses) > 1:
-        # Unanimous documents do not show how much they clump, so the worst is assumed.
-        n = n * n / float(uses @ uses)
-    n = min(n, n_distinct)
+    share = float(hits.sum() / uses.sum())
+    clumping = max(_own_clumping(hits, uses), 1 + loyalty * _company(uses))
+    n = min(float(uses.sum()) / clumping, n_distinct)
     centre = share + _Z**2 / (2 * n)
     half = _Z * sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n))
     scale = 1 + _Z**2 / n

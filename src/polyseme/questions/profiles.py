@@ -9,7 +9,7 @@ import numpy as np
 
 from polyseme.base.products import Matrix
 from polyseme.questions.clustering import Labels
-from polyseme.questions.intervals import Interval, share_interval
+from polyseme.questions.intervals import Interval, loyalty, share_interval
 from polyseme.questions.uses import FEWEST_LINES, Listed, Sizes, Use, numbered
 
 Trend = Literal["gained", "lost", "rose", "fell"]
@@ -98,23 +98,35 @@ def shares_of(
     uses: Sequence[Use], labels: Labels, originals: Labels, groups: Sequence[str], sizes: Sizes
 ) -> list[tuple[Share, ...]]:
     """For each label, its share of each group. `originals` are the uses that repeat no other."""
-    table: list[list[Share]] = [[] for _ in range(labels.max() + 1)]
     n_distinct = Counter(uses[i].group for i in originals)
     positions: dict[str, list[int]] = {group: [] for group in groups}
     for i, use in enumerate(uses):
         positions[use.group].append(i)
+    cells, n_documents = {}, {}
     for group, own in positions.items():
         units = numbered(sizes.unit_of(uses[i]) for i in own)
         documents = numbered(uses[i].document for i in own)
         totals, own_labels = np.bincount(units), labels[own]
-        for label, row in enumerate(table):
+        for label in range(labels.max() + 1):
             has = own_labels == label
-            count, share, interval = int(has.sum()), None, None
-            if n_distinct[group] >= FEWEST_LINES:
-                hits = np.bincount(units[has], minlength=len(totals))
-                share, interval = count / len(own), share_interval(hits, totals, n_distinct[group])
-            row.append(Share(group, count, len(own), len(set(documents[has])), share, interval))
-    return [tuple(row) for row in table]
+            cells[label, group] = np.bincount(units[has], minlength=len(totals)), totals
+            n_documents[label, group] = len(np.unique(documents[has]))
+    usual = loyalty(cells.values())
+
+    def share(label: int, group: str) -> Share:
+        hits, totals = cells[label, group]
+        counts = group, int(hits.sum()), len(positions[group]), n_documents[label, group]
+        if n_distinct[group] < FEWEST_LINES:
+            return Share(*counts, None, None)
+        interval = share_interval(hits, totals, n_distinct[group], usual)
+        return Share(*counts, counts[1] / counts[2], interval)
+
+    return [tuple(share(label, group) for group in groups) for label in range(labels.max() + 1)]
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def cautions(uses: Sequence[Use], originals: Labels, groups: Sequence[str]) -> list[str]:

@@ -103,7 +103,7 @@ def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
     if sense is None:
         return Listed(label, label) if label else None
     about = inventory.describe(sense)
-    return Listed(sense.key, about.name or sense.key, about.definition)
+    return Listed(sense.key, about.own_name or about.name or sense.key, about.definition)
 
 
 def _placed(usage: Usage, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -83,7 +83,7 @@ def survey(
     gatherer = Gatherer(wsd, selection, by=by, document=document, points=points)
     in_sheets = [gatherer.is_sheet(source) for source in sources]
     has_words = all(
-        is_sheet or (source.is_tagged and not points)
+        is_sheet or (source.is_tagged and not (points or selection.answering.coarse))
         for source, is_sheet in zip(sources, in_sheets, strict=True)
     )
     is_ranked = not (selection.words or has_words)
@@ -121,6 +121,7 @@ def _look_for(
     """Before the dear work. If the name is there, the first sentence nearly always has it."""
     untokenised = partial(split_sentences, sieve=lambda text, language: False)
     for source, is_sheet in zip(sources, in_sheets, strict=True):
+        described: Iterable[Mapping[str, str]]
         if is_sheet:
             described = (metadata_of(row) for row in source.rows())
         else:
@@ -142,9 +143,13 @@ def _gathered(
     everything: list[Found] = []
     samples: dict[tuple[str, str], list[Found]] = defaultdict(list)
     rng = random.Random(seed)
-    with stage("Reading", len(sources) if len(sources) > 1 else None) as advance:
+    # A lone text does not say how far it has been read, but a sheet's rows can be counted.
+    is_lone_sheet = len(sources) == 1 and gatherer.is_sheet(sources[0])
+    total = sum(1 for _ in gatherer.wanted_rows(sources[0])) if is_lone_sheet else len(sources)
+    with stage("Reading", total if total > 1 else None) as advance:
         for source in sources:
             for use, point in gatherer.found(source):
+                advance(int(is_lone_sheet))
                 key = use.word, use.group
                 totals[key] += bool(use.form)
                 if seed is None:
@@ -153,7 +158,7 @@ def _gathered(
                     samples[key].append((use, point))
                 elif (slot := rng.randrange(totals[key])) < KEPT_FOR_RANKING:
                     samples[key][slot] = use, point
-            advance(1)
+            advance(int(not is_lone_sheet))
     return everything or [found for sample in samples.values() for found in sample]
 
 

@@ -129,11 +129,12 @@ class Sizes:
         return "passages" if self.is_running_text else "lines"
 
     def _parts(self, group: str) -> int:
-        return ceil(_PASSAGES / self.n_documents(group)) if self.unit(group) == "passages" else 1
+        is_cut = self.unit(group) == "passages"
+        return ceil(_PASSAGES / max(self.n_documents(group), 1)) if is_cut else 1
 
     def unit_of(self, use: Use) -> Hashable:
         if self.unit(use.group) == "lines":
-            return use.group, use.source, use.text
+            return use.group, use.text
         extent, parts = self._documents[use.group][use.document], self._parts(use.group)
         part = (use.offset + use.start - extent.start) * parts // max(extent.end - extent.start, 1)
         return use.group, use.document, min(part, parts - 1)

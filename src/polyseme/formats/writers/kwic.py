@@ -42,7 +42,7 @@ def write(tagged: Iterable[Tagged], stream: TextIO, window: int | None = None) -
             start, end = target.start - sentence.start, target.spans[-1][1] - sentence.start
             text = sentence.text
             line = aligned(text[:start], text[start:end], text[end:], window)
-            sense = one_line(target.name or target.sense or "-")
+            sense = one_line(target.own_name or target.name or target.sense or "-")
             line.append(f"  {sense:{_SENSE}}", "cyan").append(f"  {source}", "dim")
             if console.is_terminal:
                 console.print(line)

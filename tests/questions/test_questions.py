@@ -1,0 +1,205 @@
+import csv
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import polyseme
+from polyseme.formats.writers.rows import write_rows
+
+
+def shares(word, name):
+    (sense,) = [sense for sense in word["senses"] if sense["name"] == name]
+    return {share["group"]: share for share in sense["shares"]}
+
+
+def test_count_gives_shares_rates_and_spread_by_group(cli, corpus):
+    (bank,) = cli("count", corpus, "--words", "bank", "--by", "folder", "--json").json["words"]
+    river = shares(bank, "bank.n.01")
+    assert [(s["count"], s["uses"], s["documents"]) for s in river.values()] == [
+        (6, 18, 6),
+        (18, 18, 6),
+    ]
+    n_words = sum(len(file.read_text().split()) for file in (corpus / "new").iterdir())
+    assert river["new"]["per_million"] == pytest.approx(6e6 / n_words)
+    assert (
+        river["new"]["interval"][0] < river["new"]["share"] == 1 / 3 < river["new"]["interval"][1]
+    )
+    assert "river" in bank["senses"][0]["collocates"]
+    assert "the" not in bank["senses"][0]["collocates"]
+
+
+@pytest.mark.parametrize(
+    "output", ["all.jsonl", pytest.param("all.parquet", marks=pytest.mark.needs("pyarrow"))]
+)
+def test_count_of_stored_tags_is_that_of_the_texts(cli, corpus, output):
+    cli("tag", corpus, "-o", output)
+    options = ("--words", "bank,doctor", "--by", "file:decade", "--json")
+    direct = cli("count", corpus, *options).json
+    assert direct["groups"] == ["1900s", "1910s", "1920s", "2000s", "2010s", "2020s"]
+    assert cli("count", output, *options).json == direct
+
+
+def test_a_concordance_gives_no_rates_and_says_what_it_lacks(cli, corpus):
+    for output in ("bank.jsonl", "bank.csv"):
+        cli("tag", corpus, "--words", "bank", "-o", output)
+        answer = cli("count", output, "--by", "folder", "--json").json
+        river = shares(answer["words"][0], "bank.n.01")["new"]
+        assert (river["count"], river["per_million"]) == (6, None)
+    assert "may lack" in cli("count", "bank.jsonl", "--words", "doctor").err
+
+
+def test_metadata_of_conllu_and_vertical_files_can_be_by(cli):
+    words = ["The", "bank", "closed"]
+    tokens = "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1))
+    Path("a.conllu").write_text("".join(f"# newdoc id = d{n}\n{tokens}\n" for n in (10, 9)))
+    vertical = '<doc genre="{}">\n<s>\nThe\nbank\nclosed\n</s>\n</doc>\n'
+    Path("a.vert").write_text(vertical.format("news") + vertical.format("law"))
+    for file, by, groups in (
+        ("a.conllu", "newdoc", ["d9", "d10"]),
+        ("a.vert", "doc.genre", ["law", "news"]),
+    ):
+        assert cli("count", file, "--words", "bank", "--by", by, "--json").json["groups"] == groups
+
+
+def test_induce_labels_each_row_in_order_and_its_sheet_trains(cli, uses):
+    write_rows([*uses, {"word": "bank", "text": "It is not here."}], Path("uses.csv"))
+    result = cli("induce", "uses.csv", "--format", "jsonl")
+    *lines, unplaced = result.lines
+    assert [line["text"] for line in lines] == [use["text"] for use in uses]
+    pairs = {(u["truth"], line["targets"][0]["sense"]) for u, line in zip(uses, lines, strict=True)}
+    assert len(pairs) == len(dict(pairs)) == len({sense for _, sense in pairs}) == 2
+    assert unplaced["targets"] == []
+    assert "row 32" in result.err
+    cli("induce", "uses.csv", "-o", "senses.xlsx")
+    mine = polyseme.train("senses.xlsx", encoder="en-small", skip_bad_rows=True)
+    assert mine("The bank lent us money.").targets[0].sense == dict(pairs)["money"]
+
+
+def test_a_cluster_has_its_nearest_listed_sense_or_is_flagged(en_small, uses, lines):
+    senses = polyseme.induce(uses, model=en_small)["bank"].senses
+    assert "bank.n.01" in [sense.nearest.name for sense in senses]
+    assert not any(sense.is_new for sense in senses)
+    assert all(sense.typical and sense.doubtful for sense in senses)
+    for word in ("tweet", "flurble"):
+        swapped = [{"word": word, "text": t.replace("tweet", word)} for t in lines["tweet"][:10]]
+        assert polyseme.induce(swapped, model=en_small)[word].senses[0].is_new
+
+
+def test_with_no_words_induce_ranks_the_vocabulary_by_its_misfit(en_small, lines):
+    texts = lines["tweet"][:12] + lines["doctor"][:24]
+    answer = polyseme.induce([{"text": text} for text in texts], model=en_small)
+    assert answer.words[0].word == "tweet"
+    assert answer["tweet"].outside > answer["doctor"].outside
+
+
+def test_compare_flags_the_word_that_changed_and_names_the_sense_gained(cli, corpus):
+    words = ("--words", "doctor,walrus,bank", "--json")
+    bank, doctor, walrus = cli("compare", corpus / "old", corpus / "new", *words).json["words"]
+    assert (bank["word"], bank["uses"], bank["differs"], doctor["differs"]) == (
+        "bank",
+        36,
+        True,
+        False,
+    )
+    assert bank["change"] > doctor["change"]
+    assert bank["q_value"] == pytest.approx(2 * bank["p_value"])
+    (gained,) = [sense for sense in bank["senses"] if sense["trend"] == "gained"]
+    assert (gained["count"], gained["typical"][0]["group"]) == (12, "new")
+    assert (walrus["change"], walrus["p_value"], walrus["notes"]) == (
+        None,
+        None,
+        ["It does not occur."],
+    )
+
+
+def test_with_no_words_compare_ranks_the_shared_vocabulary(en_small, corpus):
+    answer = polyseme.compare(corpus, by="folder", groups="old,new", model=en_small)
+    assert [word.word for word in answer] == ["bank", "doctor"]
+    assert answer.groups == ["old", "new"]
+
+
+def test_a_sheets_documents_are_shuffled_whole(en_small, uses):
+    def chance(rows):
+        return polyseme.compare(rows, by="truth", model=en_small).words[0].p_value
+
+    assert chance(uses) < 0.001
+    others = [
+        {"word": "other", "text": "The other.", "truth": truth, "doc": f"{truth}{n}"}
+        for truth in ("river", "money")
+        for n in range(5)
+    ]
+    assert chance([use | {"doc": use["truth"]} for use in uses] + others) == 1
+
+
+def test_a_group_of_three_or_of_one_repeated_line_gets_no_figure(en_small, uses):
+    for few in (uses[:3], uses[:1] * 40):
+        word = polyseme.compare(uses, few, model=en_small)["bank"]
+        assert (word.change, word.p_value) == (None, None)
+        assert "Too few uses" in " ".join(word.notes)
+        assert [share.share for share in word.senses[0].shares][1] is None
+    assert "Duplicate lines: 39" in word.notes[0]
+
+
+def test_bad_questions_are_refused_by_name(cli, corpus):
+    bank = (corpus, "--words", "bank")
+    assert cli("count", *bank, "--by", "genre").refused("genre", "folder")
+    assert cli("count", corpus).refused("--words")
+    assert cli("count", *bank, "-o", "out.docx").refused("out.docx", ".html")
+    assert cli("count", "-", "--words", "bank").refused("save it")
+    assert cli("compare", *bank).refused("--by")
+    assert cli("compare", *bank, "--by", "folder", "--groups", "old,mid").refused("mid")
+    assert cli("compare", corpus / "old", "--words", "bank", "--by", "folder").refused("only 'old'")
+    Path("bad.jsonl").write_text(
+        json.dumps({"source": "a", "text": "bank", "start": 0, "targets": 1})
+    )
+    assert cli("count", "bad.jsonl").refused("bad.jsonl", "row 1")
+
+
+def test_the_same_seed_gives_the_same_result(cli, corpus):
+    first, again, other = (
+        cli("compare", corpus, "--by", "folder", "--words", "doctor", "--json", "--seed", seed).json
+        for seed in (1, 1, 2)
+    )
+    assert first == again
+    assert first["words"][0]["p_value"] != other["words"][0]["p_value"]
+
+
+@pytest.mark.parametrize("question", ["count", "induce", "compare"])
+def test_a_page_is_self_contained_and_text_stays_text(cli, uses, question):
+    hostile = "=1+1 <script>alert(1)</script> \x1b[2J $x$ "
+    rows = [
+        {"word": "bank", "text": hostile + use["text"], "year": 1990 + n % 3}
+        for n, use in enumerate(uses)
+    ]
+    write_rows(rows, Path("uses.jsonl"))
+    command = (question, "uses.jsonl", "--by", "year")
+    assert cli(*command, "-o", "a.html", "-o", "a.svg", "-o", "a.csv").code == 0
+    page = Path("a.html").read_text("utf-8")
+    assert "over time" in page
+    assert page.count('<g class="use">') == len(uses)
+    assert not re.search(r"<script|\x1b|\b(src|href)=", page)
+    assert "bank" in "".join(ElementTree.parse("a.svg").getroot().itertext())
+    with Path("a.csv").open(encoding="utf-8-sig", newline="") as table:
+        assert not any(cell.startswith("=") for row in csv.reader(table) for cell in row)
+    assert "█" in (shown := cli(*command).out)
+    assert "\x1b" not in shown
+
+
+@pytest.mark.needs("matplotlib", "pandas")
+def test_results_become_frames_and_pictures(en_small, lines, tmp_path):
+    import pandas
+    from matplotlib.image import imread
+
+    frame = pandas.DataFrame(
+        {"text": lines["river"][:30], "part": [f"${n % 5}^$" for n in range(30)]}
+    )
+    counts = polyseme.count(frame, "bank", by="part", model=en_small)
+    assert counts.to_frame().groupby("group")["count"].sum().tolist() == [6] * 5
+    assert polyseme.count(frame["text"], "bank", model=en_small)["bank"].uses == 30
+    counts.save(tmp_path / "a.png")
+    assert len({*map(tuple, imread(tmp_path / "a.png")[::7, ::7].reshape(-1, 4))}) > 3
+    with pytest.raises(TypeError, match="colour"):
+        polyseme.count(frame, "bank", model=en_small, colour="red")
