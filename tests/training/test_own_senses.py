@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def senses(model, text):
     return [(target.text, target.sense) for target in polyseme.load(model)(text).targets]
 
 
-def test_a_sheet_with_no_options(cli, examples, english_encoder):
+def test_a_sheet_with_no_options(cli, examples):
     review = cli("train", examples / "senses.csv", "-o", "mine", "--json").json
     assert (review["language"], review["n"], review["unused"]) == ("en", 24, [])
     assert review["accuracy"] > 0.9
@@ -51,7 +52,7 @@ def test_a_language_without_spaces_is_matched_as_strings(cli, multilingual_encod
     ]
 
 
-def test_a_glossary_alone_is_enough(cli, examples, english_encoder):
+def test_a_glossary_alone_is_enough(cli, examples):
     assert "need more examples" in cli("train", examples / "glossary.csv", "-o", "mine").out
     text = (
         "Two seals swam after the fish. Oil leaked through the worn seal. A crane lifted the roof."
@@ -72,6 +73,64 @@ def test_new_senses_compete_with_wordnets_and_leave_other_words_alone(cli, examp
     ours, theirs = (model(text).targets for model in (polyseme.load("mine"), en_small))
     assert [t.sense for t in ours] == [t.sense for t in theirs]
     assert [t.confidence for t in ours] == pytest.approx([t.confidence for t in theirs], abs=1e-4)
+
+
+def test_the_report_tests_that_old_senses_keep_their_uses(cli, examples):
+    sheet = (examples / "new-senses.csv").read_text()
+    Path("new.csv").write_text(sheet + "tweet,post,She tweets about politics every day.,\n")
+    review = cli("train", "new.csv", "--base", "en-small", "-o", "mine", "--json").json
+    assert [(it["word"], it["n"] > 3, it["took"]) for it in review["old_uses"]] == [
+        ("cloud", True, []),
+        ("tweet", True, []),
+    ]
+    for text in ("The canary tweets all morning.", "The chicks tweet for food."):
+        (found,) = polyseme.load("mine")(text, words=["tweet"]).targets
+        assert found.sense.startswith("tweet%")
+    # A sense that is an old one over again must take its uses, and the report must say so.
+    twin = [{"word": "river", "sense": "x", "sentence": f"the {kind} river"} for kind in "ab"]
+    twin += [twin[0] | {"sentence": "the river was navigable for 50 miles"}] * 4
+    assert polyseme.train(twin, base="en-small").review.old_uses[0].took
+
+
+def test_an_extended_model_is_small_and_can_be_extended_again(examples, tmp_path):
+    polyseme.train(examples / "new-senses.csv", base="en-small").save(tmp_path / "first")
+    texts = ["Clear your browser's cookies.", "The site stores a cookie on your computer."]
+    texts += ["Cookies track you across the web.", "Accept all cookies to view this page."]
+    rows = [{"word": "cookie", "sense": "token", "sentence": text} for text in texts]
+    rows.append({"word": "cloud", "sense": "computing", "sentence": "Cloud servers are cheap."})
+    polyseme.train(rows, base=tmp_path / "first").save(tmp_path / "second")
+    shutil.rmtree(tmp_path / "first")
+    assert sum(file.stat().st_size for file in (tmp_path / "second").iterdir()) < 10_000
+    text = "Upload the backups to the cloud. The website blocks cookies. She baked a cookie."
+    found = dict(senses(tmp_path / "second", text))
+    assert (found["cloud"], found["cookies"], found["cookie"]) == (
+        "computing",
+        "token",
+        "cookie%1:13:00::",
+    )
+    assert [s.sense for s in polyseme.load(tmp_path / "second").senses("cloud")].count(
+        "computing"
+    ) == 1
+
+
+def test_a_sense_that_is_labelled_by_its_key_starts_from_its_prototype():
+    def trained(shore, firm):
+        rows = [{"word": "bank", "sense": own, "sentence": "A bank."} for own in (shore, firm)]
+        return polyseme.train(rows, language="en")
+
+    text = "We fished from the river bank. The bank lent her money."
+    keys = ["bank.n.01", "bank.n.02"]
+    assert [target.sense for target in trained(*keys)(text).targets] == keys
+    assert len({target.sense for target in trained("a", "b")(text).targets}) == 1
+
+
+def test_a_partly_labelled_concordance_gets_one_warning(train, tiny):
+    Path("s.csv").write_text(tiny.sheet.read_text() + "bank,,the bank\n" * 177)
+    result = train("s.csv", "-o", "m", "--json")
+    assert len(result.json["unused"]) == 177
+    assert [line for line in result.err.splitlines() if "warning" in line] == [
+        "warning: s.csv, row 26 is not used: it has no sense, and nor have 176 more rows."
+    ]
 
 
 def test_senses_can_be_added_to_a_model_of_sparse_codes(cli, tiny):
@@ -144,7 +203,7 @@ def test_a_sorted_and_corrected_concordance_trains_as_it_is(cli, train, tiny):
     assert senses("m", "we see the money loan bank") == [("bank", "lender")]
 
 
-def test_a_concordance_of_wordnet_senses_keeps_their_names(cli, examples, english_encoder):
+def test_a_concordance_of_wordnet_senses_keeps_their_names(cli, examples):
     text = "She sat on the bank of the river. The bank lent him money."
     cli("tag", "-t", text, "--words", "bank", "-o", "c.csv")
     assert cli("evaluate", "c.csv", "--json").json["f1"] == 1

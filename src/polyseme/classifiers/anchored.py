@@ -1,9 +1,11 @@
 """Learn one word's senses from a few examples, starting from what is known of each sense."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from polyseme.base.products import Matrix, unit_rows
-from polyseme.classifiers.lessons import Labels
+from polyseme.classifiers.lessons import Guide, Labels
 from polyseme.classifiers.linear import LinearClassifier
 
 # What the shared space multiplies a cosine by.
@@ -12,8 +14,10 @@ _SHARPNESS = 14.3
 _ANCHOR_EXAMPLES = 6.0
 _INVERSE_PENALTY = 4.0
 _BIAS_FEATURE = 0.5
+# These were chosen there too, with two and five examples a sense, and ten and thirty a word.
+_GUIDED_SHARPNESS, _CENTRING, _OVERLAP_DOUBT, _LEAST_SHARE = 16.0, 0.5, 0.3, 0.02
 # The score of a sense that has neither an anchor nor an example.
-_UNSEEN = -20.0
+UNSEEN = -20.0
 
 
 def fit_anchored(
@@ -25,26 +29,74 @@ def fit_anchored(
     starts at the mean of its anchor and its examples, and a logistic regression is penalised for
     leaving that start. So one label does not make every line that sense, as it would from zero.
     """
+    start = _SHARPNESS * unit_rows(_evidence(points, labels, anchors))
+    return _refined(points, labels, start, np.where(start.any(axis=1), priors, UNSEEN))
+
+
+def fit_guided(
+    points: Matrix, labels: Labels, guide: Guide, inverse_penalty: float | None = None
+) -> LinearClassifier:
+    """As `fit_anchored`, for senses that need not be the inventory's but overlap with those.
+
+    A sense is drawn towards the listed senses that its examples have. If there are as many
+    examples of each sense, their numbers say nothing, and the listed senses' counts stand in.
+    """
+    from scipy.special import softmax
+
+    listed, targets = guide.listed, np.eye(len(guide.anchors))[labels]
+    counts, evidence = targets.sum(axis=0), _evidence(points, labels, guide.anchors)
+    directions, common = unit_rows(evidence), np.zeros(len(counts))
+    if len(listed.scales) and len(points):
+        scores = (points @ listed.weights.T) * listed.scales + listed.biases
+        overlap = targets.T @ softmax(scores, axis=1)
+        shares = overlap / (overlap.sum(axis=0) + _OVERLAP_DOUBT)
+        prototypes = unit_rows(listed.weights.astype(np.float32))
+        directions = unit_rows(
+            directions + unit_rows(shares * (guide.counts + 1) ** 0.5 @ prototypes)
+        )
+        common = shares @ (guide.counts + 1)
+        common = np.log(common / common.sum() + _LEAST_SHARE)
+    centre = points.sum(axis=0) / max(len(points), 1) * _CENTRING
+    start = unit_rows((directions - centre) @ guide.metric) @ guide.metric
+    start *= _GUIDED_SHARPNESS / np.linalg.norm(start, axis=1).mean()
+    frequencies = np.log(np.maximum(counts, 1)) / 2
+    biases = np.where(evidence.any(axis=1), frequencies - start @ centre, UNSEEN)
+    fitted = _refined(points, labels, start, biases, inverse_penalty or _INVERSE_PENALTY)
+    second, most = np.sort([0, *counts])[-2:]
+    evenness = (second / max(most, 1)) ** 2
+    biases = fitted.biases + evenness * (common + frequencies)
+    return replace(fitted, biases=biases.astype(np.float32))
+
+
+def _evidence(points: Matrix, labels: Labels, anchors: Matrix) -> Matrix:
+    return np.asarray(_ANCHOR_EXAMPLES * anchors + np.eye(len(anchors))[labels].T @ points)
+
+
+def _refined(
+    points: Matrix,
+    labels: Labels,
+    start: Matrix,
+    biases: Matrix,
+    inverse_penalty: float = _INVERSE_PENALTY,
+) -> LinearClassifier:
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    targets = np.eye(len(anchors))[labels]
-    start = _SHARPNESS * unit_rows(_ANCHOR_EXAMPLES * anchors + targets.T @ points)
-    biases = np.where(start.any(axis=1), priors, _UNSEEN)
+    targets = np.eye(len(start))[labels]
     if len(points):
         features = np.column_stack([points, np.full(len(points), _BIAS_FEATURE)])
         offsets = points @ start.T + biases
 
         def loss(flat: Matrix) -> tuple[float, Matrix]:
-            change = flat.reshape(len(anchors), -1)
+            change = flat.reshape(len(start), -1)
             logs = log_softmax(offsets + features @ change.T, axis=1)
-            gradient = (np.exp(logs) - targets).T @ features + change / _INVERSE_PENALTY
-            return flat @ flat / (2 * _INVERSE_PENALTY) - (targets * logs).sum(), gradient.ravel()
+            gradient = (np.exp(logs) - targets).T @ features + change / inverse_penalty
+            return flat @ flat / (2 * inverse_penalty) - (targets * logs).sum(), gradient.ravel()
 
-        zeros = np.zeros(len(anchors) * features.shape[1])
+        zeros = np.zeros(len(start) * features.shape[1])
         best = minimize(loss, zeros, jac=True, method="L-BFGS-B", tol=1e-4, options={"maxiter": 60})
-        change = best.x.reshape(len(anchors), -1)
+        change = best.x.reshape(len(start), -1)
         start, biases = start + change[:, :-1], biases + _BIAS_FEATURE * change[:, -1]
     return LinearClassifier(
-        start.astype(np.float32), np.ones(len(anchors), np.float32), biases.astype(np.float32)
+        start.astype(np.float32), np.ones(len(start), np.float32), biases.astype(np.float32)
     )

@@ -6,21 +6,33 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.products import Matrix
 from polyseme.classifiers.linear import LinearClassifier, Rows
 
 Labels = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Rivals:
-    """One word's `labels`, and the `rows` of its examples.
+class Guide:
+    """What the shared space knows of a word: its `listed` senses, and their `counts` in SemCor.
 
-    If the features are points of the shared space, `listed` has the word's senses there.
+    `anchors` has a row for each sense to be learned: its prototype if it is listed, or zeros.
+    `metric` shrinks the directions in which the uses of one sense tend to differ.
     """
+
+    listed: LinearClassifier
+    counts: NDArray[np.intp]
+    anchors: Matrix
+    metric: Matrix
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """One word's `labels`, and the `rows` of its examples. Only points can have a `guide`."""
 
     labels: Labels
     rows: Labels
-    listed: LinearClassifier | None = None
+    guide: Guide | None = None
 
 
 @dataclass(frozen=True)

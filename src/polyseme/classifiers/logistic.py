@@ -2,34 +2,43 @@
 
 import numpy as np
 
+from polyseme.classifiers.anchored import UNSEEN, fit_guided
 from polyseme.classifiers.lessons import Lessons
 from polyseme.classifiers.linear import LinearClassifier
 
 # Vectors of length 1 lie close together, so scikit-learn's default of 1 would barely fit them.
 INVERSE_PENALTY = 100.0
-# The score of a sense with no examples, beside senses that have some.
-_UNSEEN = -20.0
 
 
 def fit_logistic(
-    lessons: Lessons, inverse_penalty: float = INVERSE_PENALTY, *, balanced: bool = False
+    lessons: Lessons, inverse_penalty: float | None = None, *, balanced: bool = False
 ) -> LinearClassifier:
-    """If `balanced`, senses are weighted to count equally, as macro-F1 counts them."""
+    """If `balanced`, senses are weighted to count equally, as macro-F1 counts them.
+
+    Otherwise a word that has a guide starts from what that knows.
+    """
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
     weights = np.zeros((lessons.n_labels, lessons.features.shape[1]), np.float32)
     biases = np.zeros(lessons.n_labels, np.float32)
     regression = LogisticRegression(
-        C=inverse_penalty, class_weight="balanced" if balanced else None, max_iter=1000
+        C=inverse_penalty or INVERSE_PENALTY,
+        class_weight="balanced" if balanced else None,
+        max_iter=1000,
     )
     # The problems are so small that more threads only wait for each other.
     with threadpool_limits(1):
         for word in lessons.words:
             vectors, labels = lessons.features[word.rows], lessons.labels[word.rows]
+            if word.guide and not balanced:
+                places = (labels[:, None] == word.labels).argmax(axis=1)
+                own = fit_guided(vectors, places, word.guide, inverse_penalty)
+                weights[word.labels], biases[word.labels] = own.weights, own.biases
+                continue
             seen = np.unique(labels)
             if len(seen):
-                biases[word.labels] = _UNSEEN
+                biases[word.labels] = UNSEEN
                 biases[seen] = 0
             if len(seen) > 1:
                 regression.fit(vectors.astype(np.float64), labels)

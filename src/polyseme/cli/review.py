@@ -36,6 +36,15 @@ def print_review(review: Review) -> None:
     headings = ("word", "senses", "examples", "cross-validated accuracy", "commonest sense")
     print_table(headings, [rows, [total]])
     text = more
+    if review.old_uses:
+        words_kept, more = _first(review.old_uses, _MOST_REMARKS)
+        text += "\nOf the definitions and examples of the older senses, these stay theirs:\n"
+        for it in words_kept:
+            text += f"  {it.word}: {it.n - len(it.took)} of {it.n}\n"
+            text += "".join(f"      lost: {lost[:200]}\n" for lost in it.took[:3])
+        if any(it.took for it in review.old_uses):
+            more += "  To keep them, add rows that are labelled with those senses, as cloud.n.02.\n"
+        text += more
     if review.need_examples:
         senses, more = _first(review.need_examples, _MOST_REMARKS)
         text += f"\nThese senses need more examples (at least {ENOUGH_EXAMPLES}, and varied):\n"

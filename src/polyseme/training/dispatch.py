@@ -71,9 +71,7 @@ def train(
     if code_shards is not code_here:
         raise InputError("--ray cannot be used with a sheet, which one machine learns in seconds.")
     if recipe.base:
-        settled = (
-            "--encoder --layers --precision --lemmatizer --method --language --atoms --penalty"
-        )
+        settled = "--encoder --layers --precision --lemmatizer --method --atoms --penalty"
         recipe.refuse(settled, "with --base, which settles it")
     read = read_sheets(sources, recipe.reading, recipe.language, is_strict=is_strict)
     return train_on_sheets(recipe, read, threads, device)

@@ -31,14 +31,20 @@ def contests(lexicon: Lexicon, sentences: Iterable[Sentence]) -> list[Contest]:
     return found
 
 
-def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
-    """Learned from one in `stride` of the sentences that training held out of the corpus."""
-    parts, lexicon = wsd.parts, wsd.pipeline.lexicons.of("en")
-    if not (parts.projection and lexicon.inventory.wordnet):
+def held_out(wsd: Disambiguator, corpus: str) -> list[Sentence]:
+    """The sentences of its first corpus that a prototypes model was not trained on."""
+    wordnet = wsd.parts.inventory.wordnet
+    if not (wsd.parts.projection and wordnet):
         raise InputError(f"{wsd.name} is not a prototypes model of WordNet's senses.")
-    read = SenseCorpus(corpus, corpus_path(corpus), lexicon.inventory.wordnet, main=True, seed=0)
-    held_out = (sentence for sentence, is_held_out in read.marked() if is_held_out)
-    sentences = list(with_neighbours(held_out, parts.context))[::stride]
+    read = SenseCorpus(corpus, corpus_path(corpus), wordnet, main=True, seed=0)
+    sentences = (sentence for sentence, is_held_out in read.marked() if is_held_out)
+    return list(with_neighbours(sentences, wsd.parts.context))
+
+
+def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
+    """Learned from one in `stride` of the held-out sentences."""
+    parts, lexicon = wsd.parts, wsd.pipeline.lexicons.of("en")
+    sentences = held_out(wsd, corpus)[::stride]
     every = contests(lexicon, sentences)
     rows = [row for row, contest in enumerate(every) if contest.right.any()]
     if all(every[row].right.all() for row in rows):

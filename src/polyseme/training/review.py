@@ -22,6 +22,7 @@ class Trial:
     candidates: tuple[Sense, ...]
     scores: Scores
     was_learnable: bool
+    is_probe: bool = False
 
     @property
     def answer(self) -> Sense:
@@ -57,6 +58,15 @@ class Suspect:
 
 
 @dataclass(frozen=True)
+class OldUses:
+    """Of `n` definitions and examples of a word's older senses, those that a new one `took`."""
+
+    word: str
+    n: int
+    took: list[str]
+
+
+@dataclass(frozen=True)
 class UnusedRow:
     place: str
     cause: str
@@ -71,6 +81,7 @@ class Review:
     need_examples: list[WeakSense]
     look_mislabelled: list[Suspect]
     unused: list[UnusedRow]
+    old_uses: list[OldUses]
 
 
 def review(
@@ -82,6 +93,14 @@ def review(
     unused: Sequence[tuple[str, str]],
 ) -> Review:
     """`senses` are the user's; `shown` has the sense of each example, and `trials` its result."""
+    probes, added = defaultdict(list), set(senses)
+    for trial in (trial for trial in trials if trial.is_probe):
+        probes[trial.gold.lemma].append(trial)
+    old_uses = [
+        OldUses(word, len(own), [t.text for t in own if t.answer in added and t.answer != t.gold])
+        for word, own in probes.items()
+    ]
+    trials = [trial for trial in trials if not trial.is_probe]
     counts = Counter(shown)
     tried = Counter(trial.gold for trial in trials)
     right = Counter(trial.gold for trial in trials if trial.answer.label == trial.gold.label)
@@ -118,4 +137,5 @@ def review(
         sorted(weak, key=lambda sense: sense.examples),
         sorted(suspects, key=lambda suspect: -suspect.confidence),
         [UnusedRow(*row) for row in unused],
+        old_uses,
     )

@@ -10,12 +10,13 @@ from polyseme.base.errors import InputError
 from polyseme.base.progress import counted, stage
 from polyseme.base.text import UNTAGGED, Sentence, plain_forms
 from polyseme.classifiers.calibration import Calibration, fit_calibration
+from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
 from polyseme.corpora.examples import example_vectors
 from polyseme.corpora.sheets import Sheets, in_sentence, language_of, usages
 from polyseme.disambiguator import storage
-from polyseme.disambiguator.encoding import encoder_of, open_encoder
+from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import Encoder
@@ -24,15 +25,17 @@ from polyseme.finders.scorer import features_of
 from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Sense
 from polyseme.inventories.glossary import Glossary
+from polyseme.inventories.probes import Use, idle_uses, old_uses
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.training.adding import adding_to, open_base
 from polyseme.training.card import sheet_card
 from polyseme.training.counting import named_encoder
-from polyseme.training.few_examples import Instance, adding_to, cross_validate, lessons_of
+from polyseme.training.few_examples import Instance, Kind, cross_validate, lessons_of
 from polyseme.training.glossary import build_glossary
+from polyseme.training.guides import guide_for
 from polyseme.training.recipe import (
     LOGISTIC,
-    PROTOTYPES,
     Recipe,
     encoder_for,
 )
@@ -49,9 +52,9 @@ Lesson = tuple[Instance, Sentence]
 def train_on_sheets(
     recipe: Recipe, sheets: Sheets, threads: int | None, device: str
 ) -> tuple[Parts, Review]:
-    base = _base(recipe.base) if recipe.base else None
+    base = open_base(recipe.base) if recipe.base else None
     method = None if base else method_named(recipe.method or LOGISTIC)
-    language = language_of(sheets, base.language if base else recipe.language)
+    language = language_of(sheets, recipe.language or (base.language if base else None))
     shown = list(usages(sheets, language))
     glossary = build_glossary(sheets.records, shown, language, base.inventory if base else None)
     if WordMatcher((), language, glossary.listed).matches_strings:
@@ -63,31 +66,40 @@ def train_on_sheets(
     taught = [*_from_examples(shown, glossary), *_from_definitions(glossary, base)]
     if not taught:
         raise InputError("There is no usable example or definition to learn from.")
+    taught += _probes(glossary, base) if base else ()
     instances, sentences = (list(column) for column in zip(*taught, strict=True))
 
     if base:
-        encoder, fit = encoder_of(base, threads, device), adding_to(base)
+        encoder, fit = encoder_of(base, threads, device), adding_to(base, instances)
         parts = replace(base, inventory=glossary)
     else:
         assert method
         recipe = replace(recipe, method=recipe.method or LOGISTIC, language=language)
-        recipe, settings = named_encoder(recipe, _usual_encoder(language))
+        recipe, settings = named_encoder(recipe, _usual_encoder(recipe, language))
         encoder, fit = open_encoder(settings, threads=threads, device=device), method.fit
         parts = _untrained(recipe, glossary, encoder, sentences, threads, device)
     with stage("Reading the examples", len(sentences)) as advance:
         vectors = example_vectors(CachedEncoder(encoder), counted(sentences, advance))
     features = features_of(vectors, parts.transformer(threads, device))
-    lessons = lessons_of(features, instances, glossary.n_labels, lambda word: None)
+
+    def guide(senses: Sequence[Sense]) -> Guide | None:
+        if base or parts.atoms or not is_built_in(parts.encoder):
+            return None
+        return guide_for(senses[0].lemma, [sense.key for sense in senses], language)
+
+    lessons = lessons_of(features, instances, glossary.n_labels, guide)
     trials = cross_validate(fit, lessons, instances)
     calibration = base.calibration if base else _calibration(trials, parts.method)
-    gold = [instance.gold for instance in instances if not instance.is_definition]
+    gold = [instance.gold for instance in instances if instance.kind == "example"]
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
     card = sheet_card(recipe, parts.encoder, parts.method, result)
     return replace(parts, classifier=fit(lessons), calibration=calibration, card=card), result
 
 
-def _usual_encoder(language: str) -> str:
-    return encoder_for(language)
+def _usual_encoder(recipe: Recipe, language: str) -> str:
+    """Layers, and the methods of the papers, are of an encoder's own vectors."""
+    takes_points = recipe.method == LOGISTIC and not recipe.vectors.layers
+    return storage.DEFAULT_MODEL if takes_points and language == "en" else encoder_for(language)
 
 
 def _untrained(
@@ -112,16 +124,6 @@ def _untrained(
     )
 
 
-def _base(name: str) -> Parts:
-    base, _ = storage.load(storage.locate(name))
-    if base.method not in ("nppmi", PROTOTYPES) or not base.finding:
-        raise InputError(
-            f"--base {name}: senses can be added only to an nppmi or prototypes model that tags "
-            "all the words of raw text, such as en-base. Give all your sheets to one run."
-        )
-    return replace(base, base=name) if name in storage.built_in_names() else base
-
-
 def _candidates(glossary: Glossary, sense: Sense) -> tuple[Sense, ...]:
     if sense.pos and sense.pos in POS_OF_LETTER.values():
         return glossary.senses(sense.lemma, sense.pos)
@@ -134,7 +136,7 @@ def _from_examples(
     for record, sentence in shown:
         if sense := glossary.named(record.word, record.sense):
             candidates = _candidates(glossary, sense)
-            yield Instance(record.place, sentence.text, sense, candidates, False), sentence
+            yield Instance(record.place, sentence.text, sense, candidates), sentence
 
 
 def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson]:
@@ -156,7 +158,28 @@ def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson
             word = sense.lemma.replace("_", " ")
             record = SenseRecord("", sense.lemma, sense.key, sense.pos or UNTAGGED)
             sentence = in_sentence(record, f"{word}: {meaning}", (0, len(word)), glossary.language)
-            yield Instance("", sentence.text, sense, _candidates(glossary, sense), True), sentence
+            yield (
+                Instance("", sentence.text, sense, _candidates(glossary, sense), "definition"),
+                sentence,
+            )
+
+
+def _probes(glossary: Glossary, base: Parts) -> Iterator[Lesson]:
+    """Uses of the older senses that each new one competes with."""
+    first = base.inventory.n_labels
+    new = (sense for sense in glossary.own_senses() if sense.label >= first)
+    for candidates in dict.fromkeys(_candidates(glossary, sense) for sense in new):
+        old = [sense for sense in candidates if sense.label < first]
+        uses: list[tuple[Sense, Use, Kind]] = [
+            (s, use, "probe") for s in old for use in old_uses(base.inventory, s)
+        ]
+        for sense in old[:1]:
+            idle = idle_uses(sense.lemma.replace("_", " "), glossary.language)
+            uses += [(sense, use, "idle") for use in idle]
+        for sense, use, kind in uses:
+            record = SenseRecord("", sense.lemma, sense.key, sense.pos)
+            sentence = in_sentence(record, *use, glossary.language)
+            yield Instance("", sentence.text, sense, candidates, kind), sentence
 
 
 def _has_weights(classifier: LinearClassifier, label: int) -> bool:

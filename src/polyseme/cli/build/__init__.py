@@ -6,5 +6,12 @@ from polyseme.cli.build import fit, space, wordnets
 from polyseme.cli.groups import command
 
 app = typer.Typer(no_args_is_help=True, help="Rebuild what the package ships.")
-for _function in (space.space, space.wordnet, fit.fit, wordnets.wordnets, wordnets.modern):
+for _function in (
+    space.space,
+    space.wordnet,
+    fit.fit,
+    fit.metric,
+    wordnets.wordnets,
+    wordnets.modern,
+):
     app.command()(command(_function))

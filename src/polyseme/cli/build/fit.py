@@ -1,4 +1,4 @@
-"""`polyseme build fit`."""
+"""`polyseme build fit` and `polyseme build metric`, which learn from held-out documents."""
 
 from typing import Annotated
 
@@ -7,9 +7,11 @@ import typer
 from polyseme.cli.build.space import Folder
 from polyseme.disambiguator.settings import Loading
 
+Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help="The model's first corpus.")]
+
 
 def fit(
-    corpus: Annotated[str, typer.Argument(metavar="CORPUS", help="The model's first corpus.")],
+    corpus: Corpus,
     output: Folder,
     loading: Loading,
     stride: Annotated[int, typer.Option(min=1, metavar="N", help="Read one sentence in N.")] = 1,
@@ -23,3 +25,11 @@ def fit(
     storage.save(
         with_fitness(Disambiguator.opened(loading), corpus, stride), output, overwrite=True
     )
+
+
+def metric(corpus: Corpus, output: Folder, loading: Loading) -> None:
+    """How the uses of one sense vary in the space, for learning from few examples."""
+    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.training.guides import build_metric
+
+    build_metric(Disambiguator.opened(loading), corpus, output)

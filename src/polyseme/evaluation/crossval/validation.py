@@ -10,8 +10,8 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
+from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import Rows
-from polyseme.classifiers.logistic import INVERSE_PENALTY
 from polyseme.classifiers.methods import METHODS
 from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import lemmatizer_for, open_bare_encoder
@@ -26,12 +26,13 @@ from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample
 from polyseme.evaluation.crossval.settings import Settings, Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, example_vectors
 from polyseme.training.counting import named_encoder
+from polyseme.training.guides import guide_for
 from polyseme.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Coding, Recipe
 from polyseme.training.senses import train_coder
 
 # The defaults were chosen on Senseval-3's verbs and adjectives, and on RUSSE's bts-rnc train.
 _ENGLISH_ENCODER = "FacebookAI/roberta-base"
-_INVERSE_PENALTIES = {STANDARDISED: 3.0, PLAIN_LOGISTIC: 1.0, LOGISTIC: INVERSE_PENALTY}
+_INVERSE_PENALTIES = {STANDARDISED: 3.0, PLAIN_LOGISTIC: 1.0, LOGISTIC: None}
 _BOTH = "both"
 _WEIGHTS = {TARGET: {TARGET: 1.0}, MEAN: {MEAN: 1.0}, _BOTH: {TARGET: 1.0, MEAN: 0.5}}
 # Snippets gain from being read whole. In paragraphs, the target's sentence does as well, for less.
@@ -134,22 +135,25 @@ def _features(
     return [coder.transform(own) for own in vectors]
 
 
-def _classifier(settings: Settings) -> Classify:
+def _classifier(settings: Settings, guide: Guide | None) -> Classify:
     if settings.method == MLP:
         return methods.perceptron(settings.seed)
     fit = METHODS[PLAIN_LOGISTIC if settings.method == STANDARDISED else str(settings.method)].fit
     if settings.inverse_penalty:
         fit = partial(fit, inverse_penalty=settings.inverse_penalty)  # type: ignore[call-arg]
     weights = list(_WEIGHTS[str(settings.vector)].values())
-    classify = methods.fitted(fit)
+    classify = methods.fitted(fit, guide)
     return methods.standardised(classify, weights) if settings.method == STANDARDISED else classify
 
 
 def _scores(sample: Sample, features: list[Rows], settings: Settings) -> list[WordScore]:
-    classify, seed = _classifier(settings), settings.seed if settings.shuffle else None
+    seed = settings.seed if settings.shuffle else None
+    is_guided = settings.vectors.encoder in storage.built_in_names() and settings.vector == TARGET
     scores = []
     with stage("Cross-validating", len(sample.words)) as advance:
         for word, own in zip(sample.words, features, strict=True):
-            scores.append(cross_validate(word, own, classify, seed))
+            senses = sorted({example.sense.casefold() for example in word.examples})
+            guide = guide_for(word.name, senses, sample.language) if is_guided else None
+            scores.append(cross_validate(word, own, _classifier(settings, guide), seed))
             advance(1)
     return scores
