@@ -1,103 +1,82 @@
-"""Train on the Senseval-3 English lexical sample as a user's sheet, and test on its test set.
+"""Train on the Senseval-3 English lexical sample as a user's sheet, from few examples and all.
 
-Options are passed to `polyseme train`. With --no-test, the test set is not touched.
+The arguments are encoders. With --no-test, every third training example stands in for the test
+set, which is not touched. With --few, the run on all the examples is left out.
 """
 
-import csv
-import json
 import os
 import random
-import re
-import subprocess
 import sys
-import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
-from measuring import POLYSEME
-
+import polyseme
 from polyseme.base.files import find_maybe_compressed, open_bytes
-from polyseme.base.text import Sentence, Target
-from polyseme.disambiguator.model import open_pipeline
+from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.encoders.cache import CachedEncoder
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.senseval import read_senseval
+from polyseme.formats.sheet import SENSE_COLUMNS
 from polyseme.languages.sentences import sentence_around
 
 FOLDER = Path(os.environ.get("POLYSEME_DATA", ""), "lexsample", "senseval3")
-# The files are not well-formed XML.
-INSTANCE = re.compile(r'<instance id="([^"]+)"(.*?)<context>(.*?)</context>', re.DOTALL)
+FIELDS = ("id", "lemma", "sense", "left", "word", "right")
 FEW, DRAWS = 5, 3
+
+Instance = tuple[str, ...]
+
+
+def _path(name: str) -> Path:
+    return find_maybe_compressed(FOLDER / name) or FOLDER / name
 
 
 def read(name: str) -> str:
-    with open_bytes(find_maybe_compressed(FOLDER / name) or FOLDER / name) as stream:
-        return stream.read().decode("utf-8", "replace")
+    with open_bytes(_path(name)) as stream:
+        return stream.read().decode()
 
 
-def instances(name: str) -> list[tuple[str, ...]]:
-    """id, word, first answer, left, form, right. Of several <head> tags, the first is taken."""
-    rows = []
-    for instance, answers, context in INSTANCE.findall(read(name)):
-        parts = re.split("</?head>", " ".join(context.split()), maxsplit=2)
-        sense = next(iter(re.findall(r'senseid="([^"]+)"', answers)), "")
-        rows.append(
-            (instance, instance.split(".")[0], sense, *(re.sub("</?head>", "", p) for p in parts))
-        )
-    return rows
+def instances(name: str) -> list[Instance]:
+    """Each one's `FIELDS`. The sense is its first answer."""
+    with open_bytes(_path(name)) as stream:
+        rows = read_senseval(stream, ReadOptions(), SENSE_COLUMNS)
+        return [tuple(row[field] for field in FIELDS) for row in rows]
 
 
-def train(rows: list[tuple[str, ...]], model: Path, options: list[str]) -> float:
-    sheet = model.with_suffix(".csv")
-    with sheet.open("w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows([("id", "lemma", "sense", "left", "word", "right"), *rows])
-    command = [*POLYSEME, "train", sheet, "-o", model, "--json", *options]
-    review = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    print(f"{len(rows)} rows, {len(review['words'])} words, {len(review['unused'])} rows unused")
-    return review["accuracy"]
+def sentence(instance: Instance) -> Sentence:
+    name, word, _, left, form, right = instance
+    around, tokens = sentence_around(left + form + right, len(left), len(left + form))
+    target = Target(tokens, word, UNTAGGED, name)
+    return Sentence(around.text, around.tokens, (target,), around.start)
 
 
-def test_sentences() -> list[Sentence]:
-    sentences = []
-    for instance, word, _, left, form, right in instances("EnglishLS.test"):
-        around, tokens = sentence_around(left + form + right, len(left), len(left + form))
-        target = Target(tokens, word, "X", instance)
-        sentences.append(Sentence(around.text, around.tokens, (target,), around.start))
-    return sentences
-
-
-def answers(model: Path, sentences: list[Sentence]) -> dict[str, str]:
-    pipeline = open_pipeline(model, None, "cpu")
-    pipeline.encoder = CachedEncoder(pipeline.encoder)
-    return {found.id: found.sense for _, (found,) in pipeline.tag(sentences)}
-
-
-def main(folder: Path, options: list[str]) -> None:
+def main(encoders: list[str], flags: set[str]) -> None:
     rows = instances("EnglishLS.train")
-    accuracy = train(rows, folder / "all", [word for word in options if word != "--no-test"])
-    print(f"cross-validated on the first answers: {accuracy:.1%}", flush=True)
-    if "--no-test" in options:
-        return
-    gold = {line[1]: line[2:] for line in map(str.split, read("EnglishLS.test.key").splitlines())}
-
-    def scored(given: dict[str, str]) -> str:
-        return f"{sum(given[instance] in keys for instance, keys in gold.items()) / len(gold):.1%}"
-
-    by_sense, counts = defaultdict(list), defaultdict(Counter)
+    if "--no-test" in flags:
+        rows, tested = [row for i, row in enumerate(rows) if i % 3], rows[::3]
+        gold = {row[0]: [row[2]] for row in tested}
+    else:
+        tested, keys = instances("EnglishLS.test"), read("EnglishLS.test.key").splitlines()
+        gold = {line[1]: line[2:] for line in map(str.split, keys)}
+    sentences, by_sense = list(map(sentence, tested)), defaultdict(list)
     for row in rows:
         by_sense[row[1:3]].append(row)
-        counts[row[1]][row[2]] += 1
-    sentences = test_sentences()
-    print(f"test accuracy on {len(gold):,}: {scored(answers(folder / 'all', sentences))}")
-    print(
-        "most frequent sense:",
-        scored({i: counts[i.split(".")[0]].most_common()[0][0] for i in gold}),
-    )
-    for seed in range(DRAWS):
-        rng = random.Random(seed)
-        few = [row for own in by_sense.values() for row in rng.sample(own, min(FEW, len(own)))]
-        train(few, folder / f"few-{seed}", options)
-        print(f"{FEW} a sense, draw {seed}: {scored(answers(folder / f'few-{seed}', sentences))}")
+
+    def accuracy(examples: list[Instance], encoder: str) -> str:
+        sheet = [dict(zip(FIELDS, row, strict=True)) for row in examples]
+        wsd = polyseme.train(sheet, encoder=encoder, language="en", skip_bad_rows=True)
+        wsd.pipeline.encoder = CachedEncoder(wsd.pipeline.encoder)
+        hits = sum(found.sense in gold[found.id] for _, (found,) in wsd.tag(sentences))
+        return f"{hits / len(gold):.1%}"
+
+    for encoder in encoders:
+        for seed in range(DRAWS):
+            rng = random.Random(seed)
+            few = [row for own in by_sense.values() for row in rng.sample(own, min(FEW, len(own)))]
+            print(f"{encoder}, {FEW} a sense, draw {seed}: {accuracy(few, encoder)}", flush=True)
+        if "--few" not in flags:
+            print(f"{encoder}, all {len(rows):,}: {accuracy(rows, encoder)}", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:])
+    given = {word for word in sys.argv[1:] if word.startswith("--")}
+    main([word for word in sys.argv[1:] if word not in given] or ["en-small"], given)

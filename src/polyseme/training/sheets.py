@@ -17,6 +17,7 @@ from polyseme.corpora.examples import example_vectors
 from polyseme.corpora.sheets import Sheets, in_sentence, language_of, usages
 from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
+from polyseme.disambiguator.one_language import in_language
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import Encoder
@@ -55,6 +56,9 @@ def train_on_sheets(
     base = open_base(recipe.base) if recipe.base else None
     method = None if base else method_named(recipe.method or LOGISTIC)
     language = language_of(sheets, recipe.language or (base.language if base else None))
+    base = base and in_language(base, language)
+    if base and base.inventory.language != language:
+        raise InputError(f"--base {recipe.base} reads '{base.language}', and not '{language}'.")
     shown = list(usages(sheets, language))
     glossary = build_glossary(sheets.records, shown, language, base.inventory if base else None)
     if WordMatcher((), language, glossary.listed).matches_strings:
