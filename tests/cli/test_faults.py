@@ -42,13 +42,19 @@ def with_room_for(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def heed_signals():
+    """The tests may have been started in the background, or under nohup."""
+    for stop in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_an_interrupted_run_leaves_the_old_output(tiny, stop):
     Path("in.txt").write_text(LINE * 200_000)
     Path("out.jsonl").write_text("old")
     process = start(
         "tag", "in.txt", "-m", tiny.model, "-o", "out.jsonl",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        preexec_fn=heed_signals,
     )  # fmt: skip
     wait_until(lambda: any(path.stat().st_size for path in Path().glob(".*.partial")))
     process.send_signal(stop)
@@ -56,6 +62,12 @@ def test_an_interrupted_run_leaves_the_old_output(tiny, stop):
     assert process.returncode != 0
     assert Path("out.jsonl").read_text() == "old"
     assert stop == signal.SIGKILL or not list(Path().glob(".*.partial"))
+
+
+def test_ctrl_c_while_the_commands_are_imported_gives_no_traceback():
+    Path("typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    process = start("tag", preexec_fn=heed_signals)
+    assert (process.communicate()[1], process.returncode) == ("", 130)
 
 
 def test_a_closed_pipe_ends_the_run_quietly(tiny):
@@ -154,3 +166,28 @@ def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones():
     assert first[0] == second[0] != ""
     assert list(Path("cache/compiled").rglob("*.nbc"))
     assert set(package.rglob("*.nb[ic]")) == before
+
+
+def test_a_damaged_cache_is_rebuilt(tiny):
+    options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}
+    arguments = ("tag", "-t", LINE, "-m", tiny.model, "-f", "jsonl")
+    first = start(*arguments, **options).communicate()[0]
+    # Half of the compiled functions lose their index, and half their code.
+    indexes = sorted(Path("cache").rglob("*.nbi"))
+    damaged = [*indexes[::2], *Path("cache").rglob("*.nbc"), *Path("cache").rglob("*.onnx")]
+    assert {path.suffix for path in damaged} == {".nbi", ".nbc", ".onnx"}
+    for path in damaged:
+        path.write_bytes(path.read_bytes()[:99])
+    assert start(*arguments, **options).communicate()[0] == first != ""
+    assert all(path.stat().st_size > 99 for path in damaged)
+
+
+def test_the_bundled_model_runs_with_no_cache_to_write_to():
+    Path("file").touch()
+    Path("scratch").mkdir()
+    places = {"POLYSEME_CACHE": "file/cache", "TMPDIR": "scratch"}
+    process = start("tag", "-t", LINE, env=os.environ | places, stdout=subprocess.PIPE)
+    out, errors = process.communicate()
+    assert "bank.n.01" in out, errors
+    assert "Set POLYSEME_CACHE" in errors
+    assert not list(Path("scratch").rglob("*.onnx"))

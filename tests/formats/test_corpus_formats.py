@@ -149,6 +149,15 @@ def test_faulty_ufsac_and_tag_files_are_refused(tmp_path, text, message):
         labelled(tmp_path / "f")
 
 
+def test_the_gloss_corpus_is_read_past_bytes_that_are_not_utf8(tmp_path):
+    words = b'<wf>caf\xe9</wf><wf>bank<id sk="bank%1:17:01::"/></wf>'
+    head = b'<?xml version="1.0" encoding="UTF-8"?><wordnet><synset id="n1">'
+    (tmp_path / "noun.xml").write_bytes(head + words + b"</synset></wordnet>")
+    assert labelled(tmp_path / "noun.xml") == [
+        (["caf\ufffd", "bank"], [((1,), {"bank%1:17:01::"})])
+    ]
+
+
 def test_the_gloss_corpus_reads_as_its_conversion(data, tmp_path):
     folder = data / "allwords/wngc"
     xml = lzma.decompress((folder / "wngc.data.xml.xz").read_bytes())

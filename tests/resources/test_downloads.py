@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -20,9 +22,21 @@ COMMIT = "a" * 40
 class Files(SimpleHTTPRequestHandler):
     """Serves a folder, with the headers that the hub's client looks for."""
 
+    def send_head(self):
+        if "gated" in self.path:
+            return self.send_error(401)
+        return super().send_head()
+
     def end_headers(self):
-        self.send_header("X-Repo-Commit", COMMIT)
-        self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+        path = Path(self.translate_path(self.path)).resolve()
+        self.send_header(
+            "X-Repo-Commit", path.parent.name if len(path.parent.name) == 40 else COMMIT
+        )
+        self.send_header("ETag", hashlib.sha1(bytes(path)).hexdigest())
+        if not path.exists():
+            self.send_header(
+                "X-Error-Code", "GatedRepo" if "gated" in self.path else "EntryNotFound"
+            )
         super().end_headers()
 
     def log_message(self, *arguments):
@@ -102,6 +116,46 @@ def tag(tmp_path, endpoint, *arguments, **environment):
     inherited = {k: v for k, v in os.environ.items() if k not in ("HF_HUB_CACHE", "HF_HUB_OFFLINE")}
     command = [sys.executable, "-m", "polyseme", "tag", "-t", "we see the bank", *arguments]
     return subprocess.run(command, env=inherited | environment, capture_output=True, text=True)
+
+
+def hub_does(tmp_path, endpoint, code, **environment):
+    """The hub's client reads its settings as it is imported, so this needs a process."""
+    environment |= {"HF_ENDPOINT": endpoint.rstrip("/"), "HF_HUB_CACHE": str(tmp_path / "hf")}
+    script = f"from polyseme.resources.hub import hub_folder\n{code}"
+    settings = os.environ | {"HF_HUB_OFFLINE": "0"} | environment
+    result = subprocess.run(
+        [sys.executable, "-c", script], env=settings, capture_output=True, text=True
+    )
+    return result.stdout.split(), result.stderr
+
+
+def test_a_branch_is_followed_and_a_commit_is_kept(site, tmp_path):
+    folder, url = site
+    old, new = COMMIT, "b" * 40
+    revisions = folder / "o/m/resolve"
+    for commit in (old, new):
+        (revisions / commit).mkdir(parents=True)
+        (revisions / commit / "a").write_text(commit)
+    (revisions / "main").symlink_to(old)
+    code = f"for m in 'o/m', 'o/m@{old}': print((hub_folder(m, ['a']) / 'a').read_text())"
+    assert hub_does(tmp_path, url, code)[0] == [old, old]
+    (revisions / "main").unlink()
+    (revisions / "main").symlink_to(new)
+    printed, errors = hub_does(tmp_path, url, code)
+    assert (printed, f"o/m@{old}" in errors) == ([new, old], True)
+
+    shutil.rmtree(revisions)
+    code = "print(hub_folder('o/m', ['a', 'README.md']).name); hub_folder('o/m', ['a', 'weights'])"
+    printed, errors = hub_does(tmp_path, url, code, HF_HUB_OFFLINE="1")
+    assert printed == [new]
+    assert "weights of 'o/m' is not on this machine, and HF_HUB_OFFLINE forbids" in errors
+
+
+def test_a_gated_model_is_not_taken_for_a_typo(site, tmp_path):
+    assert (
+        "is gated. Accept its terms"
+        in hub_does(tmp_path, site[1], "hub_folder('o/gated', ['a'])")[1]
+    )
 
 
 def test_a_model_loads_by_hub_id_and_then_offline(site, tiny, tmp_path):

@@ -48,7 +48,7 @@ def has_token_lines(head: str) -> bool:
     lines = (line for line in head.splitlines() if line.strip())
     words = [line.split("\t")[0].strip() for line in lines if not (tag_on(line) or is_remark(line))]
     n_single = sum(len(word) <= _LONGEST_WORD and not re.search(r"\s|<.*>", word) for word in words)
-    return n_single >= 0.8 * len(words) > 0
+    return n_single >= 0.8 * len(words)
 
 
 def is_vertical(head: str) -> bool:
@@ -56,10 +56,11 @@ def is_vertical(head: str) -> bool:
     if not lines or not (tag_on(lines[0]) or is_remark(lines[0])):
         return False
     names = {tag.name for tag in map(tag_on, lines) if tag}
-    is_structured = not names.isdisjoint((*DOCUMENTS, *SENTENCES, "p")) or COLUMNS_REMARK.match(
-        head
-    )
-    return bool(is_structured) and names.isdisjoint(("wf", "instance")) and has_token_lines(head)
+    # Corpora in XML may have nothing but tags, or their words on lines of their own.
+    if names & {"wf", "instance"} or all(tag_on(line) or is_remark(line) for line in lines):
+        return False
+    is_structured = names & {*DOCUMENTS, *SENTENCES, "p"} or COLUMNS_REMARK.match(head)
+    return bool(is_structured) and has_token_lines(head)
 
 
 @dataclass

@@ -24,7 +24,8 @@ def labelled_tokens(sentence: Sentence) -> list[tuple[str, str, str]]:
     labels = [(token.lemma, token.pos) for token in sentence.tokens]
     for target in sentence.targets or ():
         if len(target.tokens) == 1:
-            labels[target.tokens[0]] = target.lemma, labels[target.tokens[0]][1] or target.pos
+            lemma, pos = labels[target.tokens[0]]
+            labels[target.tokens[0]] = lemma or target.lemma, pos or target.pos
     return [
         (written_form(token), one_line(lemma or "") or "_", one_line(pos or "") or "_")
         for token, (lemma, pos) in zip(sentence.tokens, labels, strict=True)
