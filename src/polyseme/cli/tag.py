@@ -3,6 +3,7 @@
 import logging
 import sys
 from contextlib import nullcontext
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,7 @@ from polyseme.cli.reading import Reading
 from polyseme.cli.selecting import Selecting
 from polyseme.disambiguator.settings import Loading
 from polyseme.formats.writers import WRITERS
+from polyseme.questions.settings import Arranging
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +47,7 @@ def tag(
         ),
     ] = None,
     selection: Selecting,
+    arranging: Arranging,
     reading: Reading,
     ray: options.Ray = None,
     workers: options.Workers = None,
@@ -65,6 +68,8 @@ def tag(
 
         if not output or text is not None or kind not in (None, "jsonl", "parquet"):
             raise InputError("--ray reads files, and writes jsonl or parquet to -o FOLDER.")
+        if arranging.chosen():
+            raise InputError("With --ray, tag first, and then sort or sample what it wrote.")
         shards = (Path(output), kind or "jsonl", shard_tokens)
         spread = Job(input_files(named), *shards, loading, reading, selection).claimed()
         with connect(ray, workers, loading.threads, loading.device) as cluster:
@@ -72,7 +77,13 @@ def tag(
         return
     if workers:
         raise InputError("--workers needs --ray.")
-    job = FileJob.checked(named, reading, selection, output, kind, text)
+    if selection.words or selection.senses or arranging.chosen():
+        from polyseme.questions.concordance import ConcordanceJob
+
+        settings = asdict(arranging)
+        job = ConcordanceJob.checked(named, reading, selection, output, kind, text, **settings)
+    else:
+        job = FileJob.checked(named, reading, selection, output, kind, text)
     wsd = Disambiguator.opened(loading)
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"

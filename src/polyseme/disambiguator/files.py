@@ -99,8 +99,8 @@ class FileJob:
 
     def stream(self, wsd: "Disambiguator") -> Iterator[TaggedSentence]:
         failures = Failures(len(self.files))
-        sentences = failures.passing_over(self.files, partial(self._read, wsd))
-        yield from starmap(as_result, self._tag(wsd, sentences))
+        sentences = failures.passing_over(self.files, partial(self.read, wsd))
+        yield from starmap(as_result, self.tag(wsd, sentences))
         failures.report("The rest were tagged.")
 
     def run(self, wsd: "Disambiguator") -> None:
@@ -110,15 +110,15 @@ class FileJob:
             self._fill(wsd, self.output, self.names, failures)
         else:
             typed = split_sentences([self.text], "<text>", wsd.language) if self.text else ()
-            read = failures.passing_over(self.files, partial(self._read, wsd))
+            read = failures.passing_over(self.files, partial(self.read, wsd))
             self._write(wsd, chain(typed, read), self.output)
         failures.report("The rest were tagged.")
 
-    def _read(self, wsd: "Disambiguator", path: Path) -> Iterator[Sentence]:
+    def read(self, wsd: "Disambiguator", path: Path) -> Iterator[Sentence]:
         selection = EVERYTHING if writers.WRITERS[self.format].keeps_all else self.selection
         return read_for_tagging(path, self.reading, wsd.language, selection.splitter(wsd.pipeline))
 
-    def _tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
+    def tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         writer = writers.WRITERS[self.format]
         return wsd.tag(sentences, self.selection, keeps_all=writer.keeps_all)
 
@@ -126,7 +126,7 @@ class FileJob:
         self, wsd: "Disambiguator", sentences: Iterable[Sentence], path: Path | None
     ) -> None:
         settings = {"column": wsd.parts.inventory.column, **self.settings}
-        writers.write(self._tag(wsd, sentences), path or sys.stdout, self.format, **settings)
+        writers.write(self.tag(wsd, sentences), path or sys.stdout, self.format, **settings)
 
     def _fill(
         self, wsd: "Disambiguator", output: Path, names: Mapping[Path, Path], failures: Failures
@@ -142,7 +142,7 @@ class FileJob:
             for file in waiting:
                 try:
                     with folder.writing(file, names[file]) as path:
-                        self._write(wsd, self._read(wsd, file), path)
+                        self._write(wsd, self.read(wsd, file), path)
                 except InputError as error:
                     failures.add(error)
                 advance(1)

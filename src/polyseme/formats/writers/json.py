@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import TextIO
 
+from polyseme.base.result_text import sentence_text
 from polyseme.base.results import Tagged
-from polyseme.formats.jsonl import json_lines
+from polyseme.formats.jsonl import json_lines, result_lines
 from polyseme.formats.writers import rows
 
 
 def write_lines(tagged: Iterable[Tagged], stream: TextIO) -> None:
-    rows.write_json_lines(json_lines(tagged), stream)
+    stream.writelines(sentence_text(*line) + "\n" for line in result_lines(tagged))
 
 
 def write_array(tagged: Iterable[Tagged], stream: TextIO) -> None:

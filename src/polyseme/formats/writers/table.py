@@ -57,6 +57,7 @@ def _cells(sentence: Sentence, target: Prediction) -> tuple[str, ...]:
     word = " … ".join(sentence.slice(*span) for span in target.spans)
     if target.sense is None:
         reason = "not sure enough" if target.alternatives else "no sense is known for it"
+        reason = reason if target.fits else "no listed sense fits well"
         return _one_line(word), "-", "", reason
     chance = target.confidence or 0
     # A choice between senses is never shown as certain.
@@ -64,9 +65,10 @@ def _cells(sentence: Sentence, target: Prediction) -> tuple[str, ...]:
     if target.basis != "model":
         confidence = target.basis.replace("-", " ")
     doubts = ["[no listed sense fits well]"] * (not target.fits) + ["[guessed]"] * target.guessed
+    name = target.own_name or target.name or target.sense
     return (
         _one_line(word),
-        _one_line(target.own_name or target.name or target.sense),
+        _one_line(f"{target.group} ({name})" if target.group not in (None, name) else name),
         confidence,
         _one_line(" ".join([*doubts, meaning(target)]).strip()),
     )
