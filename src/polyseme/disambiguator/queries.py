@@ -16,6 +16,7 @@ from polyseme.languages.word_matcher import WordMatcher
 _PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
 _WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
 _ASCII_UNIT = re.compile(r"[a-z0-9]+|[^\sa-z0-9_'-]")
+_BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _REMEMBERED = 1 << 19
 
 
@@ -75,6 +76,10 @@ def _unaccented(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 
+def _run_together(text: str) -> bytes:
+    return text.encode(errors="ignore").translate(None, _BETWEEN_LETTERS)
+
+
 class Spellings:
     """Finds some queries' words in the text of one language, with no encoder."""
 
@@ -96,14 +101,14 @@ class Spellings:
         telling = {*wanted, *(form for form, lemma in forms if lemma in wanted)}
         telling |= {max(word_key(form), key=len) for form in own_forms}
         self._parts = WordMatcher(telling, language, {})
-        self._run_together = [_unaccented("".join(key)) for key in self.queries]
+        self._joined = [_run_together(_unaccented("".join(key))) for key in self.queries]
         self._absent: set[str] = set()
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
         plain = text.lower() if text.isascii() else _unaccented(plain_form(text).casefold())
-        joined = plain.replace(" ", "").replace("-", "").replace("\n", "").replace("\r", "")
-        if any(word in joined for word in self._run_together):
+        joined = _run_together(plain)
+        if any(word in joined for word in self._joined):
             return True
         if text.isascii():
             found = set(_ASCII_UNIT.findall(plain))

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 
 from polyseme.base.errors import InputError
@@ -25,11 +25,15 @@ Splitter = Callable[[Iterable[str], str, str | None], Iterator[Sentence]]
 
 @dataclass(frozen=True)
 class Selection:
-    """With `senses`, only the targets that have one of them are kept."""
+    """With `senses`, only the targets that have one of them are kept.
+
+    If it `annotates`, every token gets a lemma and a tag.
+    """
 
     words: tuple[str, ...] | None = None
     answering: Answering = EVERY_ANSWER
     senses: tuple[str, ...] | None = None
+    annotates: bool = False
 
     @classmethod
     def of(cls, words: Lists, answering: Answering, senses: Lists = None) -> "Selection":
@@ -41,7 +45,15 @@ class Selection:
             raise InputError("--sense is empty. Name one, as in --sense bank.n.01")
         return cls(named, answering, wanted)
 
+    @cached_property
+    def _checked(self) -> set[str]:
+        return set()
+
     def check(self, inventory: Inventory) -> None:
+        """It speaks once, however many files are tagged."""
+        if inventory.language in self._checked:
+            return
+        self._checked.add(inventory.language)
         for typed in self.words or ():
             query = query_of(typed, inventory, inventory.language)
             if not any(query.allows(s.pos) or not s.pos for s in inventory.every_sense(query.word)):
@@ -63,7 +75,9 @@ class Selection:
         """Sentences without the words are never encoded, and are left out unless it `keeps_all`."""
         if self.words and not keeps_all:
             sentences = (sentence for sentence in sentences if sentence.tokens)
-        tagged = pipeline.tag(sentences, self.search(pipeline), self.answering)
+        tagged = pipeline.tag(
+            sentences, self.search(pipeline), self.answering, annotates=self.annotates
+        )
         return self.filtered(tagged, keeps_all=keeps_all)
 
     def filtered(self, tagged: Iterable[Tagged], *, keeps_all: bool = False) -> Iterator[Tagged]:
