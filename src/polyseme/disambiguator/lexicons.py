@@ -72,11 +72,10 @@ class Lexicons:
         self, parts: Parts, name: str, encoder: Encoder, scorer: Scorer, loading: Loading
     ) -> None:
         self._parts, self._name, self._encoder, self._scorer = parts, name, encoder, scorer
-        self._guesses = loading.guess
+        self._loading = loading
         self._lexicons: dict[str, Lexicon] = {}
         self._own = Lexicon(parts.inventory, scorer, parts.finding)
         named = language_named(loading.language).code if loading.language else None
-        self._file = loading.inventory
         self._given = self._opened(loading.inventory, named) if loading.inventory else {}
         self._replaces = any(not wordnet.extended for wordnet in self._given.values())
         self.language = self._fixed_language(named)
@@ -115,8 +114,8 @@ class Lexicons:
         language = named or only or own
         if language and given and language not in given and (own or self._replaces):
             raise InputError(
-                f"{self._file} has words of {', '.join(given)}, and none of '{language}'. "
-                "Name one of those with --language."
+                f"{self._loading.inventory} has words of {', '.join(given)}, "
+                f"and none of '{language}'. Name one of those with --language."
             )
         if own and language != own:
             advice = " For other languages, use --model multi." * bool(self._parts.space)
@@ -136,18 +135,15 @@ class Lexicons:
         from polyseme.inventories.shipped import shipped_languages, wordless, wordnet_of
 
         if not self._replaces and code in shipped_languages():
-            return self._linked(wordnet_of(code), guesses=self._guesses)
+            return self._linked(wordnet_of(code), guesses=self._loading.guess)
         name = f"{language_named(code).name} ({code})"
-        lack = (
-            f"{self._file} has no words of {name}"
-            if self._replaces
-            else f"There is no wordnet for {name}"
-        )
+        holder = f"{self._loading.inventory} has" if self._replaces else "There is"
+        lack = f"{holder} no wordnet for {name}"
         advice = "Give a wordnet with --inventory, or see: polyseme languages"
         if not self.language:
             advice = f"If the text is in another language, name it with --language. {advice}"
         # One odd row among thousands should not end a run that is under way.
-        if not self._lexicons:
+        if self._loading.needs_senses and not self._lexicons:
             raise InputError(f"{lack}. {advice}")
         logger.warning("%s, so text in it gets no senses. %s", lack, advice)
         return self._linked(wordless(code), guesses=False)

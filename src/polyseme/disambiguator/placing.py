@@ -1,9 +1,7 @@
 """Give a wordnet's new synsets a place in the shared space, which leaves the old ones their uses.
 
 A prototype is the sum of what is known of the synset: its gloss, its examples and its neighbours.
-Left at that, it would win most uses of its word, since they all lie near one another. So each word
-gets a prior that draws the line between the sense's own examples and the uses of its older senses.
-The weights were chosen by leaving out one sentence of the supplement at a time.
+Each of its words that has older senses gets a prior, so that they compete fairly.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +12,7 @@ import numpy as np
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.base.progress import stage
 from polyseme.base.text import UNTAGGED, Sentence, Target, spaced_tokens
+from polyseme.classifiers.competing import fair_prior
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.formats.listing import Word
 from polyseme.formats.sheet import unmarked
@@ -21,6 +20,7 @@ from polyseme.inventories import Sense
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import LinkedTables, spelling
 from polyseme.inventories.linking import Added, Linking
+from polyseme.inventories.probes import Use, idle_uses, old_uses
 from polyseme.languages import language_named
 from polyseme.languages.sentences import sentence_around
 from polyseme.languages.word_matcher import WordMatcher
@@ -29,25 +29,21 @@ Points = Callable[[Iterable[Sentence]], Matrix]
 """A row of length 1 for each target."""
 
 _SYNSETS_AT_ONCE = 256
-_MOST_RIVALS, _EXAMPLES_OF_A_RIVAL = 12, 2
-# The line is a mean of three leads: on the own examples, on other uses, and the largest of those.
-_LINE = (0.55, 0.3, 0.15)
-_BENEFIT_OF_THE_DOUBT = 0.7
-# A gloss lies nearer to its prototype than any real use will.
-_WITH_NO_EXAMPLE = -1.0
-_ENOUGH_EXAMPLES = 3
+_MOST_RIVALS = 12
 # The prior of a word that is added to an old synset, whose own prior other words have earned.
 _FURTHER_WORD = -2.0
 
 
 @dataclass(frozen=True)
 class _Evidence:
-    """Points. `gloss` has its first word's, and the whole's. `others` are uses of the `rivals`."""
+    """Points. `gloss` has its first word's and the whole's. `others` has a word's uses in the
+    senses of its `rivals`, and its idle uses.
+    """
 
     gloss: Matrix
     uses: Matrix
     rivals: dict[Word, list[Sense]]
-    others: dict[Word, Matrix]
+    others: dict[Word, tuple[Matrix, Matrix]]
 
 
 def placed(linking: Linking, points: Points, space: LinearClassifier) -> LinkedTables:
@@ -74,23 +70,16 @@ def placed(linking: Linking, points: Points, space: LinearClassifier) -> LinkedT
 
 
 def _prior(total: Matrix, evidence: _Evidence, word: Word, space: LinearClassifier) -> float:
-    """A lead is by how much the new sense outscores the best of the old, before its prior."""
-    old = space.rows(np.array([sense.label for sense in evidence.rivals[word]]))
-    priors = np.array([sense.prior for sense in evidence.rivals[word]])
+    rivals = evidence.rivals[word]
+    old = space.rows(np.array([sense.label for sense in rivals]))
+    biases = np.array([sense.prior for sense in rivals]) + old.biases
 
-    def leads(uses: Matrix, sums: Matrix) -> Matrix:
-        best = ((uses @ old.weights.T) * old.scales + old.biases + priors).max(axis=1)
-        return np.asarray(space.sharpness * (uses * unit_rows(sums)).sum(axis=1) - best)
+    def best_old(points: Matrix) -> Matrix:
+        return np.asarray(((points @ old.weights.T) * old.scales + biases).max(axis=1))
 
-    # Each is judged by the prototype that the rest would give.
-    shown = evidence.uses if len(evidence.uses) else evidence.gloss[:1]
-    own, others = leads(shown, total - shown), leads(evidence.others[word], total[None])
-    line = float(np.dot(_LINE, (own.mean(), others.mean(), others.max())))
-    if not len(evidence.uses):
-        return -line - _WITH_NO_EXAMPLE
-    if len(evidence.uses) < _ENOUGH_EXAMPLES:
-        line = max(line, others.max())
-    return -line - _BENEFIT_OF_THE_DOUBT
+    others, idle = evidence.others[word]
+    gloss = evidence.gloss[:1]
+    return fair_prior(total, evidence.uses, gloss, others, best_old, space.sharpness, idle)
 
 
 def _gathered(
@@ -110,7 +99,9 @@ def _gathered(
             ends = np.cumsum([sum(len(s.targets or ()) for s in group) for group in groups])
             blocks = iter(np.split(points(s for group in groups for s in group), ends))
             for it, own in zip(some, rivals, strict=True):
-                yield it, _Evidence(next(blocks), next(blocks), own, {w: next(blocks) for w in own})
+                gloss, uses = next(blocks), next(blocks)
+                others = {word: (next(blocks), next(blocks)) for word in own}
+                yield it, _Evidence(gloss, uses, own, others)
             advance(len(some))
 
 
@@ -129,27 +120,31 @@ def _sentences(
     """In the order of the evidence's fields."""
     concept, language = added.concept, inventory.language
     lemmas = list(dict.fromkeys(word.lemma for word in added.words))
-    yield [_gloss(lemmas, concept.definition, language, whole=True)]
+    yield [_gloss(lemmas, concept.definition, language)]
     examples = [*concept.examples, *(text for word in added.words for text in word.examples)]
-    yield list(_uses(added.words, examples, language))
+    yield _marked(_uses(added.words, examples, language), language)
     for word, senses in rivals.items():
-        texts = [text for s in senses for text in inventory.examples(s)[:_EXAMPLES_OF_A_RIVAL]]
-        definitions = (inventory.describe(sense).definition for sense in senses[:_MOST_RIVALS])
-        glosses = [_gloss([word.lemma], text, language, whole=False) for text in definitions]
-        yield [*_uses([word], [*concept.contrasts, *texts], language), *glosses]
+        old = (use for sense in senses[:_MOST_RIVALS] for use in old_uses(inventory, sense))
+        yield _marked([*_uses([word], concept.contrasts, language), *old], language)
+        yield _marked(idle_uses(word.lemma, language) if examples else (), language)
 
 
-def _gloss(words: list[str], definition: str | None, language: str, *, whole: bool) -> Sentence:
+def _marked(uses: Iterable[Use], language: str) -> list[Sentence]:
+    located = (sentence_around(text, *span, language) for text, span in uses)
+    return [replace(sentence, targets=(Target(at, "", UNTAGGED),)) for sentence, at in located]
+
+
+def _gloss(words: list[str], definition: str | None, language: str) -> Sentence:
     """As the space's own were read: "its , words - its definition"."""
     forms = [form for word in words for form in (word, ",")][:-1]
     if definition:
         forms += ["-", *(token.form for token in language_named(language).tokenize(definition))]
-    spans = [(0,), tuple(range(len(forms)))] if whole else [(0,)]
+    spans = [(0,), tuple(range(len(forms)))]
     targets = tuple(Target(span, words[0], UNTAGGED) for span in spans)
     return Sentence(" ".join(forms), spaced_tokens(forms), targets)
 
 
-def _uses(words: Sequence[Word], texts: Sequence[str], language: str) -> Iterator[Sentence]:
+def _uses(words: Sequence[Word], texts: Sequence[str], language: str) -> Iterator[Use]:
     """Each text in which one of the words is found, or a form is in [brackets]."""
     if not texts:
         return
@@ -158,6 +153,5 @@ def _uses(words: Sequence[Word], texts: Sequence[str], language: str) -> Iterato
     for usage in map(unmarked, texts):
         found = [(match.start, match.end) for match in matcher.find(usage.text)]
         marked = [span for span in usage.spans if usage.text[slice(*span)].strip()]
-        for start, end in ([span for span in found if span in marked] or found or marked)[:1]:
-            sentence, tokens = sentence_around(usage.text, start, end, language)
-            yield replace(sentence, targets=(Target(tokens, words[0].lemma, UNTAGGED),))
+        if spans := [span for span in found if span in marked] or found or marked:
+            yield usage.text, spans[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from polyseme.base.products import Matrix
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import WordKey, word_key
-from polyseme.finders import Finder, Mention
+from polyseme.finders import Annotator, Finder, Mention
 from polyseme.inventories import Inventory
 from polyseme.languages.tokens import cut_tokens, tokens_within
 from polyseme.languages.word_matcher import WordMatcher
@@ -71,7 +71,18 @@ class ExtendedFinder:
         return self._own.may_hold(sentence, words) or self._all_words.may_hold(sentence, words)
 
     def prepare(self, sentence: Sentence) -> Sentence:
-        return replace(self._own.prepare(sentence), targets=None)
+        whole = self._all_words.prepare(sentence)
+        cut = self._own.prepare(whole)
+        if not cut.targets:
+            return whole
+        # A script is for the tokens as they were, and may not want the glossary's words' vectors.
+        if whole.script and cut.tokens == whole.tokens:
+            return replace(whole, script=replace(whole.script, wanted=None))
+        return replace(cut, targets=None, script=None)
+
+    def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
+        finder = self._all_words
+        return finder.annotate(sentence, vectors) if isinstance(finder, Annotator) else sentence
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
         mentions = self._all_words.find(sentence, vectors)

@@ -89,11 +89,23 @@ class Linking:
                 label = None
             else:
                 label = self._earlier.get(name) or known_label(name)
+                if concept and label is not None:
+                    self._check_examples(concept, label)
             if concept and label is None:
                 label = self._first_label + len(self._new)
                 self._new[label] = (concept, [])
             self._labels[name] = label
         return self._labels[name]
+
+    def _check_examples(self, concept: Concept, label: int) -> None:
+        known = self._extended or shipped_wordnet()
+        if set(concept.examples) - set(known.examples(known.sense_of_label(label))):
+            logger.warning(
+                "%s: %s exists already, so its examples are not used. "
+                "Give it a definition, to make it a sense of your own.",
+                self._file,
+                concept.id,
+            )
 
     def _near(self, name: str) -> int | None:
         concept = self._listing.concepts.get(name)

@@ -2,13 +2,14 @@
 
 import typer
 
-from polyseme.cli.build import fit, space, wordnets
+from polyseme.cli.build import finder, fit, space, wordnets
 from polyseme.cli.groups import command
 
 app = typer.Typer(no_args_is_help=True, help="Rebuild what the package ships.")
 for _function in (
     space.space,
     space.wordnet,
+    finder.finder,
     fit.fit,
     fit.metric,
     wordnets.wordnets,
