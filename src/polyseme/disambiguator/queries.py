@@ -67,8 +67,6 @@ def _irregular(inventory: Inventory) -> dict[str, list[str]]:
     if (wordnet := inventory.wordnet) and wordnet.language == inventory.language:
         for form, _, *own in map(str.split, wordnet.tables.exceptions):
             lemmas[form] += own
-    for form, word in inventory.listed.items():
-        lemmas[form].append(word)
     return lemmas
 
 
@@ -88,19 +86,13 @@ class Spellings:
         for one in typed:
             query = query_of(one, inventory, language)
             self.queries[word_key(query.word)].append(query)
-        forms = [
-            (form, lemma) for form, lemmas in _irregular(inventory).items() for lemma in lemmas
-        ]
-        # Of a multiword, the longest part is the one to look out for.
-        wanted = {max(key, key=len) for key in self.queries}
         spelled = {key: own[0].word for key, own in self.queries.items()}
-        own_forms = {
-            form: spelled[key] for form, lemma in forms if (key := word_key(lemma)) in spelled
-        }
-        self.matcher = WordMatcher(spelled.values(), language, own_forms)
-        telling = {*wanted, *(form for form, lemma in forms if lemma in wanted)}
-        telling |= {max(word_key(form), key=len) for form in own_forms}
-        self._parts = WordMatcher(telling, language, {})
+        listed = ((form, word_key(word)) for form, word in inventory.listed.items())
+        forms = {form: spelled[key] for form, key in listed if key in spelled}
+        self.matcher = WordMatcher(spelled.values(), language, forms, _irregular(inventory))
+        # Of a multiword, the longest part is the one to look out for.
+        parts = {max(key, key=len) for key in [*spelled, *map(word_key, forms)] if key}
+        self._parts = WordMatcher(parts, language, {}, _irregular(inventory))
         self._joined = [_run_together(_unaccented("".join(key))) for key in self.queries]
         self._absent: set[str] = set()
 

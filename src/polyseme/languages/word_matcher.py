@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from polyseme.base.text import UNSPACED
@@ -23,8 +23,17 @@ class Occurrence:
 class WordMatcher:
     """Words of scripts that put no spaces between words are matched as strings, anywhere."""
 
-    def __init__(self, words: Iterable[str], language: str, forms: Mapping[str, str]) -> None:
-        self._lemmas = readings_in(language)
+    def __init__(
+        self,
+        words: Iterable[str],
+        language: str,
+        forms: Mapping[str, str],
+        irregular: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        """`forms` are other spellings of the words, and may be inflected. `irregular` has
+        lemmas that the language's lemmatiser may not know.
+        """
+        self._lemmas, self._irregular = readings_in(language), irregular or {}
         spellings = {**forms, **{word: word for word in words}}
         self._strings = {s.lower(): word for s, word in spellings.items() if UNSPACED.search(s)}
         longest_first = sorted(self._strings, key=len, reverse=True)
@@ -41,7 +50,7 @@ class WordMatcher:
 
     def _readings(self, unit: str) -> frozenset[str]:
         if self._lemmas:
-            return self._lemmas(unit)
+            return self._lemmas(unit).union(self._irregular.get(folded(unit), ()))
         word = folded(unit)
         lengths = range(max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word))
         return frozenset([word, *(word[:length] for length in lengths)])

@@ -1,8 +1,10 @@
 """What a question is asked of: texts, sheets of uses, or what `tag` wrote."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +33,18 @@ _LINES = Wanted(
 )
 
 
+@contextmanager
+def peeking() -> Iterator[None]:
+    """What the readers have to say of a file can wait until it is really read."""
+    readers = logging.getLogger("polyseme.formats")
+    level = readers.level
+    readers.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        readers.setLevel(level)
+
+
 @dataclass(frozen=True)
 class Source:
     """A file, or rows in memory, of the corpus that is called `corpus`."""
@@ -49,9 +63,10 @@ class Source:
     @cached_property
     def first_row(self) -> Row | None:
         content = self.content
-        if isinstance(content, Path) and format_of(content, self.reading) not in TABLE_READERS:
-            return None
-        return next(self.rows(), None)
+        with peeking():
+            if isinstance(content, Path) and format_of(content, self.reading) not in TABLE_READERS:
+                return None
+            return next(self.rows(), None)
 
     @property
     def is_tagged(self) -> bool:

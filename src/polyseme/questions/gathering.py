@@ -19,10 +19,11 @@ from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders.scorer import features_of
 from polyseme.formats.metadata import document_of
+from polyseme.formats.sheet import pos_in
 from polyseme.formats.tables import Row
 from polyseme.languages.sentences import sentence_around
 from polyseme.questions.concordance import stored_hits
-from polyseme.questions.corpus import Source
+from polyseme.questions.corpus import Source, peeking
 from polyseme.questions.grouping import Column
 from polyseme.questions.profiles import counted
 from polyseme.questions.sheets import headword, sheet_uses
@@ -58,7 +59,7 @@ class Gatherer:
         if source.first_row is None or not source.has_headwords:
             return False
         is_marked = bool(_MARKING & source.first_row.roles.keys())
-        return is_marked or not self._search or any(map(self._asked_as, source.rows()))
+        return is_marked or not self._search or self.n_wanted_rows(source) > 0
 
     def found(self, source: Source) -> Iterator[Found]:
         """In order. A sheet's row whose word cannot be placed has an empty span and no point."""
@@ -153,19 +154,25 @@ class Gatherer:
         word = headword(row)
         if self._search is None:
             return word
-        spellings = self._search.spellings(self._wsd.language or "en")
-        typed = {word_key(one): one for one in self._search.words}
-        if own := typed.get(word_key(word)):
-            return own
-        within = (spellings.queries[word_key(m.word)] for m in spellings.matcher.find(word))
-        return next((queries[0].typed for queries in within), None)
+        spellings = self._search.spellings(self._wsd.language)
+        if word in self._search.words:
+            return word
+        pos = pos_in(row["pos"])
+        within = (
+            q for m in spellings.matcher.find(word) for q in spellings.queries[word_key(m.word)]
+        )
+        return next((query.typed for query in within if query.allows(pos or query.pos)), None)
 
-    def wanted_rows(self, source: Source) -> Iterator[Row]:
+    def n_wanted_rows(self, source: Source) -> int:
+        with peeking():
+            return sum(1 for _ in self._wanted_rows(source))
+
+    def _wanted_rows(self, source: Source) -> Iterator[Row]:
         return (row for row in source.rows() if self._asked_as(row) is not None)
 
     def _in_sheet(self, source: Source) -> Iterator[Found]:
         self.sizes.is_whole_text = self.sizes.is_running_text = False
-        rows = list(self.wanted_rows(source))
+        rows = list(self._wanted_rows(source))
         uses = [
             self._placed(replace(use, word=self._asked_as(row) or use.word), source)
             for row, use in sheet_uses(rows, self._wsd)

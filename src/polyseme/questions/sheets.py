@@ -10,9 +10,9 @@ from polyseme.base.words import folded, word_key
 from polyseme.corpora.sheets import whole_words
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.queries import Query, Spellings
-from polyseme.formats.metadata import key_named, of_file, of_row
+from polyseme.formats.metadata import key_named, of_file
 from polyseme.formats.sheet import Usage, pos_in, usages_in
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import Row, cell_text
 from polyseme.inventories import Inventory
 from polyseme.languages.readings import detect_language
 from polyseme.questions.uses import Listed, Use
@@ -52,9 +52,9 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
             span, doubt = _placed(usage, query.word, spellings_of(word))
             text = usage.text
             if doubt:
-                troubles[doubt].append(row.place)
+                troubles[doubt].append(f"{row.place}: {doubt}")
         except InputError as error:
-            troubles["its word cannot be placed"].append(f"{row.place} is not used: {error}")
+            troubles["unused"].append(f"{row.place} is not used: {error}")
         inventory = wsd.pipeline.lexicons.of(languages[word]).inventory
         metadata = metadata_of(row)
         column = next(filter(None, (key_named(metadata, n) for n in _DOCUMENT_COLUMNS)), "")
@@ -73,10 +73,8 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
                 metadata=metadata,
             ),
         )
-    for doubt, places in troubles.items():
-        first = places[0] if "placed" in doubt else f"{places[0]}: {doubt}"
-        more = f" So it is with {len(places) - 1:,} more rows." * (len(places) > 1)
-        logger.warning("%s.%s", first, more)
+    for first, *others in troubles.values():
+        logger.warning("%s.%s", first, f" So it is with {len(others):,} more." * bool(others))
 
 
 def _languages(rows: Sequence[Row], wsd: Disambiguator) -> dict[str, str]:
@@ -90,12 +88,8 @@ def _languages(rows: Sequence[Row], wsd: Disambiguator) -> dict[str, str]:
 
 def metadata_of(row: Row) -> dict[str, str]:
     locating = {row.header[row.roles[role]] for role in _LOCATING if role in row.roles}
-    cells = (
-        of_row(row)
-        if "sentence" in row.roles
-        else dict(zip(row.header, map(str, row.values), strict=True))
-    )
-    return of_file(row.file) | {name: cell for name, cell in cells.items() if name not in locating}
+    cells = zip(row.header, map(cell_text, row.values), strict=True)
+    return of_file(row.file) | {name: cell for name, cell in cells if name and name not in locating}
 
 
 def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:

@@ -15,7 +15,7 @@ from polyseme.base.progress import stage
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.selection import Selection
 from polyseme.languages.sentences import split_sentences
-from polyseme.questions.corpus import Source
+from polyseme.questions.corpus import Source, peeking
 from polyseme.questions.gathering import Found, Gatherer
 from polyseme.questions.grouping import Column, in_natural_order, short_names
 from polyseme.questions.profiles import counted
@@ -90,7 +90,8 @@ def survey(
     if is_ranked and not points:
         raise InputError("Name the words to count, as in --words bank,cell.")
     for column in filter(None, (by, document)):
-        _look_for(column, sources, in_sheets, wsd.language)
+        with peeking():
+            _look_for(column, sources, in_sheets, wsd.language)
     if wsd.language and not any(in_sheets):
         selection.check(wsd.pipeline.lexicons.of().inventory)
     totals: Counter[tuple[str, str]] = Counter()
@@ -145,7 +146,7 @@ def _gathered(
     rng = random.Random(seed)
     # A lone text does not say how far it has been read, but a sheet's rows can be counted.
     is_lone_sheet = len(sources) == 1 and gatherer.is_sheet(sources[0])
-    total = sum(1 for _ in gatherer.wanted_rows(sources[0])) if is_lone_sheet else len(sources)
+    total = gatherer.n_wanted_rows(sources[0]) if is_lone_sheet else len(sources)
     with stage("Reading", total if total > 1 else None) as advance:
         for source in sources:
             for use, point in gatherer.found(source):
