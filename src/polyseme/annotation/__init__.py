@@ -1,0 +1,1 @@
+"""A labelling project: its store, its suggestions and queue, its figures and its exports."""

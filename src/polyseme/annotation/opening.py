@@ -1,0 +1,78 @@
+"""Make or reopen a project, with the model that it was last used with."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+
+from polyseme.annotation.lines import write_point
+from polyseme.annotation.project import Project
+from polyseme.annotation.store import Store
+from polyseme.base.errors import ModelError
+from polyseme.base.progress import stage
+from polyseme.disambiguator import storage
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.selection import EVERYTHING
+from polyseme.disambiguator.settings import Loading, Running
+from polyseme.questions.gathering import Gatherer
+from polyseme.questions.uses import Use
+
+logger = logging.getLogger(__name__)
+
+_KEPT = [f.name for f in fields(Loading) if f.name not in {own.name for own in fields(Running)}]
+
+
+@contextmanager
+def open_project(path: Path, loading: Loading) -> Iterator[Project]:
+    """Whatever `loading` leaves unsaid is as it was last time."""
+    if not path.exists():
+        wsd = Disambiguator.opened(loading)
+        with closing(Store.create(path, _settings(wsd))) as store:
+            yield Project(store, wsd)
+        return
+    with closing(Store(path)) as store:
+        former = store.settings
+        kept = json.loads(former["loading"])
+        unsaid = {name: kept[name] for name in _KEPT if name in kept and not getattr(loading, name)}
+        wsd = Disambiguator.opened(replace(loading, **unsaid))
+        if _settings(wsd) != former:
+            _change_model(store, wsd, former["points"])
+        yield Project(store, wsd)
+
+
+def _settings(wsd: Disambiguator) -> dict[str, str]:
+    """Paths are made absolute, as the project may next be opened from another folder."""
+    chosen = {name: str(value) for name in _KEPT if (value := getattr(wsd.loading, name))}
+    for name, value in chosen.items():
+        if name != "language" and value not in storage.built_in_names() and Path(value).exists():
+            chosen[name] = str(Path(value).resolve())
+    return {"loading": json.dumps(chosen), "points": wsd.name}
+
+
+def _change_model(store: Store, wsd: Disambiguator, former: str) -> None:
+    """Two models' points cannot be mixed, so every line is read again. The labels stay."""
+    with store.writing() as db:
+        query = (
+            'SELECT lines.id, words.word, text, start, "end", source, language '
+            "FROM lines JOIN words ON words.id = lines.word"
+        )
+        rows = db.execute(query).fetchall() if wsd.name != former else []
+        if rows:
+            logger.info("The lines were read by %s, and are now read by %s.", former, wsd.name)
+        uses = [
+            Use(word, text, start, end, source, lemma=word, language=wsd.language or language)
+            for _, word, text, start, end, source, language in rows
+        ]
+        with stage("Reading the lines again", len(rows)) as advance:
+            for row, (use, point) in zip(
+                rows, Gatherer(wsd, EVERYTHING).encoded(uses), strict=True
+            ):
+                if point is None:
+                    raise ModelError(f"{wsd.name} cannot read the line from {use.source}.")
+                write_point(db, row[0], point)
+                tagged = use.listed and use.listed.sense
+                db.execute("UPDATE lines SET tagged = ? WHERE id = ?", (tagged, row[0]))
+                advance(1)
+        db.executemany("REPLACE INTO settings VALUES (?, ?)", _settings(wsd).items())

@@ -1,0 +1,72 @@
+"""A word's first senses: the inventory's, or clusters of its uses."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyseme.annotation.lines import Lines, Origin
+from polyseme.annotation.senses import MOST_SENSES, ProjectSense, name_key
+from polyseme.disambiguator.lexicons import Lexicon
+from polyseme.disambiguator.model import Disambiguator
+from polyseme.disambiguator.queries import query_of
+from polyseme.inventories import Sense
+from polyseme.questions.clustering import centres, cluster, landmarks_of
+
+_SEEDS = 8
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the model's inventory has for a word as it was typed, such as "banks" or "bank.n"."""
+
+    lemma: str
+    lexicon: Lexicon
+    senses: dict[str | None, Sense]
+
+
+def entry(wsd: Disambiguator, word: str, lines: Lines) -> Entry:
+    lexicon = wsd.pipeline.lexicons.of(wsd.language or lines.language or "en")
+    inventory = lexicon.inventory
+    query = query_of(word, inventory, inventory.language)
+    senses = (s for s in inventory.every_sense(query.word) if s.pos is None or query.allows(s.pos))
+    return Entry(query.word, lexicon, {sense.key: sense for sense in senses})
+
+
+def first_senses(
+    wsd: Disambiguator, word: str, lines: Lines, origin: Origin, n_clusters: int | None = None
+) -> list[ProjectSense]:
+    listed = entry(wsd, word, lines)
+    if origin == "inventory":
+        return _from_inventory(listed, lines)[:MOST_SENSES]
+    if origin == "nothing" or len(lines) < 2:
+        return []
+    labels = cluster(lines.points, n_clusters=n_clusters, landmarks=landmarks_of(wsd))
+    return [
+        ProjectSense(f"{listed.lemma} {n + 1}", seeds=_typical(lines, np.flatnonzero(labels == n)))
+        for n in range(min(labels.max() + 1, MOST_SENSES))
+    ]
+
+
+def _from_inventory(listed: Entry, lines: Lines) -> list[ProjectSense]:
+    """The commonest in these lines come first, and so get the handiest keys."""
+    tagged = np.array([line.tagged for line in lines.lines], object)
+    counts = Counter(tagged.tolist())
+    senses: dict[str, ProjectSense] = {}
+    for sense in sorted(listed.senses.values(), key=lambda sense: -counts[sense.key]):
+        about = listed.lexicon.inventory.describe(sense)
+        name = about.own_name or about.name or sense.key
+        name = sense.key if name_key(name) in senses else name
+        definition = about.definition or ", ".join(about.synonyms).replace("_", " ")
+        # Outside the shared space a sense has no prototype, so the model's own answers show it.
+        is_anchored = listed.lexicon.scorer.space or not counts[sense.key]
+        seeds = () if is_anchored else _typical(lines, np.flatnonzero(tagged == sense.key))
+        senses[name_key(name)] = ProjectSense(name, definition, sense.key, sense.pos, seeds)
+    return list(senses.values())
+
+
+def _typical(lines: Lines, rows: NDArray[np.intp]) -> tuple[int, ...]:
+    points = lines.points[rows]
+    nearness = points @ centres(points, np.zeros(len(rows), np.intp))[0]
+    return tuple(lines.ids[rows[np.argsort(-nearness, kind="stable")[:_SEEDS]]].tolist())

@@ -1,0 +1,78 @@
+"""A word's random sample: lines that chance chose, and that the model never learns from."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polyseme.annotation.actions import LIVE, Author, counted, record
+from polyseme.annotation.store import Database, insert
+from polyseme.base.errors import InputError
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`frame` has every line that could have been drawn, shuffled, with its suggestion then.
+
+    The suggestions are kept since later ones are better on the lines that were learned from than
+    on the sample, and correcting those by the sample would overshoot.
+    """
+
+    id: int
+    frame: dict[int, int | None]
+    lines: list[int]
+
+    @cached_property
+    def members(self) -> frozenset[int]:
+        return frozenset(self.lines)
+
+
+def read_sample(db: Database, word: int, lines: Collection[int]) -> Sample:
+    """The latest one, or else an empty one."""
+    query = f"SELECT frame, size FROM samples {LIVE} WHERE samples.word = ? ORDER BY samples.id"
+    frame, size = [(0, 0), *db.execute(query, (word,))][-1]
+    query = "SELECT line, suggested FROM frames WHERE frame = ? ORDER BY place"
+    places = db.execute(query, (frame,)).fetchall()
+    return Sample(
+        frame,
+        {line: suggested for line, suggested in places if line in lines},
+        [line for line, _ in places[:size] if line in lines],
+    )
+
+
+def draw_sample(
+    db: Database, author: Author, word: int, size: int, unlabelled: Mapping[int, int | None]
+) -> int:
+    """From the `unlabelled` lines, with their suggestions. An earlier sample becomes ordinary."""
+    if not unlabelled:
+        raise InputError("Every line has a label, so there is nothing to draw a sample from.")
+    size = min(size, len(unlabelled))
+    action = record(db, author, "sample", word, f"Drew a sample of {counted(size, 'line')}")
+    shuffled = np.random.default_rng(action).permutation(list(unlabelled)).tolist()
+    db.executemany(
+        "INSERT INTO frames VALUES (?, ?, ?, ?)",
+        ((action, place, line, unlabelled[line]) for place, line in enumerate(shuffled)),
+    )
+    insert(db, "samples", action=action, word=word, frame=action, size=size)
+    return action
+
+
+def enlarge_sample(
+    db: Database, author: Author, word: int, sample: Sample, more: int, labelled: Collection[int]
+) -> int:
+    if not (added := list(sample.frame)[len(sample.lines) :][:more]):
+        raise InputError("There are no more lines to draw for this sample.")
+    # Passing over them would leave the hard lines out, as those are the ones that get labelled.
+    if any(line in labelled for line in added):
+        raise InputError(
+            "Some of the next lines in the draw have been labelled since, so the model has learned "
+            "from them. Draw a new sample: this one's labels are kept, and count exactly."
+        )
+    action = record(
+        db, author, "sample", word, f"Added {counted(len(added), 'line')} to the sample"
+    )
+    query = "SELECT place + 1 FROM frames WHERE frame = ? AND line = ?"
+    (size,) = db.execute(query, (sample.id, added[-1])).fetchone()
+    insert(db, "samples", action=action, word=word, frame=sample.id, size=size)
+    return action

@@ -1,0 +1,203 @@
+"""Look for every word in every file, storing lines as they come, so that work can begin at once."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from pathlib import Path
+
+from polyseme.annotation.actions import LIVE, read_actions
+from polyseme.annotation.lines import Line, Setting, add_line, check_room, words
+from polyseme.annotation.origins import first_senses
+from polyseme.annotation.project import Project
+from polyseme.annotation.senses import Senses, add_senses
+from polyseme.annotation.sources import File, files, opened, renamed
+from polyseme.annotation.store import StoreError
+from polyseme.base.errors import PolysemeError
+from polyseme.base.parallel import batched
+from polyseme.base.progress import Advance, shown_on, stage
+from polyseme.base.text import Sentence
+from polyseme.disambiguator.selection import Selection, Splitter
+from polyseme.formats.metadata import document_of
+from polyseme.questions.corpus import Source
+from polyseme.questions.gathering import Gatherer
+from polyseme.questions.uses import Use
+
+logger = logging.getLogger(__name__)
+
+_STORED_AT_ONCE = 200
+_NEIGHBOURING_CHARACTERS = 400
+# No file's own metadata has these names.
+_BEFORE, _AFTER = "\0before", "\0after"
+_PATIENCE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Progress:
+    doing: str
+    done: float
+
+
+class _StoppedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Watched(Source):
+    """Tells how far it has been read, and gives each sentence the text on either side."""
+
+    advance: Advance = lambda characters: None
+
+    def sentences(self, language: str | None, split: Splitter) -> Iterator[Sentence]:
+        before = ""
+        for sentence, following in pairwise(chain(super().sentences(language, split), [None])):
+            assert sentence
+            self.advance(len(sentence.text))
+            is_last = following is None or document_of(following) != document_of(sentence)
+            after = following.text[:_NEIGHBOURING_CHARACTERS] if following and not is_last else ""
+            yield replace(sentence, metadata={**sentence.metadata, _BEFORE: before, _AFTER: after})
+            before = "" if is_last else _ending(f"{before} {sentence.text}")
+
+
+def _ending(text: str) -> str:
+    if len(text) <= _NEIGHBOURING_CHARACTERS:
+        return text.strip()
+    end = text[-_NEIGHBOURING_CHARACTERS:]
+    return f"… {end.partition(' ')[2] or end}"
+
+
+def line_of(use: Use, path: Path, name: str) -> tuple[Line, Setting]:
+    """`name` is what the user calls the file at `path`."""
+    folders = {str(path.parent): str(Path(name).parent)}
+    metadata = {key: renamed(folders.get(x, x), path, name) for key, x in use.metadata.items()}
+    tagged = use.listed.sense if use.listed else None
+    line = Line(renamed(use.source, path, name), use.text, use.start, use.end, tagged, use.language)
+    return line, Setting(metadata.pop(_BEFORE, ""), metadata.pop(_AFTER, ""), metadata)
+
+
+class Searcher:
+    """`unread` says, by file, why a search failed. `steps` grows whenever there is news."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._is_wanted, self._is_stopping = threading.Event(), threading.Event()
+        self.unread: dict[int, str] = {}
+        self.progress: Progress | None = None
+        self.steps = 0
+
+    def wake(self) -> None:
+        self._is_wanted.set()
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._keep_searching, daemon=True)
+        thread.start()
+        self.wake()
+        try:
+            yield
+        finally:
+            self._is_stopping.set()
+            self.wake()
+            thread.join(_PATIENCE_SECONDS)
+
+    @contextmanager
+    def display(self, title: str, total: int | None) -> Iterator[Advance]:
+        """Shows a stage of work on the page, and ends it if the server is stopping."""
+        done = 0
+
+        def advance(steps: int) -> None:
+            nonlocal done
+            if self._is_stopping.is_set():
+                raise _StoppedError
+            done += steps
+            self.progress = Progress(title, round(min(done / (total or 1), 1), 2))
+            self.steps += 1
+
+        advance(0)
+        try:
+            yield advance
+        finally:
+            self.progress = None
+            self.steps += 1
+
+    def _keep_searching(self) -> None:
+        with shown_on(self.display), suppress(_StoppedError):
+            while self._is_wanted.wait() and not self._is_stopping.is_set():
+                self._is_wanted.clear()
+                try:
+                    self.search(self._report)
+                except StoreError as error:
+                    # The next request meets the same fault, and so the page tells of it.
+                    logger.warning("%s", error)
+
+    def _report(self, file: File, error: Exception) -> None:
+        self.unread[file.id] = f"{file.name} has not been searched to its end. {error}"
+        self.steps += 1
+        logger.warning("%s", self.unread[file.id])
+
+    def search(self, on_failure: Callable[[File, Exception], None] | None = None) -> None:
+        """Every search that has not been finished, in this run or an earlier one."""
+        with self._project.store.reading() as db:
+            every, finished = words(db), set(db.execute("SELECT file, word FROM searches"))
+            pending = [
+                (file, wanted)
+                for file in files(db)
+                if (
+                    wanted := {id_: w for id_, w in every.items() if (file.id, id_) not in finished}
+                )
+            ]
+        for number, (file, wanted) in enumerate(pending, 1):
+            which = f" (file {number:,} of {len(pending):,})" * (len(pending) > 1)
+            try:
+                self._search(file, wanted, f"Searching {file.name}{which}")
+                self.unread.pop(file.id, None)
+            except PolysemeError as error:
+                if on_failure is None:
+                    raise
+                on_failure(file, error)
+        begin_senses(self._project, is_complete=True)
+        self.steps += 1
+
+    def _search(self, file: File, wanted: dict[int, str], title: str) -> None:
+        project, ids = self._project, {word: id_ for id_, word in wanted.items()}
+        numbers: Counter[str] = Counter()
+        gatherer = Gatherer(project.wsd, Selection(tuple(ids)))
+        with opened(project.store, file) as path, stage(title, path.stat().st_size) as advance:
+            found = gatherer.found(_Watched(path, file.options, advance=advance))
+            for batch in batched(found, _STORED_AT_ONCE, lambda _: 1):
+                advance(0)
+                with project.store.writing() as db:
+                    if not read_actions(db, "id = ? AND NOT undone", file.action):
+                        return
+                    for use, point in batch:
+                        numbers[use.word] += 1
+                        if point is not None:
+                            line = line_of(use, path, file.name)
+                            add_line(db, ids[use.word], file.id, numbers[use.word], *line, point)
+                    for word in {use.word for use, _ in batch}:
+                        check_room(db, ids[word], word)
+                begin_senses(project, is_complete=False)
+        with project.store.writing() as db:
+            pairs = ((file.id, id_) for id_ in wanted)
+            db.executemany("INSERT OR IGNORE INTO searches VALUES (?, ?)", pairs)
+
+
+def begin_senses(project: Project, *, is_complete: bool) -> None:
+    """The inventory's come with a word's first lines. Clusters wait until it has them all."""
+    with project.store.reading() as db:
+        query = f"SELECT words.id, action, awaits FROM words {LIVE} WHERE awaits IS NOT NULL"
+        waiting = db.execute(query).fetchall()
+    for id_, action, origin in waiting:
+        if origin == "clusters" and not is_complete:
+            continue
+        word = project.word(id_)
+        if len(word.lines) < (2 if origin == "clusters" else 1):
+            continue
+        senses = first_senses(project.wsd, word.text, word.lines, origin)
+        with project.store.writing() as db:
+            db.execute("UPDATE words SET awaits = NULL WHERE id = ?", (id_,))
+            if not Senses(db, id_).every:
+                add_senses(db, action, id_, senses)

@@ -1,0 +1,168 @@
+"""The files that a project's words are looked for in."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from polyseme.annotation.actions import LIVE, Author, record, tidy_name
+from polyseme.annotation.lines import Origin, storable, words
+from polyseme.annotation.store import Database, Store, insert
+from polyseme.base.errors import InputError
+from polyseme.base.words import word_key
+from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.settings import EVERY_ANSWER
+from polyseme.formats.columns import ReadOptions
+from polyseme.languages.sentences import split_sentences
+from polyseme.questions.corpus import Source
+
+_SCRATCH = "polyseme-upload-"
+SCRATCH_FOLDER = re.compile(rf"{re.escape(str(Path(tempfile.gettempdir(), _SCRATCH)))}\w+[/\\]")
+
+
+@dataclass(frozen=True)
+class File:
+    """With no `path`, the project holds its content."""
+
+    id: int
+    action: int
+    name: str
+    digest: str
+    options: ReadOptions
+    path: Path | None
+
+
+def files(db: Database) -> list[File]:
+    """Those that can be searched, which an imported sheet cannot."""
+    rows = db.execute(
+        f"SELECT files.id, action, name, digest, options, path FROM files {LIVE} "
+        "WHERE kind = 'file' ORDER BY files.id"
+    )
+    return [
+        File(*row[:4], ReadOptions(**json.loads(row[4])), row[5] and Path(row[5]))  # type: ignore[call-arg]
+        for row in rows
+    ]
+
+
+def digest_of(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}).") from error
+
+
+def register(
+    db: Database,
+    action: int,
+    name: str,
+    digest: str,
+    options: ReadOptions,
+    path: Path | None = None,
+) -> int:
+    values = {"name": storable(name), "digest": digest, "options": json.dumps(asdict(options))}
+    return insert(db, "files", action=action, path=path and str(path.resolve()), **values)
+
+
+def add_paths(store: Store, author: Author, sources: Sequence[Source]) -> None:
+    """A file that is named again, even from another place, is not added again."""
+    named = [(s.content, s.reading) for s in sources if isinstance(s.content, Path)]
+    digests = [digest_of(path) for path, _ in named]
+    with store.writing() as db:
+        known = files(db)
+        by_content = {(file.digest, Path(file.name).name): file for file in known}
+        by_path = {file.path: file for file in known}
+        for (path, options), digest in zip(named, digests, strict=True):
+            if same := by_content.get((digest, path.name)):
+                if same.path and not same.path.exists():
+                    query = "UPDATE files SET path = ? WHERE id = ?"
+                    db.execute(query, (str(path.resolve()), same.id))
+            elif path.resolve() in by_path:
+                raise InputError(
+                    f"{path} has changed since it was added, and its lines would be there twice. "
+                    "Open the project without it and undo its adding in History, or rename it."
+                )
+            else:
+                action = record(db, author, "file", None, storable(f"Added the file {path}"))
+                register(db, action, str(path), digest, options, path)
+
+
+def add_upload(
+    store: Store, author: Author, name: str, options: ReadOptions, content: bytes
+) -> str:
+    """What was done, in words."""
+    if not content.strip():
+        raise InputError(f"{name} is empty.")
+    digest = hashlib.sha256(content).hexdigest()
+    with unpacked(name, content) as path:
+        next(Source(path, options).sentences(None, split_sentences), None)
+    with store.writing() as db:
+        if same := [file for file in files(db) if file.digest == digest]:
+            return f"{name} is here already, as {same[0].name}"
+        summary = f"Added the file {name}"
+        file = register(db, record(db, author, "file", None, summary), name, digest, options)
+        insert(db, "uploads", file=file, content=content)
+        return summary
+
+
+@contextmanager
+def unpacked(name: str, content: bytes) -> Iterator[Path]:
+    """A scratch file for the readers. Their complaints name the upload, and not its folder."""
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH) as folder:
+        path = Path(folder, name)
+        try:
+            path.write_bytes(content)
+        except OSError as error:
+            raise InputError(
+                f"{name} cannot be put in a scratch file ({error.strerror})."
+            ) from error
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(renamed(str(error), path, name)) from error
+
+
+def renamed(text: str, path: Path, name: str) -> str:
+    """With the file called as the user called it."""
+    return text.replace(str(path), name)
+
+
+@contextmanager
+def opened(store: Store, file: File) -> Iterator[Path]:
+    if file.path is None:
+        with store.reading() as db:
+            query = "SELECT content FROM uploads WHERE file = ?"
+            (content,) = db.execute(query, (file.id,)).fetchone()
+        with unpacked(file.name, content) as path:
+            yield path
+    elif not file.path.exists():
+        raise InputError(f"{file.path} is gone. If it has moved, name it in the command again.")
+    elif digest_of(file.path) != file.digest:
+        raise InputError(f"{file.path} has changed since it was added. Put it back as it was.")
+    else:
+        yield file.path
+
+
+def add_words(store: Store, author: Author, lists: Iterable[str], origin: Origin) -> list[int]:
+    """From lists that are separated by commas. The ids include those of words that were there."""
+    wanted = [
+        tidy_name(word, "A word") for word in Selection.of(list(lists), EVERY_ANSWER).words or ()
+    ]
+    with store.writing() as db:
+        ids = {word_key(word): id_ for id_, word in words(db).items()}
+        for word in wanted:
+            if not any(map(str.isalnum, word)):
+                raise InputError(f"“{word}” is not a word.")
+            if word_key(word) not in ids:
+                action = record(db, author, "word", None, f"Added the word “{word}”")
+                ids[word_key(word)] = add_word(db, action, word, origin)
+        return [ids[word_key(word)] for word in wanted]
+
+
+def add_word(db: Database, action: int, word: str, origin: Origin) -> int:
+    awaits = None if origin == "nothing" else origin
+    return insert(db, "words", action=action, word=word, awaits=awaits)
