@@ -1,5 +1,6 @@
 """A self-contained page: the text with senses on hover, and counts of each word's senses."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
@@ -28,12 +29,12 @@ def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
     for source, sentences in groupby(tagged, lambda pair: pair[0].source):
         stream.write(f"<h2>{html_text(source)}</h2>\n")
         for sentence, targets in sentences:
-            stream.write(
-                f'<p dir="auto">{marked_html(sentence.text, sentence.start, targets, _mark)}</p>\n'
-            )
+            marked = marked_html(sentence.text, sentence.start, targets, _mark)
+            stream.write(f'<p dir="{_direction(sentence.text)}">{marked}</p>\n')
             for target in targets:
                 if target.sense:
-                    counts[target.lemma][target.name or target.sense, meaning(target)] += 1
+                    name = target.own_name or target.name or target.sense
+                    counts[target.lemma][name, meaning(target)] += 1
     stream.write("</main>\n<aside><h1>Senses of each word</h1>\n")
     for lemma, senses in sorted(counts.items(), key=lambda item: (-item[1].total(), item[0])):
         stream.write(
@@ -46,6 +47,12 @@ def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
             )
         stream.write("</table>\n")
     stream.write("</aside></body></html>\n")
+
+
+def _direction(text: str) -> str:
+    """That of most letters. With "auto", one Hebrew word at the start would turn a text round."""
+    kinds = Counter(map(unicodedata.bidirectional, text))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def _mark(target: Prediction, word: str, note: str) -> str:
