@@ -1,84 +1,141 @@
-import shutil
+"""The tagging page of `serve`, and the page that `tag --format html` writes."""
+
+import csv
 
 import pytest
 
-pytestmark = pytest.mark.needs("playwright")
+import polyseme
 
 TEXT = (
     "😀👩‍👩‍👧 <img src=x onerror=\"document.title='owned'\"> 𝒜.\nShe sat on the bank of the river."
 )
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium")
-    # The browser must not look up anything of its own accord.
-    flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
-
-
-@pytest.fixture
-def page(browser, server):
-    page, addresses, errors = browser.new_page(), [], []
-    page.on("request", lambda request: addresses.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto(server)
-    yield page
-    assert all(address.startswith(server) for address in addresses)
-    assert not errors
-    page.close()
-
-
-def test_markup_and_emoji_stay_text_and_keep_the_offsets(page, en_small):
-    page.fill("#text", TEXT)
+def tag(page, address, text, width=1280):
+    page.open(address, width)
+    page.find("#about", "Model")
+    page.fill("#text", text)
     page.click("#submit")
-    page.locator(".word", has_text="bank").click()
-    targets = [target for target in en_small(TEXT).targets if target.sense]
-    assert page.locator("#result").text_content() == TEXT
-    assert page.locator(".word").all_text_contents() == [target.text for target in targets]
-    assert (page.locator("img").count(), page.title()) == (0, "polyseme")
-    bank = targets[-2]
-    assert f"{bank.confidence:.0%}bank.n.01" in page.locator("#senses li").first.text_content()
-    atom = en_small.explain(TEXT, bank.start, bank.end).atoms[0]
-    assert (
-        f"atom {atom.atom} {atom.stands_for[0]}" in page.locator("#atoms li").first.text_content()
+
+
+def box(page, node):
+    return page.run("return arguments[0].getBoundingClientRect().toJSON()", node)
+
+
+def test_markup_and_emoji_stay_text_and_keep_the_offsets(page, server, en_small):
+    tag(page, server, TEXT)
+    page.click(".word", "bank")
+    targets = en_small(TEXT).targets
+    assert page.text("#result") == TEXT
+    assert page.texts(".word") == [target.text for target in targets]
+    assert (page.texts("img"), page.driver.title) == ([], "polyseme")
+    assert f"{min(targets[-2].confidence, 0.99):.0%}bank.n.01" in page.text("#senses li")
+    assert "river speaks for bank.n.01" in page.text("#cues li")
+    assert "bank of the river" in page.text("#examples li")
+    assert not page.texts("#atoms")
+    page.click("summary", "atoms")
+    atom = en_small.explain(TEXT, targets[-2].start, targets[-2].end).atoms[0]
+    assert f"{atom.atom} {atom.stands_for[0]}" in page.text("#atoms li")
+
+
+@in_both_browsers
+def test_a_correction_survives_a_reload_and_is_downloaded(page, server, en_small):
+    text = "=1+1 is a sum. She sat on the bank."
+    tag(page, server, text)
+    page.click(".word", "bank")
+    page.press("2")
+    other = en_small(text).targets[-1].alternatives[0]
+    page.open(server)
+    assert page.find(".word.checked").get_attribute("data-sense") == f"✓ {other.own_name}"
+    page.click("#only-checked")
+    page.click("#downloads button", "CSV")
+    sheet = page.downloaded("senses.csv")
+    (row,) = csv.DictReader(sheet.read_text("utf-8-sig").splitlines())
+    assert (row["sense"], row["status"]) == (other.sense, "confirmed")
+    assert row["text"][int(row["start"]) : int(row["end"])] == "bank"
+
+
+def test_the_keyboard_alone_on_a_narrow_screen(page, server):
+    page.open(server, 400)
+    page.find("#about", "Model")
+    page.press("TAB", "TAB", "CONTROL+a", *"The bank lent money.", "CONTROL+ENTER")
+    page.find(".word")
+    page.press("TAB", "TAB", "ENTER")
+    page.find("#cues")
+    assert page.text("#detail h2").startswith("bank")
+    assert page.run("return detail.contains(document.activeElement)")
+    assert page.run("return document.documentElement.scrollWidth <= innerWidth")
+    assert box(page, page.find("#close"))["width"] >= 44
+    assert page.run("detail.scrollTop = 99; return detail.scrollTop")
+    page.press("ESCAPE", "ARROW_RIGHT")
+    assert page.text("#detail h2").startswith("lend")
+    assert page.run("return detail.scrollTop") == 0
+    page.press("ESCAPE")
+    assert not page.texts("#detail")
+
+
+def test_only_the_word_that_one_stops_at_is_explained(page, server):
+    tag(page, server, "The bank raised rates. " * 6)
+    page.click(".word", "bank")
+    page.find("#cues")
+    page.run(
+        "performance.clearResourceTimings(); for (let i = 0; i < 12; i++) document.activeElement"
+        ".dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight', bubbles: true}));"
+        "window.sign = document.querySelector('#why .working') !== null"
     )
+    page.find("#cues")
+    assert page.run("return [sign, performance.getEntriesByType('resource').length]") == [True, 1]
 
 
-def test_the_keyboard_alone_on_a_narrow_screen(page):
-    page.set_viewport_size({"width": 320, "height": 640})
-    for key in ("Tab", "Tab", "Control+a"):
-        page.keyboard.press(key)
-    page.keyboard.type("The bank lent money.")
-    page.keyboard.press("Control+Enter")
-    page.wait_for_selector(".word")
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    page.wait_for_selector("#atoms")
-    assert page.locator("#detail h2").text_content().startswith("bank")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-    page.keyboard.press("ArrowRight")
-    assert page.locator("#detail h2").text_content().startswith("lend")
-    page.keyboard.press("Escape")
-    assert page.locator("#detail").is_hidden()
+def test_every_word_answers_a_click(page, server):
+    tag(page, server, "The glorfindex had a photosynthesis.")
+    page.click(".word", "glorfindex")
+    page.find("#detail", "The inventory has no senses for “glorfindex”")
+    page.click(".word", "photosynthesis")
+    assert "only sense" in page.text("#senses")
 
 
-def test_a_refusal_is_shown(page):
-    page.fill("#text", "é" * 110_000)
-    page.click("#submit")
-    assert "Send the text in parts" in page.wait_for_selector("#status.error").text_content()
+def test_text_keeps_its_order_and_its_punctuation(page, server):
+    tag(page, server, "שלום the plant's roots reached the institution, and grew.")
+    plant, roots, institution = (page.find(".word", w) for w in ("plant", "roots", "institution"))
+    assert box(page, plant)["left"] < box(page, roots)["left"] < box(page, institution)["left"]
+    assert {"plant's", "institution,"} <= set(page.texts(".unit"))
 
 
-def test_the_html_output_shows_a_sense_on_hover(browser, cli, tiny):
-    page = browser.new_page()
-    page.set_content(
-        cli("tag", "-t", "we see the river mud bank", "-m", tiny.sheet_model, "-f", "html").out
-    )
-    note = "mark => getComputedStyle(mark, '::after').content"
-    assert page.locator("mark").evaluate(note) == "none"
-    page.hover("mark")
-    assert page.locator("mark").evaluate(note).startswith('"shore (')
+def test_each_refusal_says_what_to_do_and_clears_the_old_result(page, server):
+    tag(page, server, "The bank.")
+    page.find(".word")
+    for text, advice in [("é" * 110_000, "110,000 characters"), (" ", "Type or paste")]:
+        page.fill("#text", text)
+        page.click("#submit")
+        page.find("#status.error", advice)
+        assert not page.texts(".word")
+
+
+def test_an_own_model_is_named_with_its_words(page, serving, tiny):
+    from polyseme.server.routes import create_app
+
+    with serving(create_app(polyseme.load(tiny.sheet_model))) as address:
+        page.open(address)
+        page.find("#about", "sheet-model knows only bank")
+        page.click("#submit")
+        page.click(".word", "bank")
+        page.find("#why h3")
+        assert page.text("#detail h2").strip() == "bank"
+        assert "atom" not in page.text("#detail")
+
+
+def test_the_html_output_shows_each_words_own_sense_beside_it(page, cli, tmp_path):
+    from selenium.webdriver import ActionChains
+
+    file = tmp_path / "senses.html"
+    file.write_text(cli("tag", "-t", "We saw the river\nbank.", "-f", "html").out, "utf-8")
+    page.open(file.as_uri())
+    river, bank = page.find("mark", "river"), page.find("mark", "bank")
+    note = "return getComputedStyle(arguments[0], '::after').content"
+    assert page.run(note, river) == "none"
+    bank.click()
+    ActionChains(page.driver).move_to_element(river).perform()
+    assert (page.run(note, river)[:6], page.run(note, bank)) == ('"river', "none")
+    assert box(page, bank)["top"] > box(page, river)["top"]

@@ -1,6 +1,11 @@
 import json
 import queue
+import signal
+import socket
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 import requests
@@ -59,6 +64,72 @@ def test_a_wrong_request_is_explained(cramped_server, route, body, phrase):
     reply = post(cramped_server, route, **body)
     assert reply.status_code == 422
     assert phrase in reply.json()["detail"]
+
+
+def test_an_unreadable_body_gets_a_short_and_documented_reply(server):
+    headers = {"Content-Type": "application/json"}
+    reply = requests.post(f"{server}/v1/tag", b'{"text": "caf\xe9"}', headers=headers)
+    assert (reply.status_code, "UTF-8" in reply.json()["detail"]) == (400, True)
+    paths = requests.get(f"{server}/openapi.json").json()["paths"]
+    assert "400" in paths["/v1/tag"]["post"]["responses"]
+    reply = post(server, "tag", texts=[1] * 50_000)
+    assert (reply.status_code, len(reply.content) < 300) == (422, True)
+    assert "49,997 more" in reply.json()["detail"]
+
+
+def begin_request(address, path, body, length):
+    client = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 60)
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    client.sendall(f"{head}Content-Length: {length}\r\n\r\n{body}".encode())
+    return client
+
+
+def test_the_work_of_clients_that_hung_up_is_dropped(serving, until, tiny, monkeypatch):
+    from polyseme.server.routes import create_app
+
+    wsd, tagged, may_go_on = polyseme.load(tiny.model), [], threading.Event()
+    stream = wsd.stream
+
+    def slow(texts):
+        if texts := list(texts):
+            tagged.extend(texts)
+            may_go_on.wait(60)
+        return stream(texts)
+
+    monkeypatch.setattr(wsd, "stream", slow)
+    body = json.dumps({"text": "the bank" + " " * 20_000})
+    with serving(create_app(wsd)) as address:
+        clients = [begin_request(address, "/v1/tag", body, len(body)) for _ in range(12)]
+        until(lambda: requests.get(f"{address}/health").json()["waiting"] == 10)
+        for client in clients:
+            client.close()
+        # By its reply to these, the server has seen the others go.
+        assert all(requests.get(f"{address}/health").ok for _ in range(5))
+        may_go_on.set()
+        assert post(address, "tag", text="the river").ok
+    assert len(tagged) == 3
+
+
+def test_a_stalled_request_times_out(server, monkeypatch):
+    monkeypatch.setattr("polyseme.server.running.STALL_SECONDS", 0.2)
+    with begin_request(server, "/v1/tag", '{"te', 99) as client, suppress(ConnectionResetError):
+        assert client.recv(1) == b""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+@pytest.mark.parametrize("name", ["serve", "annotate"])
+def test_ctrl_c_stops_the_server_though_an_upload_has_stalled(command, tiny, tmp_path, name):
+    project, path = [tmp_path / "p"], "/project/uploads/file?name=a.txt&annotator=A"
+    if name == "serve":
+        project, path = [], "/v1/tag"
+    with (
+        command(name, *project, "-m", tiny.sheet_model) as running,
+        begin_request(running.address, path, "{", 99),
+    ):
+        assert requests.get(f"{running.address}/health").ok
+        running.process.send_signal(signal.SIGINT)
+        # Well short of the time-out for stalled requests, which must not be what ends it.
+        assert running.process.wait(15) in (0, 130)
 
 
 def test_a_large_request_gets_413_with_or_without_a_length(cramped_server):

@@ -13,6 +13,7 @@ from polyseme import __version__
 from polyseme.base.errors import PolysemeError
 from polyseme.base.escaping import printable
 from polyseme.cli import (
+    annotate,
     build,
     crossval,
     data,
@@ -52,6 +53,7 @@ for _function in (
     languages.languages,
     lemmatize.lemmatize,
     serve.serve,
+    annotate.annotate,
 ):
     app.command()(command(_function))
 app.add_typer(pretrain.app, name="pretrain")

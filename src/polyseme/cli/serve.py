@@ -1,5 +1,6 @@
 """`polyseme serve`."""
 
+import socket
 from typing import Annotated
 
 import typer
@@ -7,11 +8,19 @@ import typer
 from polyseme.base.errors import missing_extra
 from polyseme.disambiguator.settings import Loading
 
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+
+
+def listening(host: str, port: int, command: str) -> socket.socket:
+    try:
+        from polyseme.server.running import listen
+    except ModuleNotFoundError:
+        raise missing_extra("serve", f"polyseme {command}") from None
+    return listen(host, port)
+
 
 def serve(
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
-    ] = 8000,
+    port: Port = 8000,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any other lets other machines in, unchecked.")
     ] = "127.0.0.1",
@@ -25,11 +34,12 @@ def serve(
     loading: Loading,
 ) -> None:
     """Serve a web page and a JSON API."""
-    from polyseme.disambiguator.model import Disambiguator
+    with listening(host, port, "serve") as listener:
+        from polyseme.disambiguator.model import Disambiguator
+        from polyseme.server.routes import create_app
+        from polyseme.server.running import address_of, run
 
-    try:
-        from polyseme.server.running import listen, run
-    except ModuleNotFoundError:
-        raise missing_extra("serve", "polyseme serve") from None
-    with listen(host, port) as socket:
-        run(Disambiguator.opened(loading), socket, max_bytes, max_queue)
+        wsd = Disambiguator.opened(loading)
+        # The first request should not wait for compiled code to load.
+        wsd("The bank is open.")
+        run(create_app(wsd, max_bytes, max_queue), listener, address_of(listener))

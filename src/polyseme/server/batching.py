@@ -14,7 +14,9 @@ from polyseme.disambiguator.model import Disambiguator
 
 # While one thread is in Python, the other keeps the encoder busy.
 _WORKERS = 2
-_BATCH_CHARACTERS = 40_000
+# A batch is finished even if its clients leave, so it is no larger than the encoder needs.
+_BATCH_CHARACTERS = 16_000
+_PATIENCE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Batcher:
         finally:
             self._stopping.set()
             for worker in workers:
-                worker.join()
+                worker.join(_PATIENCE_SECONDS)
 
     def _work(self) -> None:
         while not self._stopping.is_set():

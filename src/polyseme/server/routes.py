@@ -1,15 +1,13 @@
 """The routes. Each hands its work to the batcher, and the event loop never runs the model."""
 
-import asyncio
 import queue
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from starlette.requests import ClientDisconnect
 
 from polyseme import __version__
 from polyseme.base.errors import PolysemeError
@@ -20,46 +18,54 @@ from polyseme.disambiguator.model import Disambiguator
 from polyseme.server import schemas
 from polyseme.server.batching import Batcher
 from polyseme.server.size_limit import SizeLimit
+from polyseme.server.static import add_page
+from polyseme.server.tagging_page import about_model, corrected_sheet
+from polyseme.server.waiting import while_wanted
 
-_PAGE = Path(__file__).with_name("page")
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
-_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:"}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Problem, "description": description}
     for status, description in [
+        (400, "The body is not JSON in UTF-8."),
         (413, "The request is too large."),
         (422, "The request is wrong."),
         (429, "The queue is full."),
     ]
 }
+_NAMED_FAULTS, _LONGEST_PLACE = 3, 60
+# Beside its text, a sheet's request has the sense of each word that was checked.
+_SHEET_TO_TEXT = 10
 
 
-def _reply(body: Any, status: int = 200) -> Response:
+def reply(body: Any, status: int = 200) -> Response:
     return Response(json_text(body), status, media_type="application/json")
 
 
-def _tagged(document: Document) -> dict[str, Any]:
-    sentences = [{"start": s.start, "end": s.start + len(s.text)} for s in document.sentences]
-    targets = [target.to_dict() for target in document.targets]
-    return {"text": document.text, "sentences": sentences, "targets": targets}
+def refusing(status: int, detail: str | None = None) -> Callable[[Request, Exception], Response]:
+    return lambda _, error: reply({"detail": detail or str(error)}, status)
 
 
 def _invalid(request: Request, error: Any) -> Response:
-    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+    every = error.errors()
+    faults = [
+        f"{'.'.join(map(str, fault['loc']))[:_LONGEST_PLACE]}: {fault['msg']}"
+        for fault in every[:_NAMED_FAULTS]
+    ]
+    if len(every) > _NAMED_FAULTS:
+        faults.append(f"and {len(every) - _NAMED_FAULTS:,} more")
     is_json = "json" in request.headers.get("content-type", "")
     advice = "" if is_json else " Send JSON, with the header Content-Type: application/json."
-    return _reply({"detail": f"{'; '.join(faults)}.{advice}"}, 422)
+    return reply({"detail": f"{'; '.join(faults)}.{advice}"}, 422)
 
 
-def _page_route(name: str, media_type: str) -> Callable[[], FileResponse]:
-    return lambda: FileResponse(_PAGE / name, media_type=media_type, headers=_PAGE_HEADERS)
-
-
-def create_app(wsd: Disambiguator, max_bytes: int, max_queue: int) -> FastAPI:
+def create_app(
+    wsd: Disambiguator,
+    max_bytes: int = 200_000,
+    max_queue: int = 128,
+    *,
+    page: str = "/",
+    other_limits: Mapping[str, int] | None = None,
+) -> FastAPI:
+    """The tagging page is at `page`. `other_limits` are the most bytes for routes added later."""
     batcher = Batcher(wsd, max_queue)
 
     @asynccontextmanager
@@ -71,42 +77,51 @@ def create_app(wsd: Disambiguator, max_bytes: int, max_queue: int) -> FastAPI:
     app = FastAPI(
         title="polyseme", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.add_middleware(SizeLimit, max_bytes=max_bytes)
+    limits = {"": max_bytes, "/page/sheet": _SHEET_TO_TEXT * max_bytes, **(other_limits or {})}
+    app.add_middleware(SizeLimit, limits=limits)
     app.add_exception_handler(RequestValidationError, _invalid)
-    app.add_exception_handler(PolysemeError, lambda _, error: _reply({"detail": str(error)}, 422))
-    for path, file in _PAGE_FILES.items():
-        app.add_api_route(path, _page_route(*file), include_in_schema=False)
+    app.add_exception_handler(PolysemeError, refusing(422))
+    app.add_exception_handler(400, refusing(400, "The body cannot be read. Send JSON, in UTF-8."))
+    app.add_exception_handler(ClientDisconnect, refusing(408, "The client has gone."))
+    add_page(app, page, "tagging")
 
-    async def queued(texts: list[str], body: Callable[[list[Document]], Any]) -> Response:
+    async def queued(
+        request: Request, texts: list[str], finish: Callable[[list[Document]], Response]
+    ) -> Response:
         try:
-            result = batcher.submit(texts, lambda documents: _reply(body(documents)))
+            result = batcher.submit(texts, finish)
         except queue.Full:
             raise HTTPException(
                 429, "The server is busy. Try again.", {"Retry-After": "1"}
             ) from None
-        reply: Response = await asyncio.wrap_future(result)
-        return reply
+        response: Response = await while_wanted(request, result)
+        return response
 
     @app.post(
         "/v1/tag", response_model=schemas.TaggedText | schemas.TaggedBatch, responses=_PROBLEMS
     )
-    async def tag(request: schemas.TagRequest) -> Response:
+    async def tag(body: schemas.TagRequest, request: Request) -> Response:
         """Tag every word of a text, or of each text of a batch. Offsets are code points."""
-        if request.texts is None:
-            return await queued([request.text or ""], lambda documents: _tagged(documents[0]))
+
+        def finish(documents: list[Document]) -> Response:
+            tagged = [document.to_dict() for document in documents]
+            return reply(tagged[0] if body.texts is None else {"documents": tagged})
+
         return await queued(
-            request.texts, lambda documents: {"documents": [*map(_tagged, documents)]}
+            request, [body.text or ""] if body.texts is None else body.texts, finish
         )
 
     @app.post("/v1/disambiguate", response_model=Prediction, responses=_PROBLEMS)
-    async def disambiguate(request: schemas.TargetRequest) -> Response:
+    async def disambiguate(body: schemas.TargetRequest, request: Request) -> Response:
         """The sense of one word."""
-        return await queued([], lambda _: wsd.disambiguate(**request.model_dump()).to_dict())
+        asked = body.model_dump()
+        return await queued(request, [], lambda _: reply(wsd.disambiguate(**asked).to_dict()))
 
     @app.post("/v1/explain", response_model=Explanation, responses=_PROBLEMS)
-    async def explain(request: schemas.TargetRequest) -> Response:
-        """Which atoms decided between one word's two best senses."""
-        return await queued([], lambda _: wsd.explain(**request.model_dump()).to_dict())
+    async def explain(body: schemas.ExplainRequest, request: Request) -> Response:
+        """What spoke for one word's best sense, and what for the next."""
+        asked = body.model_dump()
+        return await queued(request, [], lambda _: reply(wsd.explain(**asked).to_dict()))
 
     @app.get("/health")
     async def health() -> schemas.Health:
@@ -114,5 +129,20 @@ def create_app(wsd: Disambiguator, max_bytes: int, max_queue: int) -> FastAPI:
         return schemas.Health(
             status="ok", model=wsd.name, version=__version__, waiting=batcher.waiting
         )
+
+    @app.get("/page/model", include_in_schema=False)
+    def model() -> Response:
+        return reply(about_model(wsd) | {"max_bytes": max_bytes})
+
+    @app.post("/page/sheet", include_in_schema=False)
+    async def sheet(body: schemas.SheetRequest, request: Request) -> Response:
+        if len(body.text) > max_bytes:
+            raise HTTPException(413, "The text is too long. Send it in parts.")
+
+        def finish(documents: list[Document]) -> Response:
+            content = corrected_sheet(documents[0], body)
+            return Response(content, media_type="application/octet-stream")
+
+        return await queued(request, [body.text], finish)
 
     return app

@@ -1,5 +1,7 @@
 """The bodies of requests and replies."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from polyseme.base.results import Prediction
@@ -30,6 +32,19 @@ class TargetRequest(_Request):
     end: int = Field(examples=[19])
     lemma: str | None = None
     pos: str | None = None
+
+
+class ExplainRequest(TargetRequest):
+    atoms: bool = Field(True, description="Without them the reply is quicker.")
+
+
+class SheetRequest(_Request):
+    """`choices` has a sense, or "" for none, under the start of each word that was checked."""
+
+    text: str
+    choices: dict[str, str]
+    kind: Literal["csv", "xlsx", "jsonl"]
+    only_checked: bool = False
 
 
 class Span(BaseModel):

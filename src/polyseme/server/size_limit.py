@@ -1,25 +1,31 @@
 """Refuse a large request without holding it in memory."""
 
+from collections.abc import Mapping
+
 from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
 class SizeLimit:
-    """Counts the bytes as they come, since a client need not say their number, or say it truly."""
+    """Counts the bytes as they come, since a client need not say their number, or say it truly.
 
-    def __init__(self, app: ASGIApp, max_bytes: int) -> None:
-        self._app, self._max_bytes = app, max_bytes
+    `limits` has the most bytes for the paths that begin with each key. The longest key counts.
+    """
+
+    def __init__(self, app: ASGIApp, limits: Mapping[str, int]) -> None:
+        self._app, self._limits = app, sorted(limits.items(), reverse=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
+        path, received = scope.get("path", ""), 0
+        limit = next(most for start, most in self._limits if path.startswith(start))
 
         async def counting() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > self._max_bytes:
+            if received > limit:
                 raise HTTPException(
-                    413, f"The request is over {self._max_bytes:,} bytes. Send the text in parts."
+                    413, f"The request is over {limit:,} bytes. Send the text in parts."
                 )
             return message
 

@@ -1,0 +1,38 @@
+// How a label and a line look, wherever they are shown.
+import { chance, direction, element } from "../shared/dom.js";
+import { senses } from "./state.js";
+
+export const VERDICTS = { none: "none of these", "not-word": "not this word", unsure: "unsure" };
+// The letters that no command has taken.
+const KEYS = [..."1234567890abdefghilmopqrstvwy"];
+
+export const keyOf = (position) => KEYS[position];
+export const senseWithKey = (key) => senses()[KEYS.indexOf(key)];
+export const nameOf = (label) => VERDICTS[label] ?? senses().find(({ id }) => id === label)?.name ?? "no label";
+
+/** Steps of the golden angle keep the colours of neighbouring senses apart. */
+export const hueOf = (sense) => (112 + 137.5 * sense) % 360;
+
+export function toned(node, label) {
+  node.classList.add("toned");
+  if (typeof label === "number") node.style.setProperty("--hue", hueOf(label));
+  else node.classList.add("verdict");
+  return node;
+}
+
+export function chip(kind, label, note) {
+  const name = element("bdi.clipped", nameOf(label));
+  const parts = { confirmed: ["✓", name], suggested: [name, note], saving: ["…", name] }[kind];
+  const title = `${nameOf(label)}: ${kind}`;
+  const node = element(`span.chip.${kind}`, { title }, parts.map((part) => part.nodeType ? part : element("span", part)));
+  return toned(node, label);
+}
+
+export function chipOf(row) {
+  if (row.label !== null) return chip("confirmed", row.label);
+  return row.suggestion !== null && chip("suggested", row.suggestion, `${row.suggestion in row.chances ? chance(row.chances[row.suggestion]) : ""}?`);
+}
+
+export const kwic = ({ left, form, right }) =>
+  element("span.kwic", { dir: direction(left + form + right) },
+    element("span.left", element("span", left)), element("span.right", element("b", form), right));

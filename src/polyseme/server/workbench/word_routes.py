@@ -1,0 +1,136 @@
+"""The routes about one word: its lines, labels, senses, sample and figures."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from polyseme.annotation.figures import figures
+from polyseme.annotation.lines import read_settings
+from polyseme.annotation.listing import Listing, halves, listed
+from polyseme.annotation.origins import first_senses
+from polyseme.annotation.project import Project
+from polyseme.annotation.senses import (
+    ProjectSense,
+    edit_sense,
+    merge_sense,
+    remove_senses,
+    replace_senses,
+)
+from polyseme.base.errors import InputError
+from polyseme.questions.maps import flatten
+from polyseme.server.routes import reply
+from polyseme.server.waiting import on_own_thread, while_wanted
+from polyseme.server.workbench import messages, replies
+from polyseme.server.workbench.messages import Id
+from polyseme.server.workbench.replies import Reply, done
+
+_ORIGINS = {"inventory": "the inventory", "clusters": "clusters", "nothing": "nothing"}
+
+
+def word_routes(project: Project) -> APIRouter:
+    router = APIRouter(prefix="/project/words/{id_}")
+    _add_showing(router, project)
+    _add_changing(router, project)
+    return router
+
+
+def _add_showing(router: APIRouter, project: Project) -> None:
+    places: dict[int, tuple[Any, list[list[float]]]] = {}
+
+    @router.post("/order")
+    def order(id_: Id, message: messages.Order) -> Response:
+        word, listing = project.word(id_), Listing(**message.model_dump(exclude={"sender"}))
+        ids, own = listed(word, message.annotator, listing), word.labels_of(message.annotator)
+        first_open = next((i for i, line in enumerate(ids) if line not in own), 0)
+        return reply({"ids": ids, "first_open": first_open})
+
+    @router.post("/rows")
+    def rows(id_: Id, message: messages.Rows) -> Response:
+        word = project.word(id_)
+        found = replies.rows(word, message.annotator, message.view, message.ids)
+        about = replies.about(word, message.annotator)
+        return reply({"revision": word.revision, "rows": found, "about": about})
+
+    @router.post("/context")
+    def context(id_: Id, message: messages.OneLine) -> Response:
+        lines = project.word(id_).lines
+        lines.require([message.line])
+        with project.store.reading() as db:
+            setting = read_settings(db, [message.line])[message.line]
+        line = lines[message.line]
+        sides = {"left": line.text[: line.start], "right": line.text[line.end :]}
+        return reply({"id": message.line, "form": line.form, **sides, **asdict(setting)})
+
+    @router.post("/map")
+    async def map_of_uses(id_: Id, message: messages.Message, request: Request) -> Response:
+        def draw() -> Response:
+            word = project.word(id_)
+            lines, own = word.lines, word.labels_of(message.annotator)
+            if places.get(id_, [None])[0] != (version := (lines.files, len(lines))):
+                places[id_] = version, flatten(lines.points).astype(float).round(4).tolist()
+            suggested = word.suggested(message.annotator)
+            dots = [
+                (line, x, y, own.get(line), suggested[line])
+                for line, (x, y) in zip(lines.rows, places[id_][1], strict=True)
+                if line not in word.sample.members
+            ]
+            names = ("ids", "x", "y", "labels", "suggestions")
+            return reply({name: [dot[i] for dot in dots] for i, name in enumerate(names)})
+
+        return await while_wanted(request, on_own_thread(draw))
+
+    @router.post("/senses/halves")
+    def proposed_split(id_: Id, message: messages.OneSense) -> Response:
+        word, who = project.word(id_), message.annotator
+        parts = halves(word, who, message.sense)
+        return reply({"halves": [replies.rows(word, who, "lines", part) for part in parts]})
+
+    @router.post("/figures")
+    def word_figures(id_: Id, _: messages.Message) -> Response:
+        return reply(asdict(figures(project.word(id_))))
+
+
+def _add_changing(router: APIRouter, project: Project) -> None:
+    def changed(change: Any, id_: int, message: messages.Message, *values: object) -> Reply:
+        with project.store.writing() as db:
+            action = change(db, message.author, id_, *values)
+        return done(project, action)
+
+    @router.post("/label")
+    def label(id_: Id, it: messages.Labelling) -> Reply:
+        return done(project, project.label(it.author, id_, it.lines, it.label, settles=it.settles))
+
+    @router.post("/accept")
+    def accept(id_: Id, it: messages.SomeLines) -> Reply:
+        return done(project, project.accept(it.author, id_, it.lines))
+
+    @router.post("/senses/add")
+    def add(id_: Id, it: messages.NewSense) -> Reply:
+        sense = ProjectSense(it.name, it.definition)
+        action = project.add_sense(it.author, id_, sense, it.lines, it.split_from, it.staying)
+        return done(project, action)
+
+    @router.post("/senses/edit")
+    def edit(id_: Id, it: messages.EditedSense) -> Reply:
+        return changed(edit_sense, id_, it, it.sense, it.name, it.definition)
+
+    @router.post("/senses/merge")
+    def merge(id_: Id, it: messages.Merge) -> Reply:
+        return changed(merge_sense, id_, it, it.sense, it.into)
+
+    @router.post("/senses/remove")
+    def remove(id_: Id, it: messages.SomeSenses) -> Reply:
+        return changed(remove_senses, id_, it, it.senses)
+
+    @router.post("/senses/start")
+    def start(id_: Id, it: messages.Start) -> Reply:
+        word = project.word(id_)
+        senses = first_senses(project.wsd, word.text, word.lines, it.origin, it.clusters)
+        if not senses and it.origin != "nothing":
+            raise InputError(f"“{word.text}” gets no senses from {_ORIGINS[it.origin]}.")
+        return changed(replace_senses, id_, it, senses, _ORIGINS[it.origin])
+
+    @router.post("/sample")
+    def draw(id_: Id, it: messages.Draw) -> Reply:
+        return done(project, project.draw(it.author, id_, it.size, enlarges=it.enlarges))

@@ -1,0 +1,213 @@
+"""An afternoon's work at the workbench, in real browsers."""
+
+import csv
+
+import bank_lines
+import pytest
+
+import polyseme
+from polyseme.annotation.actions import Author
+
+MARKUP = "<img src=x onerror=alert(1)>"
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
+
+
+def visit(page, view):
+    page.click("#views button", view)
+    page.find('#views [aria-current="true"]', view)
+
+
+def submit(page, **values):
+    for name, value in values.items():
+        page.fill(f'dialog [name="{name}"]', value)
+    page.click("dialog .primary")
+    page.gone("dialog")
+
+
+def key_for(page, name):
+    return page.text("#senses .pick", name)[0].lower()
+
+
+def label_truly(page, names, count):
+    """Each line in turn, by its sense's key."""
+    for _ in range(count):
+        sentence = page.text("#context .passage")
+        page.press(key_for(page, names[bank_lines.SENSE_OF[sentence]]))
+        page.gone(".chip.saving")
+
+
+def become(page, name):
+    page.click("#person")
+    submit(page, name=name)
+    page.find("#person", name)
+
+
+@in_both_browsers
+def test_from_an_empty_project_to_a_sheet_and_a_model(page, workbench, until, tmp_path):
+    page.open(workbench.address)
+    page.fill('[name="words"]', "bank")
+    page.find('[name="files"]').send_keys(str(bank_lines.write_corpus(tmp_path / "corpus.txt")))
+    page.click(".welcome .primary")
+    page.find(".line.current .chip.suggested")
+    page.gone("#job")
+    page.find("#tools", "0 of 60 labelled")
+
+    page.press("ENTER")
+    page.find(".chip.confirmed")
+    page.press("u")
+    page.find(".chip.confirmed", "unsure")
+    page.press("z")
+    page.find("#status", "Undone")
+    page.find("#tools", "1 of 60 labelled")
+    page.press("c")
+    page.find("#context .passage .note")
+    page.press("c")
+
+    page.click('[aria-label="Change bank.n.01"]')
+    submit(page, name=MARKUP, definition="the side of a river")
+    names = {bank_lines.RIVER: MARKUP, bank_lines.MONEY: "bank.n.02"}
+    label_truly(page, names, 3)
+    page.find("#tools", "4 of 60 labelled")
+
+    page.press("/", *"mortgage")
+    page.find("#tools", "5 lines")
+    page.press("ENTER", "CONTROL+a", "+")
+    submit(page, name="lender")
+    page.find("#status", "labelled 5 lines")
+    page.click('[aria-label="Change lender"]')
+    page.click("dialog button", "Merge")
+    submit(page, into=workbench.project.word(1).senses.by_label()["bank.n.02"])
+    until(lambda: page.texts(".chip.confirmed") == ["✓bank.n.02"] * 5)
+
+    visit(page, "Sample")
+    page.click("#tools button", "Draw a sample")
+    submit(page, size=10)
+    page.find("#tools", "0 of 10 checked")
+    page.find(".line.current .kwic")
+    assert not page.texts(".chip")
+    label_truly(page, names, 10)
+    visit(page, "Figures")
+    page.find("#report", "on 10 lines of the sample")
+    page.find("#report tr:has(.whisker)", MARKUP)
+    assert not page.texts("img, #alerts > *")
+
+    page.click("#export")
+    submit(page)
+    rows = list(csv.DictReader(page.downloaded("banks-labelled.csv").open(encoding="utf-8-sig")))
+    assert len(rows) == len(workbench.project.word(1).labels.agreed) >= 18
+    assert all(row["name"] == names[bank_lines.SENSE_OF[row["text"]]] for row in rows)
+    page.click("#export")
+    page.click("dialog button", "Save the model")
+    page.click("dialog .primary")
+    page.find("dialog", "Saved a model of 1 word")
+    (target,) = polyseme.load(tmp_path / "banks-model")(
+        "Reeds grew on the bank of the lake."
+    ).targets
+    assert target.sense == MARKUP
+
+
+@in_both_browsers
+def test_clusters_the_map_and_a_split(page, workbench, until):
+    workbench.fill()
+    page.open(workbench.address)
+    page.click("#senses-head button", "Restart")
+    submit(page, origin="clusters", clusters=2)
+    until(lambda: page.texts("#senses b") == ["bank 1", "bank 2"])
+    visit(page, "Map")
+    page.find("#map[data-dots='60']")
+    page.drag("canvas", (0.005, 0.01), (0.5, 0.01), (0.5, 0.99), (0.005, 0.99))
+    selected = int(page.text("#selection b", "selected").split()[0])
+    assert 0 < selected < 60
+    page.press("1")
+    page.find("#status", f"Labelled {selected} lines as “bank 1”")
+    page.press("SHIFT+TAB", *["="] * 60, "SPACE")
+    page.find("#selection", "60 lines selected")
+    page.press("1")
+    page.find("#status", "Labelled 60 lines")
+
+    page.click('[aria-label="Change bank 1"]')
+    page.click("dialog button", "Split")
+    page.find(".halves")
+    submit(page, name="other")
+    word = workbench.project.word(1)
+    pairs = {
+        (sense, bank_lines.SENSE_OF[word.lines[line].text])
+        for line, sense in word.labels.agreed.items()
+    }
+    assert len(pairs) == len({sense for sense, _ in pairs}) == 2
+
+
+@in_both_browsers
+def test_two_people_label_blind_and_settle(page, workbench):
+    workbench.fill()
+    workbench.project.label(Author("Ann"), 1, [1, 3], 1)
+    page.open(workbench.address)
+    page.find(".line .kwic")
+    become(page, "Bob")
+    visit(page, "Agreement")
+    page.find("#tools", "Second opinion · 2")
+    page.find(".line.current .kwic")
+    assert not page.texts(".chip")
+    page.press("1", "2")
+    page.click("#tools button", "To settle · 1")
+    assert page.text(".opinions").count("✓") == 2
+    page.press("n")
+    page.find("#tools", "To settle · 0")
+    visit(page, "Figures")
+    assert "250.0%" in page.text("#report tr", "Ann and Bob")
+    visit(page, "History")
+    page.click("tr:has(.what) button", "Undo")
+    page.find("tr.undone", "Settled")
+    assert workbench.project.word(1).labels.disputed == {3}
+
+
+def test_a_sheet_is_imported_from_the_page(page, workbench, examples):
+    page.open(workbench.address)
+    page.click("button", "Import a labelled sheet")
+    page.find('dialog [name="files"]').send_keys(str(examples / "senses.csv"))
+    submit(page)
+    page.find("#words", "driver")
+    visit(page, "Lines")
+    page.find(".chip.confirmed", "software")
+
+
+def test_a_conflict_and_a_lost_connection_are_said_and_never_look_saved(page, unserved, serving):
+    unserved.fill()
+    with serving(unserved.app()) as address:
+        page.open(f"{address}/#word=1&view=lines")
+        page.find(".line.current .chip.suggested")
+        # The page would otherwise notice the other tab's label within a second.
+        page.run(
+            "const f = fetch; fetch = (a, b) => /pulse/.test(a) ? new Promise(() => {}) : f(a, b)"
+        )
+        page.run("return new Promise(done => setTimeout(done, 1500))")
+        unserved.project.label(Author("Ann", "another tab"), 1, [1], "unsure")
+        page.press("n")
+        page.find("#alerts", "changed in another tab")
+        page.find(".line.current .chip.confirmed", "unsure")
+        page.driver.refresh()
+        page.find(".line.current .chip.confirmed")
+    page.press("ARROW_DOWN", "n")
+    page.find("#alerts", "The connection is lost")
+    page.find("#alerts", "was not confirmed")
+    assert page.texts(".chip.confirmed") == ["✓unsure"]
+    with serving(unserved.app(), int(address.rpartition(":")[2])):
+        page.press("n")
+        page.find(".chip.confirmed", "none of these")
+        page.gone("#alerts > *")
+
+
+def test_every_view_fits_a_phone_and_is_reached_by_keyboard(page, workbench):
+    workbench.fill()
+    page.open(workbench.address, 380)
+    page.find(".line.current .kwic")
+    for view in ("Lines", "Map", "Sample", "Agreement", "Figures", "History", "Queue"):
+        page.press("ARROW_RIGHT")
+        page.find('#views [aria-current="true"]', view)
+        page.find("#report h2, #tools > :not(.hint)")
+        panes = "[...document.querySelectorAll('body, #report, #work, aside')]"
+        assert page.run(f"return {panes}.every(pane => pane.scrollWidth <= pane.clientWidth)")
+    page.find(".line.current .kwic")
+    page.press("END")
+    page.find('.line.current[aria-posinset="60"] .kwic')
+    assert len(page.texts(".line")) < 30
