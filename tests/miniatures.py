@@ -124,14 +124,14 @@ def write_corpus(path, n=240, seed=0):
     return path
 
 
-def write_treebank(path):
+def write_treebank(path, n=400):
     tags = {"we": "PRON", "see": "VERB", "the": "DET", ".": "PUNCT"}
     blocks = (
         "".join(
             f"{i}\t{word}\t{word}\t{tags.get(word, 'NOUN')}\t_\t_\t0\tdep\t_\t_\n"
             for i, word in enumerate(words, 1)
         )
-        for _, words in labelled_sentences(400, 1)
+        for _, words in labelled_sentences(n, 1)
     )
     path.write_text("\n".join(blocks))
     return path

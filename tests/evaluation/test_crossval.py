@@ -20,9 +20,9 @@ from polyseme.encoders import EncoderSettings
 from polyseme.evaluation.crossval import validation
 from polyseme.evaluation.crossval.folds import cross_validate
 from polyseme.evaluation.crossval.methods import fitted, standardised
-from polyseme.evaluation.crossval.sample import Example, Passage, Word, read_sample
+from polyseme.evaluation.crossval.sample import Citation, Passage, Word, read_sample
 from polyseme.evaluation.crossval.settings import Settings
-from polyseme.evaluation.crossval.vectors import example_vectors
+from polyseme.evaluation.crossval.vectors import passage_vectors
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.lemmatizers import Lemmatizer
 
@@ -59,7 +59,7 @@ def test_the_protocol_is_scikit_learns(seed):
     rng = np.random.default_rng(0)
     labels = rng.permutation([0] * 30 + [1] * 12 + [2] * 3 + [3])
     features = rng.normal(size=(46, 5)) + np.eye(5)[labels]
-    word = Word("bank", [Example(str(label), "", None, (), "en") for label in labels])
+    word = Word("bank", [Citation(str(label), "", None, (), "en") for label in labels])
     folds = 5 if seed is None else StratifiedKFold(5, shuffle=True, random_state=seed)
     regression = LogisticRegression(class_weight="balanced", max_iter=1000)
     expected = cross_val_score(regression, features, labels, cv=folds, scoring="f1_macro")
@@ -140,7 +140,7 @@ def test_a_transformer_gives_the_target_or_the_mean(cli, tiny):
     assert "vector:mean|window:all|folds:5-shuffled" in mean["signature"]
     encoder = open_encoder(EncoderSettings(str(tiny.encoder)))
     words = ["the", "river", "bank"]
-    (vectors,), found = encoder.encode([words]), example_vectors(encoder, [Passage(words, (2,))])
+    (vectors,), found = encoder.encode([words]), passage_vectors(encoder, [Passage(words, (2,))])
     for name, expected in (("target", vectors[2]), ("mean", vectors.mean(axis=0))):
         np.testing.assert_allclose(found[name][0], expected / np.linalg.norm(expected), atol=1e-6)
 
@@ -149,7 +149,7 @@ def test_the_static_mean_is_of_distinct_unit_vectors_besides_the_target(tmp_path
     (tmp_path / "vectors.txt").write_text("bank 5 5\nriver 2 0\nboat 0 3\n")
     encoder = open_encoder(EncoderSettings(str(tmp_path / "vectors.txt")))
     words = ["bank", "river", "river", "boat", "unknown", "bank"]
-    vectors = example_vectors(encoder, [Passage(words, (0,)), Passage(["bank"], (0,))])
+    vectors = passage_vectors(encoder, [Passage(words, (0,)), Passage(["bank"], (0,))])
     assert vectors["mean"].tolist() == [[0.5, 0.5], [0, 0]]
 
 

@@ -226,7 +226,7 @@ def test_tables_and_plots_come_from_the_json_alone(run, cli, monkeypatch):
     result = cli("reproduce", "berend2020", "-o", "copy", "--redraw")
     assert result.out == Path("copy/tables.md").read_text("utf-8")
     ours = run.units[MAIN]["mixes"]["SemCor+WordNet"][paper.SPARSE]["score"]
-    assert f"| {100 * ours:.1f} (76.8) |\n" in result.out
+    assert f" {100 * ours:.1f} (76.8) |\n" in result.out
     titles = {line[3:].partition(":")[0] for line in result.out.splitlines() if line[:3] == "## "}
     assert titles == {"Table 1", "Table 2", *(f"Figure {n}" for n in range(1, 6))}
     plots = sorted(path.stem.removeprefix("figure-") for path in Path("copy").glob("*.png"))

@@ -7,7 +7,7 @@ from polyseme.experiments.berend2020 import paper
 from polyseme.experiments.berend2020.results import read_results
 from polyseme.experiments.berend2020.tables import tables
 
-RECORDED = Path(__file__).parents[2] / "docs/berend2020"
+RECORDED = Path(__file__).parents[2] / "docs/papers/berend2020"
 
 
 def test_the_manuals_tables_are_those_of_the_recorded_results():

@@ -33,7 +33,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Example:
+class Citation:
     """`sentence` is the one in `text` that holds the tokens of the `target`."""
 
     sense: str
@@ -69,7 +69,7 @@ class Example:
 @dataclass(frozen=True)
 class Word:
     name: str
-    examples: Sequence[Example]
+    examples: Sequence[Citation]
 
     @cached_property
     def labels(self) -> NDArray[np.intp]:
@@ -88,7 +88,7 @@ class Sample:
     unused: Sequence[tuple[str, str]] = ()
 
     @property
-    def examples(self) -> Iterator[Example]:
+    def examples(self) -> Iterator[Citation]:
         return (one for word in self.words for one in word.examples)
 
 
@@ -112,7 +112,7 @@ def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -
     for record, sentence in _located(sheets, language):
         (target,), (usage,) = sentence.targets or (), record.usages
         name = names.setdefault(word_key(record.word), record.word)
-        found[name].append(Example(record.sense, usage.text, sentence, target.tokens, language))
+        found[name].append(Citation(record.sense, usage.text, sentence, target.tokens, language))
     words = []
     for word in (Word(*item) for item in found.items()):
         counts = Counter(word.labels)

@@ -24,7 +24,7 @@ from polyseme.evaluation.crossval.methods import MLP, PLAIN_LOGISTIC, STANDARDIS
 from polyseme.evaluation.crossval.report import report
 from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample
 from polyseme.evaluation.crossval.settings import Settings, Window
-from polyseme.evaluation.crossval.vectors import MEAN, TARGET, example_vectors
+from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.training.counting import named_encoder
 from polyseme.training.guides import guide_for
 from polyseme.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Coding, Recipe
@@ -122,7 +122,7 @@ def _features(
     vectors = []
     with stage("Reading the examples", sum(map(len, passages))) as advance:
         for own in passages:
-            found = example_vectors(encoder, own)
+            found = passage_vectors(encoder, own)
             vectors.append(np.hstack([found[part] for part in _WEIGHTS[str(settings.vector)]]))
             advance(len(own))
     if settings.method not in METHODS or not METHODS[settings.method].is_sparse:

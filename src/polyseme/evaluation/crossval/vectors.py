@@ -13,7 +13,7 @@ from polyseme.evaluation.crossval.sample import Passage
 TARGET, MEAN = "target", "mean"
 
 
-def example_vectors(encoder: Encoder, passages: Sequence[Passage]) -> dict[str, Vectors]:
+def passage_vectors(encoder: Encoder, passages: Sequence[Passage]) -> dict[str, Vectors]:
     """(n_passages, dim) for the `target` and for the `mean` of the passage, at length 1.
 
     Static vectors have only a mean, which follows Kutuzov and Kuzmenko: of the unit vectors of the

@@ -10,6 +10,7 @@ from polyseme.experiments.berend2020.results import Record, p_value, units_of
 from polyseme.experiments.berend2020.senses import ABLATED
 from polyseme.experiments.berend2020.study import layers_name
 from polyseme.experiments.berend2020.tagging import chosen_on_dev
+from polyseme.experiments.markdown import table
 
 
 def tables(results: Record) -> str:
@@ -33,9 +34,7 @@ def tables(results: Record) -> str:
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["---:"] * (len(headings) - 1)]
-    lines = (f"| {' | '.join(cells)} |\n" for cells in (headings, rule, *rows))
-    return f"## {title}\n\n{''.join(lines)}"
+    return f"## {title}\n\n{table(headings, rows)}\n"
 
 
 def _percent(fraction: float | None, places: int = 1) -> str:

@@ -19,7 +19,7 @@ from polyseme.evaluation.crossval.folds import WordScore, baseline, cross_valida
 from polyseme.evaluation.crossval.methods import PLAIN_LOGISTIC, fitted, perceptron
 from polyseme.evaluation.crossval.sample import Passage, Word
 from polyseme.evaluation.crossval.settings import Window
-from polyseme.evaluation.crossval.vectors import MEAN, TARGET, example_vectors
+from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.models import Models, Study
 from polyseme.formats.pretrained import PretrainedElmo
@@ -72,12 +72,12 @@ def _features(
     word: Word, lemmatizer: Lemmatizer, elmo: Encoder, untrained: Encoder, sgns: Encoder | None
 ) -> dict[str, Vectors]:
     whole, cropped = _passages(word, lemmatizer), _passages(word, lemmatizer, paper.CROPPED_WINDOW)
-    trained, control = example_vectors(elmo, whole), example_vectors(untrained, whole)
+    trained, control = passage_vectors(elmo, whole), passage_vectors(untrained, whole)
     return {
-        **({paper.SGNS: example_vectors(sgns, whole)[MEAN]} if sgns else {}),
+        **({paper.SGNS: passage_vectors(sgns, whole)[MEAN]} if sgns else {}),
         paper.ELMO_MEAN: trained[MEAN],
         paper.ELMO: trained[TARGET],
-        paper.CROPPED: example_vectors(elmo, cropped)[TARGET],
+        paper.CROPPED: passage_vectors(elmo, cropped)[TARGET],
         paper.UNTRAINED_MEAN: control[MEAN],
         paper.UNTRAINED: control[TARGET],
     }

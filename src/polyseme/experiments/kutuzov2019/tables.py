@@ -1,17 +1,15 @@
 """The results as Markdown, under the paper's table numbers and beside its figures."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from polyseme.base.escaping import printable
 from polyseme.base.metrics import compare_means
 from polyseme.experiments.kutuzov2019 import paper
 from polyseme.experiments.kutuzov2019.paper import INPUTS, LEMMAS, TOKENS, Findings
+from polyseme.experiments.markdown import plain, table
 
 Results = dict[str, Any]
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 _SCORE_HEADINGS = ("Model", "Tokens", "Lemmas", "Paper: tokens", "Paper: lemmas")
 _TEST_HEADINGS = ("Difference", "Paired p", "Welch's p")
 _WORD_HEADINGS = ("Word", "Tokens", "Lemmas", "STD", "Paper: tokens, lemmas, STD")
@@ -32,17 +30,17 @@ def markdown(results: Results) -> str:
     scored = results[TOKENS]["scores"]
     elmo = [results[kind]["scores"][paper.ELMO]["words"] for kind in INPUTS]
     sections = {
-        "Table 1. ELMo's training corpus": _table(
+        "Table 1. ELMo's training corpus": table(
             ("", "Tokens", "Lemmas", "Paper: tokens", "Paper: lemmas"), _corpus(results, found)
         ),
-        "Table 3. The lexical sample": _table(("", "Here", "Paper"), _sample(results, found)),
-        "Table 4. Macro-F1": _table(
+        "Table 3. The lexical sample": table(("", "Here", "Paper"), _sample(results, found)),
+        "Table 4. Macro-F1": table(
             _SCORE_HEADINGS, _scores(results, found, (*paper.BASELINES, *paper.MODELS))
         ),
-        "Checks and controls": _table(
+        "Checks and controls": table(
             _SCORE_HEADINGS, _scores(results, found, (*paper.CHECKS, *paper.CONTROLS))
         ),
-        "Lemmas less tokens": _table(
+        "Lemmas less tokens": table(
             ("Model", *_TEST_HEADINGS),
             (
                 [row, *_test(word_f1s(results, LEMMAS, row), word_f1s(results, TOKENS, row))]
@@ -50,7 +48,7 @@ def markdown(results: Results) -> str:
                 if row in scored
             ),
         ),
-        "Models less controls": _table(
+        "Models less controls": table(
             ("Model", *_TEST_HEADINGS),
             (
                 [
@@ -63,36 +61,20 @@ def markdown(results: Results) -> str:
             ),
         ),
         "Table 5. Words that differ by over one STD (in brackets: only in the paper)": (
-            _table(_WORD_HEADINGS, _words(*elmo, found=found, only_differing=True))
+            table(_WORD_HEADINGS, _words(*elmo, found=found, only_differing=True))
         ),
-        "Table 6. Words that are left out of the means": _table(
+        "Table 6. Words that are left out of the means": table(
             _WORD_HEADINGS, _words(*(results[kind]["excluded"] for kind in INPUTS), found=found)
         ),
     }
     return "\n".join(
         [
             "# Kutuzov and Kuzmenko (2019), reproduced\n",
-            f"{_text(results['signature'])}\n",
+            f"{plain(results['signature'])}\n",
             "After ± comes half the width of a 95% interval over words.\n",
-            *(f"## {title}\n\n{table}\n" for title, table in sections.items()),
+            *(f"## {title}\n\n{body}\n" for title, body in sections.items()),
         ]
     )
-
-
-def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Padded, so as to be read in a terminal too. A column with nothing in it is left out."""
-    body = [list(map(_text, row)) for row in rows]
-    columns = [column for column in zip(headings, *body, strict=True) if any(column[1:])]
-    padded = []
-    for position, (heading, *cells) in enumerate(columns):
-        width = max(3, *map(len, (heading, *cells)))
-        align, rule = (str.rjust, "-" * (width - 1) + ":") if position else (str.ljust, "-" * width)
-        padded.append([align(cell, width) for cell in (heading, rule, *cells)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*padded, strict=True)) or "None."
 
 
 def _corpus(results: Results, found: Findings) -> Iterator[list[str]]:
