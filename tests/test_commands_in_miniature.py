@@ -6,7 +6,7 @@ Only encoders, sizes and the device are changed.
 import lzma
 import shutil
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import miniatures
@@ -17,8 +17,11 @@ from manual import CARDS, IN_MINIATURE, blocks, commands
 from safetensors.numpy import load_file
 
 import polyseme
+from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.disambiguator import storage
+from polyseme.disambiguator.space import SPACE
 from polyseme.experiments.berend2020 import study
+from polyseme.formats.raganato import write_raganato
 from polyseme.pretraining.elmo import presets
 from polyseme.resources.datasets import catalogue
 
@@ -42,7 +45,8 @@ def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("miniature")
     miniatures.write_wordnet(root / catalogue()["wordnet"].folder)
     for seed, name in enumerate(("semcor", "wngc", "ALL", *study.TREEBANK_FILES)):
-        path = root / catalogue()[name].folder / catalogue()[name].entry
+        dataset = catalogue()[name]
+        path = root / (dataset.converted or f"{dataset.folder}/{dataset.entry}")
         path.parent.mkdir(parents=True, exist_ok=True)
         if name in study.TREEBANK_FILES:
             miniatures.write_treebank(path, 40)
@@ -103,8 +107,24 @@ def test_the_commands_run(page, root, cli):
         if target:
             Path(target).write_text(result.out)
     if page in CARDS:
-        (bank,) = polyseme.load("MODEL")("we see the river mud bank", words="bank").targets
+        bank = polyseme.load("MODEL").disambiguate("we see the river mud bank", 21, 25, "bank", "n")
         assert 0 < bank.fit < 1 and len(bank.alternatives) == 1
+
+
+def test_a_student_of_a_built_in_model_shares_its_space(cli, data, monkeypatch):
+    """en-small's card on its real encoder, with a slice of each corpus and a quicker teacher."""
+    monkeypatch.setenv("POLYSEME_DATA", str(data))
+    write_raganato(islice(read_with_senses(corpus_path("semcor")), 40), Path("slice.data.xml"))
+    miniatures.write_treebank(Path("slice.conllu"), 10)
+    tiny_elmo.write_text(Path("slice.txt"), 10)
+    slices = {"semcor": "slice.data.xml", "ewt-train": "slice.conllu", "enwiki.txt.xz": "slice.txt"}
+    _, train, fit = commands(blocks(storage.locate("en-small") / "README.md", "")[0])
+    for words in ([*train, "--epochs", 1, "--teacher", "en-small"], fit):
+        result = cli(*(slices.get(word, word) for word in words if word not in ("wngc", "glosses")))
+        assert result.code == 0, result.err
+    student = polyseme.load("MODEL")
+    assert student.parts.space == SPACE and student("We sat on the bank.").sentences
+    assert Path("MODEL/model.safetensors").stat().st_size < 24e6
 
 
 def test_the_space_is_completed_for_synsets_that_never_compete(root, cli):
