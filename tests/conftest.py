@@ -19,6 +19,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+# Read now, as some tests point the variable at miniatures.
+DATA = os.environ.get("POLYSEME_DATA") and Path(os.environ["POLYSEME_DATA"]).resolve()
 
 
 def pytest_addoption(parser):
@@ -48,9 +50,9 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def data():
-    if not os.environ.get("POLYSEME_DATA"):
+    if not DATA:
         pytest.skip("needs the public data sets: set POLYSEME_DATA")
-    return Path(os.environ["POLYSEME_DATA"]).resolve()
+    return DATA
 
 
 @pytest.fixture(scope="session")
