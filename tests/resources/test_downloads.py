@@ -108,7 +108,7 @@ def test_the_catalogues_checksums_are_those_of_the_published_files(data, tmp_pat
                 (tmp_path / "file").write_bytes(stream.read())
             assert checksum_of(tmp_path / "file", "sha256") == checksum
             checked += 1
-    assert checked == 37
+    assert checked == 41
 
 
 def tag(tmp_path, endpoint, *arguments, **environment):
