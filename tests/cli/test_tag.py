@@ -117,6 +117,14 @@ def test_text_written_as_conllu_reads_back(tag):
     assert (line["text"], line["targets"][0]["sense"]) == ("we see the river, mud bank.", "shore")
 
 
+def test_every_token_of_new_conllu_has_a_lemma_and_a_tag(cli):
+    lines = cli("tag", "-t", "He gave it up, and didn't see Jo.", "-f", "conllu").out.splitlines()
+    words = [tuple(line.split("\t")[2:4]) for line in lines if line[:1].isdigit()]
+    assert lines[0].startswith("# newdoc")
+    assert not any("_" in word for word in words)
+    assert {("he", "PRON"), ("give", "VERB"), ("not", "PART"), ("Jo", "PROPN")} < set(words)
+
+
 def test_keys_and_raganato_output_can_be_scored_and_read(cli, tiny):
     corpus = miniatures.write_corpus(Path("c.data.xml"), n=20, seed=5)
     cli("tag", corpus, "-m", tiny.model, "-f", "keys", "-o", "answers")
@@ -124,6 +132,7 @@ def test_keys_and_raganato_output_can_be_scored_and_read(cli, tiny):
     assert cli("score", "c.gold.key.txt", "answers", "--json").json["f1"] == expected > 0.9
     cli("tag", "-t", SHORE, "-m", tiny.model, "-f", "raganato", "-o", "new.data.xml")
     assert cli("evaluate", "new.data.xml", "-m", tiny.model, "--json").json["f1"] == 1
+    assert cli("tag", corpus, "-m", tiny.model, "-o", "c.xml").refused("gold keys")
     assert cli("tag", corpus, corpus, "-m", tiny.model, "-f", "keys").refused("also has the id")
 
 

@@ -120,6 +120,12 @@ def test_semcors_tag_files_read_as_its_xml(data, tmp_path):
     assert labelled(tmp_path) == labelled(data / "allwords/semcor/semcor.data.xml.xz")
 
 
+def test_a_long_corpus_of_nothing_but_tags_is_not_taken_for_a_vertical_file(tmp_path):
+    sentence = '<sentence>\n<word surface_form="bank" wn30_key="bank%1:17:01::"/>\n</sentence>\n'
+    (tmp_path / "c").write_text(f"<corpus>\n<document>\n{sentence * 2000}</document>\n</corpus>")
+    assert len(labelled(tmp_path / "c")) == 2000
+
+
 def test_ufsac_has_the_targets_of_the_same_set_in_raganato_xml(data):
     ufsac, raganato = (
         [t for sentence in read_with_senses(data / "allwords" / name) for t in sentence.targets]

@@ -2,6 +2,7 @@ import gzip
 import json
 import logging
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from saved_files import SAVED_AS, read, said, texts, xlsx
 
 from polyseme import InputError
+from polyseme.formats import decoding
 
 FORMATS = [
     pytest.param(name, marks=[pytest.mark.needs("pyarrow")] * name.endswith("parquet"))
@@ -108,7 +110,8 @@ def test_what_is_passed_over_is_said_in_one_line(caplog):
     assert texts("b.csv", "sentence,text\n1,She sat.\n") == ["1"]
     assert texts("c.csv", "sep=,\nyear,text\n1999,She sat.\n") == ["She sat."]
     assert texts("d.csv", "year,text\nShe sat.\n") == [""]
-    title, rivals, short = caplog.messages
+    title, rivals, short, empty = caplog.messages
+    assert "column 'text' is empty" in empty
     assert re.search("header is row 3.*column 'text'", title)
     assert re.search("column 'sentence'.*--text-column can choose 'text'", rivals)
     assert "row 2, end before" in short
@@ -140,6 +143,14 @@ def test_json_in_the_shapes_that_programs_export(caplog):
         assert said(sentence) == {"id": "x", "n": "[1]"}
     assert "its field 'messages'" in caplog.text
     assert texts("a.json", '["She sat.", "We left."]') == ["She sat.", "We left."]
+
+
+@given(st.lists(st.text('a"\\\n😀é', min_size=1, max_size=9), max_size=4), st.integers(1, 9))
+def test_json_does_not_depend_on_where_blocks_end(notes, size):
+    rows = [{"text": "So", "n": -1.5e-9, "on": False, "note": note} for note in notes]
+    with mock.patch.object(decoding, "_BLOCK_BYTES", size):
+        sentences = read("a.json", json.dumps(rows, indent=1))
+    assert [dict(zip(s.origin.header, s.origin.values, strict=True)) for s in sentences] == rows
 
 
 @pytest.mark.parametrize(

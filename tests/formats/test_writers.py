@@ -90,7 +90,7 @@ def test_a_workbook_is_read_as_the_spreadsheet_shows_it(caplog):
         sheet.append(row)
     for row in (["port", day, "D"], ["port", moment, "=C2"], ["port", 1.255, "E"]):
         sheet.append(row)
-    sheet["B3"].number_format = sheet["B7"].number_format = "0.00"
+    sheet["B3"].number_format, sheet["B7"].number_format = "#,##0.00_ ;-0.00", "0.00"
     sheet["B4"].number_format = "00"
     sheet.merge_cells("A2:A4")
     assert [tuple(said(sentence).values()) for sentence in read("a", saved(workbook))] == [

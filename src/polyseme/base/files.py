@@ -29,7 +29,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
 }
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-_BLOCK_BYTES = 1 << 16
+# How much of an opened file `peek` shows.
+HEAD_BYTES = 1 << 16
 
 
 def display_name(path: Path) -> str:
@@ -83,11 +84,11 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
             raise InputError(f"{name}: this is a folder. Name the files in it.") from None
         except OSError as error:
             raise InputError(f"{name}: cannot be read ({error.strerror}).") from error
-        stream: Any = io.BufferedReader(_Checked(source, name), _BLOCK_BYTES)
+        stream: Any = io.BufferedReader(_Checked(source, name), HEAD_BYTES)
         head = stream.peek()
         for magic, decompressor in _DECOMPRESSORS.items():
             if head.startswith(magic):
-                stream = io.BufferedReader(_Checked(decompressor(stream), name), _BLOCK_BYTES)
+                stream = io.BufferedReader(_Checked(decompressor(stream), name), HEAD_BYTES)
         yield stream
 
 
@@ -102,7 +103,7 @@ def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
                 yield file
                 return
         copy = stack.enter_context(tempfile.TemporaryFile())
-        while block := stream.read(_BLOCK_BYTES):
+        while block := stream.read(HEAD_BYTES):
             if copy.write(block) and copy.tell() > LARGEST_UNPACKED:
                 raise InputError(f"{stream.name}: over 1 GiB, the limit unless it is a plain file.")
         yield copy

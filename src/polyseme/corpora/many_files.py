@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from polyseme.base.errors import InputError
+from polyseme.base.errors import InputError, PolysemeError, ResourceError
 from polyseme.base.files import STDIN, open_bytes
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import corpus_files
@@ -33,7 +33,7 @@ class Failures:
         self._n_files = n_files
         self.causes: list[str] = []
 
-    def add(self, error: InputError, remark: str = "") -> None:
+    def add(self, error: PolysemeError, remark: str = "") -> None:
         if self._n_files == 1:
             raise error
         self.causes.append(f"{error}{remark}")
@@ -52,7 +52,7 @@ class Failures:
                         n_given += 1
                         yield sentence
                 has_read = True
-            except InputError as error:
+            except (InputError, ResourceError) as error:
                 self.add(error, f" Its first {n_given:,} sentences were read." * bool(n_given))
         if not has_read and len(paths) == self._n_files:
             self.report("Nothing was written.")

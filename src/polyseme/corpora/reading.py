@@ -121,17 +121,28 @@ def _sentences(
                 replace(s, metadata=part.metadata) if part.metadata else s for s in sentences
             )
     elif found in TABLE_READERS:
-        for row in TABLE_READERS[found](stream, options, TEXT_COLUMN):
-            is_named = found is Format.JSONL and row["id"]
-            yield from row_sentences(
-                row, language, split, f"{row.file}#{row['id']}" if is_named else ""
-            )
+        rows = TABLE_READERS[found](stream, options, TEXT_COLUMN)
+        for row in _mentioning_no_text(rows):
+            source = f"{row.file}#{row['id']}" if found is Format.JSONL and row["id"] else ""
+            yield from row_sentences(row, language, split, source)
     elif found in TOKEN_READERS:
         yield from _in_language(TOKEN_READERS[found](stream, options), language)
     elif found in KEYED_READERS:
         yield from _in_language(KEYED_READERS[found](stream), "en")
     else:
         raise InputError(f"{stream.name}: this is {found.value}, with no text to tag.")
+
+
+def _mentioning_no_text(rows: Iterable[Row]) -> Iterator[Row]:
+    row, has_text = None, False
+    for row in rows:
+        has_text = has_text or bool(row["sentence"].strip())
+        yield row
+    if row and not has_text:
+        column = row.header[row.roles["sentence"]]
+        logger.warning(
+            "%s: its column '%s' is empty. --text-column can name another.", row.file, column
+        )
 
 
 def _in_language(sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:

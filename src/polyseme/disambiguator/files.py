@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain, starmap
 from pathlib import Path
@@ -21,6 +21,7 @@ from polyseme.disambiguator.settings import Answering
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.jsonl import as_result
+from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
@@ -73,8 +74,9 @@ class FileJob:
             names = output_names(named, files, writers.WRITERS[format].suffixes[0])
         else:
             format = writers.format_for(path, format)
-            if path and path.is_file() and any(f.is_file() and path.samefile(f) for f in files):
-                raise InputError(f"{path}: this is also an input. Write to another file or folder.")
+            if path:
+                _refuse_overwriting(path, files, has_keys=format == "raganato")
+        selection = replace(selection, annotates=writers.WRITERS[format].annotates)
         return cls(files, reading, selection, path, format, names, text, settings)
 
     @classmethod
@@ -152,6 +154,18 @@ class FileJob:
 def _lexicon(wsd: "Disambiguator") -> dict[str, Any]:
     """Those options of loading that can change an answer."""
     return {k: v for k, v in asdict(wsd.loading).items() if k not in ("model", "threads", "device")}
+
+
+def _refuse_overwriting(output: Path, files: Sequence[Path], *, has_keys: bool) -> None:
+    if output.is_file() and any(file.is_file() and output.samefile(file) for file in files):
+        raise InputError(f"{output}: this is also an input. Write to another file or folder.")
+    keys = key_path(output)
+    if (
+        has_keys
+        and keys.exists()
+        and keys.resolve() in (key_path(f).resolve() for f in files if ".xml" in f.suffixes)
+    ):
+        raise InputError(f"{keys}: this holds an input's gold keys. Give the output another name.")
 
 
 def _outside(folder: Path, named: Sequence[Path], files: Sequence[Path]) -> list[Path]:

@@ -37,9 +37,13 @@ def corpus_name(path: Path) -> str:
     return without_compression(path).name.removesuffix(DATA_SUFFIX).removesuffix(".xml")
 
 
+def key_path(path: Path) -> Path:
+    return path.with_name(corpus_name(path) + KEY_SUFFIX)
+
+
 def find_key_file(path: Path) -> Path:
     """NAME.gold.key.txt beside NAME.data.xml, compressed or not."""
-    expected = path.with_name(corpus_name(path) + KEY_SUFFIX)
+    expected = key_path(path)
     found = find_maybe_compressed(expected)
     if found is None:
         raise InputError(f"{path}: its gold senses should be in {expected}, which does not exist.")
@@ -164,8 +168,7 @@ def with_ids(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
 
 def write_raganato(sentences: Iterable[Sentence], path: Path) -> None:
     """Write NAME.data.xml and, beside it, NAME.gold.key.txt. A multiword becomes one token."""
-    key_path = path.with_name(corpus_name(path) + KEY_SUFFIX)
-    with write_text(path) as xml, write_text(key_path) as keys:
+    with write_text(path) as xml, write_text(key_path(path)) as keys:
         numbered = with_ids(sentences)
         first = list(islice(numbered, 1))
         language = next((sentence.language for sentence in first), None) or "en"

@@ -147,7 +147,7 @@ def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
             f"{stream.name}: XML whose root is <{root[1]}> is not TEI or a known corpus. "
             "To read all the text between its tags, add: --input-format tei"
         )
-    table = table_in(head.replace("\0", ""), options, TEXT_COLUMN)
+    table = table_in(stream, options, TEXT_COLUMN)
     return Format.DELIMITED if options.columns or (table and table[1]) else Format.TEXT
 
 
@@ -192,9 +192,7 @@ def _signed_format(head: str, named: Format) -> Format | None:
 
 def mention_table(stream: io.BufferedReader, options: ReadOptions) -> None:
     """For a file that is read as text, but may have been meant as a sheet under a title."""
-    if not options.format and (
-        table := table_in(head_text(stream, options.encoding), options, TEXT_COLUMN)
-    ):
+    if not options.format and (table := table_in(stream, options, TEXT_COLUMN)):
         logger.info(
             "%s has a table at line %d and other text too, so all of it is read as text. "
             "To read only the table, add: --input-format csv",

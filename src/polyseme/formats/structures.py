@@ -19,7 +19,7 @@ _TAG = re.compile(
     rf"<(?P<end>/?)(?P<name>{_NAME})(?P<rest>(?:{_ATTRIBUTE.pattern})*+)\s*+(?P<empty>/?)>"
 )
 # As cwb-decode writes them: <text_genre news>
-_VALUED_TAG = re.compile(r"<(\w+?)_(\w++) ([^<>\t]*+)>")
+_VALUED_TAG = re.compile(r"<([^\W_]++)_(\w++) ([^<>\t]*+)>")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 
 

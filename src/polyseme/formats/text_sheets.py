@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from polyseme.base.errors import InputError
-from polyseme.base.files import suffix_of
+from polyseme.base.files import HEAD_BYTES, suffix_of
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.decoding import BYTE_ORDER_MARK, numbered_lines, whole_lines
+from polyseme.formats.decoding import BYTE_ORDER_MARK, head_text, numbered_lines, whole_lines
 from polyseme.formats.delimited import DELIMITERS, from_text_cell, records
 from polyseme.formats.tables import TITLE_ROWS, Row, Wanted, below_header, heads, no_header
 
@@ -74,11 +74,14 @@ def _is_hint(line: str) -> bool:
     return line.lower().startswith("sep=")
 
 
-def table_in(head: str, options: ReadOptions, wanted: Wanted) -> tuple[int, bool] | None:
+def table_in(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> tuple[int, bool] | None:
     """The line on which a table starts, and whether the text holds nothing else.
 
     Prose such as "Meaning, context, and usage" must not pass for a header.
     """
+    head = head_text(stream, options.encoding).replace("\0", "")
     lines = ["\n" if _is_hint(line) else line for line in io.StringIO(head, newline="")]
     layout = find_layout(lines, options, wanted)
     if layout is None or layout.is_padded or len(layout.header) < 2:
@@ -92,7 +95,7 @@ def table_in(head: str, options: ReadOptions, wanted: Wanted) -> tuple[int, bool
     except InputError:
         fitting.append(False)
     # The last row of a long file's start is cut short.
-    fitting = fitting[:-1] or fitting if len(head) > 1 << 14 else fitting
+    fitting = fitting[:-1] or fitting if len(stream.peek()) == HEAD_BYTES else fitting
     if not any(fitting[:1]):
         return None
     return layout.position + 1, all(fitting) and all(layout.fits(row, False) for row in above)

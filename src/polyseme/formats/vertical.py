@@ -43,10 +43,17 @@ class Lines:
     tokens: list[Token] = field(default_factory=list)
 
 
+def _words(head: str) -> list[str]:
+    """The first cell of each line that is not markup. The last line may be half a tag."""
+    lines = [line for line in head.splitlines() if line.strip()]
+    if lines and lines[-1].lstrip().startswith("<"):
+        lines.pop()
+    return [line.split("\t")[0].strip() for line in lines if not (tag_on(line) or is_remark(line))]
+
+
 def has_token_lines(head: str) -> bool:
     """Whether what is not markup is single words, and not running text."""
-    lines = (line for line in head.splitlines() if line.strip())
-    words = [line.split("\t")[0].strip() for line in lines if not (tag_on(line) or is_remark(line))]
+    words = _words(head)
     n_single = sum(len(word) <= _LONGEST_WORD and not re.search(r"\s|<.*>", word) for word in words)
     return n_single >= 0.8 * len(words)
 
@@ -57,7 +64,7 @@ def is_vertical(head: str) -> bool:
         return False
     names = {tag.name for tag in map(tag_on, lines) if tag}
     # Corpora in XML may have nothing but tags, or their words on lines of their own.
-    if names & {"wf", "instance"} or all(tag_on(line) or is_remark(line) for line in lines):
+    if names & {"wf", "instance", "word"} or not _words(head):
         return False
     is_structured = names & {*DOCUMENTS, *SENTENCES, "p"} or COLUMNS_REMARK.match(head)
     return bool(is_structured) and has_token_lines(head)

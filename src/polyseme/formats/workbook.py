@@ -34,7 +34,7 @@ logger = logging.getLogger(__name__)
 KIND = "an xlsx workbook"
 MOST_ROWS = 1 << 20
 # Only the zeros of a format can tell two labels apart: 1.1 and 1.10, or 1 and 01.
-_ZEROS = re.compile(r"(0+)(?:\.(0+))?")
+_ZEROS = re.compile(r"(?=.*0)[#,]*(0*)(?:\.(0+)#*)?(?:_.)?(?:;.*)?")
 
 Merges = dict[int, list[tuple[int, int]]]
 """For a row, the column and the last row of each merged cell that starts in it."""
@@ -154,9 +154,7 @@ def _shown(cell: Any) -> str:
             exact = Decimal(f"{value:.15g}")
             places = max(places, -int(exact.as_tuple().exponent))
             return f"{exact:0{whole + (exact < 0) + places + bool(places)}.{places}f}"
-        case datetime.datetime() if (
-            "h" not in cell.number_format.lower() and value.time() == datetime.time()
-        ):
+        case datetime.datetime() if value.time() == datetime.time():
             return value.date().isoformat()
     return cell_text(value)
 
