@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
+from polyseme.classifiers.methods import METHODS, Method
 
 RIVER, MONEY = "She sat on the bank of the river.", "The bank raised its rates."
 
@@ -166,3 +167,12 @@ def test_a_model_can_be_sent_to_a_worker(en_small, mine):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         for model in (en_small, mine):
             assert pool.submit(model, text).result() == model(text)
+
+
+def test_a_classifier_is_added_by_one_row_of_the_table(cli, tiny, monkeypatch):
+    """The recipe of docs/architecture.md."""
+    monkeypatch.setitem(METHODS, "sum", Method.of_sums(lambda own: own.sums, is_sparse=False))
+    options = ["--encoder", tiny.encoder, "--language", "en", "--method", "sum", "--json"]
+    assert cli("train", tiny.sheet, "-o", "m", *options).json["n"] == 24
+    assert "method:sum|" in cli("crossval", tiny.sheet, *options).json["signature"]
+    assert polyseme.load("m")("we see the money loan bank").targets[0].basis == "model"

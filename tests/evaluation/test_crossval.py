@@ -14,6 +14,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from polyseme.base.metrics import compare_means, macro_f1, mean_interval
+from polyseme.classifiers import logistic
 from polyseme.classifiers.methods import METHODS
 from polyseme.disambiguator.encoding import open_encoder
 from polyseme.encoders import EncoderSettings
@@ -221,3 +222,14 @@ def test_options_that_make_no_sense_are_refused(crossval, options, message):
 def test_a_missing_extra_prints_its_install_command(cli, monkeypatch, module, command, extra):
     monkeypatch.setitem(sys.modules, module, None)
     assert cli(*command.split()).refused(f"pip install '.[{extra}]'")
+
+
+def test_a_built_in_encoder_is_measured_with_the_classifier_of_train(cli, examples, monkeypatch):
+    guides = []
+    fit = logistic.fit_guided
+    monkeypatch.setattr(logistic, "fit_guided", lambda *a: guides.append(a[2]) or fit(*a))
+    report = cli("crossval", examples / "senses.csv", "--encoder", "en-small", "--json").json
+    assert "method:logistic|" in report["signature"] and "window:sentence" in report["signature"]
+    assert report["accuracy"] > 0.9 and len(guides) == 5 * len(report["words"])
+    assert cli("train", examples / "senses.csv", "-o", "m").code == 0
+    assert {len(guide.counts) for guide in guides[:10]} == {len(g.counts) for g in guides[10:]}
