@@ -10,6 +10,7 @@ from polyseme.base.errors import InputError, ModelError
 from polyseme.disambiguator import storage
 from polyseme.disambiguator.parts import Parts
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
+from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.points import PointEncoder
 from polyseme.encoders.transformer import TransformerEncoder
 
@@ -55,6 +56,15 @@ def encoder_of(parts: Parts, threads: int | None, device: str) -> Encoder:
 
 def is_built_in(settings: EncoderSettings) -> bool:
     return settings.name in storage.built_in_names()
+
+
+def checkpoint_named(name: str) -> Checkpoint:
+    """For work on a transformer's layers. A built-in model's comes with its tuning."""
+    if name not in storage.built_in_names():
+        return open_checkpoint(name)
+    parts, _ = storage.load(storage.locate(name))
+    assert parts.tuned
+    return parts.tuned.checkpoint(parts.encoder)
 
 
 def _built_in(settings: EncoderSettings, threads: int | None, device: str) -> Encoder:
