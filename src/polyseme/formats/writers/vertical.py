@@ -93,7 +93,7 @@ def _kept(tagged: Iterable[Tagged]) -> Iterator[str]:
 
 def _new(tagged: Iterable[Tagged]) -> Iterator[str]:
     """A document has the metadata of its first sentence, and a sentence what differs from that."""
-    yield _remark(["word", "lemma", "pos"])
+    yield _remark(["word", "pos", "lemma"])
     for _, document in groupby(tagged, lambda pair: document_of(pair[0])):
         common = None
         for number, (sentence, predictions) in enumerate(document, 1):
@@ -129,7 +129,7 @@ def _tag(name: str, attributes: Mapping[str, str]) -> str:
 
 def _token_lines(sentence: Sentence, predictions: Sequence[Prediction]) -> Iterator[str]:
     senses = _senses(sentence.tokens, predictions)
-    for i, labels in enumerate(labelled_tokens(sentence)):
+    for i, (form, lemma, pos) in enumerate(labelled_tokens(sentence)):
         if i and sentence.tokens[i - 1].end == sentence.tokens[i].start:
             yield "<g/>"
-        yield "\t".join([*map(_text, labels), *senses.get(i, _NOTHING)])
+        yield "\t".join([*map(_text, (form, pos, lemma)), *senses.get(i, _NOTHING)])
