@@ -188,7 +188,7 @@ class Gatherer:
             yield from ((use, None) for use in uses if use.listed)
             return
         del rows
-        yield from self._encoded(uses)
+        yield from self.encoded(uses)
 
     def _sense_column(self, row: Row, uses: list[Use]) -> str | None:
         if "sense" not in row.roles or not any(use.listed for use in uses):
@@ -196,7 +196,7 @@ class Gatherer:
         name = row.header[row.roles["sense"]]
         return None if self.by and self.by.key(uses[0].metadata) == name else name
 
-    def _encoded(self, uses: list[Use]) -> Iterator[Found]:
+    def encoded(self, uses: list[Use]) -> Iterator[Found]:
         """With the model's senses, and their points."""
         context = self._wsd.parts.context
 
