@@ -9,13 +9,14 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from polyseme.base.errors import ModelError
-from polyseme.base.parallel import map_ahead, thread_count
+from polyseme.base.parallel import batched, map_ahead, thread_count
 from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.disambiguator.encoding import encoder_of
 from polyseme.disambiguator.lexicons import Lexicon, Lexicons
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.predictions import predict, spans_of
+from polyseme.disambiguator.repeats import tell_apart
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import BATCH_TOKENS, in_batches, span_vector, token_vectors
@@ -25,6 +26,8 @@ from polyseme.languages.neighbours import with_neighbours
 
 D = TypeVar("D")
 
+# So few mentions that their vectors and answers stay in the processor's cache.
+_DECIDED_AT_ONCE = 128
 _END_OF_DOCUMENT = Sentence("", (), ())
 _NO_VECTORS = np.zeros((0, 0), np.float32)
 
@@ -85,17 +88,24 @@ class Pipeline:
         in_context = with_neighbours(sentences, self.parts.context)
         batches = (
             [self._prepare(sentence, chooser) for sentence in unprepared]
-            for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
+            for unprepared in in_batches(in_context, BATCH_TOKENS)
         )
         # Python can use one core only, so the others encode the next batch meanwhile.
         for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):
             mentions = list(map(self._mentions, batch, vectors))
+            self._tell_apart(zip(batch, vectors, mentions, strict=True))
             if chooser:
                 mentions = [
                     chooser.choose(s, own, found, self.lexicons.of(s.language)) if len(own) else []
                     for s, own, found in zip(batch, vectors, mentions, strict=True)
                 ]
             yield batch, vectors, mentions
+
+    def _tell_apart(self, rows: Iterable[tuple[Sentence, Vectors, list[Mention]]]) -> None:
+        """A corpus's own targets are left as they are, and so are models with no sense space."""
+        raw = (row for row in rows if row[0].targets is None and self.parts.space)
+        for language, group in groupby(raw, lambda row: row[0].language):
+            tell_apart(list(group), self.lexicons.of(language), self.encoder)
 
     def _encode(self, batch: list[Sentence]) -> tuple[list[Sentence], list[Vectors]]:
         needed = [sentence.targets != () for sentence in batch]
@@ -164,7 +174,10 @@ class Pipeline:
         lemma: str | None,
         pos: str | None,
     ) -> Mention:
-        """If tagging the sentence would give a target here, the mention is that one."""
+        """If tagging the sentence would give a target here, the mention is that one.
+
+        The `vectors` are then corrected in place, as they would be in tagging.
+        """
         lexicon = self.lexicons.of(sentence.language)
         mention = self._listed_at(sentence, vectors, tokens, lemma, pos)
         return lexicon.with_guesses([mention], vectors)[0]
@@ -180,7 +193,9 @@ class Pipeline:
         lexicon = self.lexicons.of(sentence.language)
         if not (lemma or pos):
             span = spans_of(sentence, tokens)[0]
-            for mention in lexicon.finder.find(sentence, vectors):
+            found = lexicon.finder.find(sentence, vectors)
+            self._tell_apart([(sentence, vectors, found)])
+            for mention in found:
                 if spans_of(sentence, mention.target.tokens)[0] == span:
                     return mention
         if lemma and pos and (senses := lexicon.inventory.senses(lemma, pos)):
@@ -196,10 +211,12 @@ class Pipeline:
     ) -> Iterator[Tagged]:
         rows = zip(sentences, vectors, mentions, strict=True)
         for language, group in groupby(rows, lambda row: row[0].language):
-            run = list(group)
-            cases = [(s, m, span_vector(v, m.target.tokens)) for s, v, own in run for m in own]
-            answers = iter(predict(cases, self.lexicons.of(language), answering) if cases else ())
-            for sentence, _, own in run:
-                targets = tuple(mention.target for mention in own)
-                decided = replace(sentence, targets=targets, script=None)
-                yield decided, list(islice(answers, len(own)))
+            for run in batched(group, _DECIDED_AT_ONCE, lambda row: len(row[2])):
+                cases = [(s, m, span_vector(v, m.target.tokens)) for s, v, own in run for m in own]
+                answers = iter(
+                    predict(cases, self.lexicons.of(language), answering) if cases else ()
+                )
+                for sentence, _, own in run:
+                    targets = tuple([mention.target for mention in own])
+                    decided = replace(sentence, targets=targets, script=None)
+                    yield decided, list(islice(answers, len(own)))
