@@ -38,7 +38,7 @@ def _alternative(synonyms: tuple[str, ...], *fields: str | None) -> tuple[str, s
     )
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_REMEMBERED // 2)
 def _answer(synonyms: tuple[str, ...], *fields: str | None) -> tuple[str, str, str]:
     lemma, pos, sense, synset, name, supersense, definition, ili, oewn, own = map(_string, fields)
     return (

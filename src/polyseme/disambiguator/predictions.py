@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from polyseme.base.records import quick
 from polyseme.base.results import Alternative, Basis, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
 from polyseme.classifiers.calibration import Calibration
@@ -21,10 +22,14 @@ Case = tuple[Sentence, Mention, Vectors]
 """A mention in its sentence, with the vector of its span."""
 
 _NOTHING = Description()
+_alternative, _answer = quick(Alternative), quick(Prediction)
 
 
 def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, int], ...]:
     """The offsets of each run of adjacent tokens."""
+    if len(tokens) == 1:
+        token = sentence.tokens[tokens[0]]
+        return ((token.start, token.end),)
     spans: list[tuple[int, int]] = []
     for position in tokens:
         token = sentence.tokens[position]
@@ -98,7 +103,7 @@ def _prediction(
     for sense, chance in ranked[answer is not None :]:
         it = describe(sense)
         alternatives.append(
-            Alternative(
+            _alternative(
                 sense.key,
                 it.synset,
                 it.name,
@@ -110,7 +115,7 @@ def _prediction(
             )
         )
     spans = spans_of(sentence, target.tokens)
-    return Prediction(
+    return _answer(
         start=spans[0][0],
         end=spans[0][1],
         text=sentence.slice(*spans[0]),

@@ -43,4 +43,7 @@ def _wanted(sentence: Sentence, context: Context) -> list[bool]:
 
 
 def span_vector(vectors: Vectors, tokens: tuple[int, ...]) -> Vectors:
-    return np.asarray(vectors[tokens[0]] if len(tokens) == 1 else vectors[list(tokens)].mean(0))
+    if len(tokens) == 1:
+        vector: Vectors = vectors[tokens[0]]
+        return vector
+    return np.asarray(np.add.reduce(vectors.take(tokens, axis=0)) / len(tokens))

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import regex
 
+from polyseme.base.records import quick
 from polyseme.base.text import Token
 from polyseme.base.words import COLOUR_CODE, WORD
 from polyseme.languages.markup import NOT_LANGUAGE, SIGN
@@ -32,10 +33,11 @@ _LANGUAGE = "|".join(
         r"(?![\s\p{Cc}\p{Cf}])\X",
     ]
 )
+_token = quick(Token)
 
 
 @cache
-def _token(*special: str) -> "regex.Pattern[str]":
+def _pattern(*special: str) -> "regex.Pattern[str]":
     """Plain words are tried first only because most tokens are such."""
     return regex.compile("|".join([_PLAIN_WORD, COLOUR_CODE, *special, _LANGUAGE]))
 
@@ -46,8 +48,8 @@ def tokenize(text: str, start: int = 0) -> tuple[Token, ...]:
     So is each address, path, piece of code and tag of markup. A word that is broken across lines
     is one token.
     """
-    pattern = _token(NOT_LANGUAGE) if SIGN.search(text) else _token()
-    return tuple([Token(m[0], start + m.start(), start + m.end()) for m in pattern.finditer(text)])
+    pattern = _pattern(NOT_LANGUAGE) if SIGN.search(text) else _pattern()
+    return tuple([_token(m[0], start + m.start(), start + m.end()) for m in pattern.finditer(text)])
 
 
 def cut_tokens(tokens: Sequence[Token], edges: Sequence[int]) -> tuple[Token, ...]:
