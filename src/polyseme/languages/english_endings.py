@@ -32,6 +32,9 @@ def without_endings(word: str, letter: str) -> list[str]:
 
 def regular_stems(word: str, letter: str) -> list[str]:
     """What a word could be a regular inflection of, judged by its spelling alone."""
+    # "Seed", "bed" and "wing" are no forms of "see", "be" and "we".
+    if letter == "v" and re.fullmatch("[^aeiouy]*(ed|ing)|.*eed", word):
+        return []
     return [stem for stem in without_endings(word, letter) if not would_double(stem, word)]
 
 

@@ -5,11 +5,12 @@ weighed by how well its senses fit, and a mention carries the chance that its re
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from polyseme.base.products import Matrix
+from polyseme.base.records import quick
 from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
@@ -20,7 +21,7 @@ from polyseme.finders.english.multiwords import Multiwords, has_inner_plural, is
 from polyseme.finders.english.names import Names
 from polyseme.finders.english.parse import CONTENT_TAGS, Parse
 from polyseme.finders.english.reader import Reader
-from polyseme.finders.english.readings import Option, Reading, Readings
+from polyseme.finders.english.readings import Reading, Readings, Rivals
 from polyseme.finders.english.spelling import CONTRACTED_VERBS, lookup_form
 from polyseme.finders.tagger import Tagger
 from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER
@@ -28,12 +29,14 @@ from polyseme.inventories.vocabulary import Vocabulary
 
 # WordNet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.01
+_JUST_LIKELY = 0.51
 # Treebanks tag these as adverbs, but they only ask, connect or negate.
 _FUNCTION_ADVERBS = {"how", "when", "where", "why", "whenever", "wherever", "not", "n't", "as"}
 _AUXILIARIES_BEFORE_TO = {"have", "has", "had", "having", "going", "ought"}
 _AUXILIARIES_WITH_TO = {"gonna", "gotta", "hafta"}
 _NEVER = _FUNCTION_ADVERBS | _AUXILIARIES_WITH_TO
 _OF_CLITICS = {"n't": "not", "'ll": "will", "ca": "can", "wo": "will", "sha": "shall"}
+_target, _mention = quick(Target), quick(Mention)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +45,12 @@ class Hearing:
 
     parse: Parse
     matches: list[tuple[Match, Evidence]]
-    options: dict[int, list[Option]]
+    options: dict[int, tuple[Rivals, Sequence[int]]]
     evidence: dict[int, list[Evidence]]
+
+    def readings(self, i: int) -> list[Reading]:
+        rivals, kept = self.options[i]
+        return [rivals.readings[n] for n in kept]
 
 
 class EnglishFinder:
@@ -86,16 +93,16 @@ class EnglishFinder:
             for i, token in enumerate(parse.tokens)
             if self._judge.has_space and not token.pos and _may_be_content_word(parse, i)
         }
-        contested = {i: own for i, own in options.items() if len(own) > 1}
+        contested = {i: own for i, own in options.items() if len(own[1]) > 1}
         questions = [q for match in matches for q in self._multiwords.questions(parse, match)]
         for i, own in contested.items():
-            questions += self._readings.questions(parse, i, own)
+            questions += self._readings.questions(parse, i, *own)
         fits = iter(self._judge.fits(vectors, questions))
         return Hearing(
             parse,
             [(match, self._multiwords.evidence(parse, match, fits)) for match in matches],
             options,
-            {i: self._readings.evidence(parse, i, own, fits) for i, own in contested.items()},
+            {i: self._readings.evidence(parse, i, *own, fits) for i, own in contested.items()},
         )
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
@@ -172,7 +179,8 @@ class EnglishFinder:
 
     def _chance(self, parse: Parse, match: Match, evidence: Evidence) -> float:
         if match.is_split and not self._judge.has_space:
-            return 0.51 * is_plainly_split(parse, match)
+            is_plain = parse.tags[match.tokens[-1]].is_particle and is_plainly_split(parse, match)
+            return _JUST_LIKELY if is_plain else 0.0
         return 1 / (1 + math.exp(-self._judge.odds(evidence)))
 
     def _multiword(self, parse: Parse, match: Match, chance: float) -> Mention:
@@ -190,14 +198,15 @@ class EnglishFinder:
         if not options:
             return self._by_tagger(parse, i) if _is_content_word(parse, i) else None
         best = 0
-        if len(options) > 1:
+        rivals, kept = options
+        if len(kept) > 1:
             odds = list(map(self._judge.odds, hearing.evidence[i]))
             most = max(odds)
             best, chance = odds.index(most), chance / sum([math.exp(own - most) for own in odds])
-        reading = options[best].reading
+        reading = rivals.readings[kept[best]]
         if reading.senses:
-            target = Target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
-            return Mention(target, reading.senses, chance=chance)
+            target = _target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
+            return _mention(target, reading.senses, chance=chance)
         return self._unknown(parse, i, parse.tags[i].pos) if _is_content_word(parse, i) else None
 
     def _by_tagger(self, parse: Parse, i: int) -> Mention:
@@ -221,7 +230,7 @@ class EnglishFinder:
     def _unknown(self, parse: Parse, i: int, pos: str) -> Mention:
         token = parse.tokens[i]
         lemma = lookup_form(token.lemma or token.form)
-        if not token.lemma and pos in ("NOUN", "VERB"):
+        if not token.lemma and pos in ("NOUN", "VERB") and not self._wordnet.has(lemma):
             is_verb = pos == "VERB" or lemma.endswith("ing")
             if parse.tags[i].is_inflected or is_verb:
                 lemma = self._morphology.guess(lemma, "v" if is_verb else "n")

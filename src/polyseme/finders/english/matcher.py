@@ -46,7 +46,12 @@ class Matcher:
         self._openings = lru_cache(_REMEMBERED)(self._list_openings)
 
     def _list_spellings(self, word: str) -> _Paths:
-        stems = [(stem, letter) for letter in "nv" for stem in self._morphology.stems(word, letter)]
+        stems = [
+            (stem, letter)
+            for letter in "nv"
+            for stem in self._morphology.stems(word, letter)
+            if stem
+        ]
         if "-" in word[1:]:
             # The tokeniser keeps the end of "cul-de-sac" whole.
             stems += [(own.replace("-", "_"), letter) for own, letter in [(word, ""), *stems]]
@@ -59,9 +64,11 @@ class Matcher:
 
     def _may_follow(self, openings: tuple[str, ...], word: str) -> bool:
         """A quick test, which most pairs of words fail."""
+        begins = self._wordnet.begins_a_lemma
         for opening in openings:
             for spelling, _ in self._spellings(word):
-                if self._wordnet.begins_a_lemma(opening + spelling):
+                # The shorter question has mostly been asked before.
+                if begins(opening + spelling[0]) and begins(opening + spelling):
                     return True
         return False
 

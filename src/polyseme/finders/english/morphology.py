@@ -32,10 +32,9 @@ _NO_ENTRIES = Entries((), ())
 class Morphology:
     def __init__(self, wordnet: Vocabulary) -> None:
         self._wordnet = wordnet
-        self.stems = lru_cache(_REMEMBERED)(self._stems)
         self.entries = lru_cache(_REMEMBERED)(self._entries)
 
-    def _stems(self, word: str, letter: str) -> tuple[str, ...]:
+    def stems(self, word: str, letter: str) -> tuple[str, ...]:
         """What `word` could be an inflection of, whether or not WordNet has that word alone."""
         if letter == "v" and word in CONTRACTED_VERBS:
             return (CONTRACTED_VERBS[word],)
@@ -70,8 +69,9 @@ class Morphology:
         found = self._as_spelled(word)
         if found or not word.isalpha() or len(word) > _LONGEST_WORD:
             return found
-        begins = self._wordnet.begins_a_lemma
-        opened = (a + j + b for a, b in halves(word) for j in "_-" if begins(a + j + b[:2]))
+        begins, entries = self._wordnet.begins_a_lemma, self._wordnet.entries
+        pairs = ((a, b) for a, b in halves(word) if entries(a))
+        opened = (a + joint + b for a, b in pairs for joint in "_-" if begins(a + joint + b[:2]))
         return next(filter(None, map(self._as_spelled, [*respellings(word), *opened])), {})
 
     def senses(self, word: str, letter: str, is_inflected: bool) -> Senses:

@@ -16,7 +16,8 @@ from polyseme.finders.english.parse import Parse
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.inventories.vocabulary import Vocabulary
 
-_OBJECT_TAGS = {"DET", "ADJ", "NUM", "NOUN", "PROPN", "PRON", "PART"}
+_ENDS_OF_OBJECT = {"DET", "NUM", "NOUN", "PROPN", "PRON"}
+_IN_OBJECT = _ENDS_OF_OBJECT | {"ADJ", "ADV", "PART", "ADP", "PUNCT", "CCONJ"}
 _REMEMBERED = 1 << 15
 
 
@@ -69,7 +70,7 @@ class Multiwords:
         particle = math.log(parse.tags[match.tokens[-1]].particle + 0.01) / 2
         measures = (*whole, *first, *last, commonness, particle)
         if match.is_split:
-            return Evidence(_split_marks(parse, match), "v", measures)
+            return Evidence(_split_marks(parse, match), "split", measures)
         shapes = (parse.shapes[i] for i in (match.tokens[0], match.tokens[-1]))
         written = f"{match.letter} {'name' if is_name else 'word'} written {' '.join(shapes)}"
         parts = f"{match.letter} parts {first is not NO_FIT} {last is not NO_FIT}"
@@ -105,10 +106,11 @@ def _marks(parse: Parse, match: Match) -> tuple[str, ...]:
 
 
 def _split_marks(parse: Parse, match: Match) -> tuple[str, ...]:
-    verb, particle = match.tokens
-    between = [tag.pos for tag in parse.tags[verb + 1 : particle]]
+    particle = match.tokens[-1]
+    between = _between(parse, match)
     return (
         "split",
+        f"split plainly {is_plainly_split(parse, match)}",
         f"split over {min(len(between).bit_length(), 3)}",
         f"split over a verb {'VERB' in between}",
         f"split over a clause {not {'SCONJ', 'AUX', 'CCONJ'}.isdisjoint(between)}",
@@ -116,16 +118,28 @@ def _split_marks(parse: Parse, match: Match) -> tuple[str, ...]:
         f"split before {_kind(parse, particle + 1)}",
         f"split at {parse.words[particle]}",
         f"split lemma {match.lemma}",
-        f"v lemma {match.lemma}",
-        f"v spaced ending {parse.words[particle]} PRT",
     )
 
 
-def is_plainly_split(parse: Parse, match: Match) -> bool:
-    """For a model with no weights on this: a particle, and nothing before it but an object."""
+def _between(parse: Parse, match: Match) -> list[str]:
+    """The tags in the gap. A participle before a noun is as good as an adjective."""
     verb, particle = match.tokens
-    between = {tag.pos for tag in parse.tags[verb + 1 : particle]}
-    return parse.tags[particle].is_particle and between <= _OBJECT_TAGS | {"ADP", "PUNCT"}
+    return [
+        "ADJ" if _kind(parse, i) == "VERB" and _is_modifier(parse, i) else _kind(parse, i)
+        for i in range(verb + 1, particle)
+    ]
+
+
+def _is_modifier(parse: Parse, i: int) -> bool:
+    is_in_phrase = _kind(parse, i - 1) in ("DET", "ADJ") or parse.words[i - 1] == "-"
+    return is_in_phrase and _kind(parse, i + 1) in ("NOUN", "ADJ")
+
+
+def is_plainly_split(parse: Parse, match: Match) -> bool:
+    """The gap is an object, and the last word has none of its own."""
+    last, between = match.tokens[-1], _between(parse, match)
+    is_particle = parse.tags[last].is_particle or _kind(parse, last + 1) in ("PUNCT", "CCONJ")
+    return is_particle and between[-1] in _ENDS_OF_OBJECT and _IN_OBJECT.issuperset(between)
 
 
 def has_inner_plural(parse: Parse, match: Match) -> bool:

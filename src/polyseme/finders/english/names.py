@@ -12,9 +12,12 @@ from polyseme.finders.english.parse import Parse
 from polyseme.inventories import Sense
 from polyseme.inventories.vocabulary import Vocabulary
 
-Role = Literal["bare", "described", "in a longer name", "title", "introduced", "addressed"]
-"""How a name stands in its sentence. "The Finance Committee" is `described` by its last word.
-"My cat Ginger" is `introduced` by a noun for the living, and "Dr. Rose" is `addressed`."""
+Role = Literal[
+    "bare", "described", "in a description", "in a longer name", "title", "introduced", "addressed"
+]
+"""How a name stands in its sentence. "The Finance Committee" is `described` by its last word, and
+the other is `in a description`. "My cat Ginger" is `introduced` by a noun for the living, and
+"Dr. Rose" is `addressed`."""
 
 _TITLES = {
     "president", "king", "queen", "prince", "princess", "emperor", "pope", "saint", "st.",
@@ -26,6 +29,7 @@ _HONORIFICS = {
 _GREETINGS = {"hi", "hello", "hey", "dear", "thanks", "bye", "cheers", "regards"}
 _LIVING = ("noun.person", "noun.animal")
 _LONGEST_NAME = 12
+_LONGEST_ACRONYM = 7
 _REMEMBERED = 1 << 15
 
 
@@ -51,9 +55,11 @@ class Names:
 
     def fitting(self, form: str, senses: Senses) -> Senses:
         """Without the acronyms, unless the word is written as one."""
-        if form.removesuffix("s").isupper() and len(form.removesuffix("s")) > 1:
+        letters = form.removesuffix("s")
+        if len(letters) > _LONGEST_ACRONYM or (letters.isupper() and len(letters) > 1):
             return senses
-        return tuple([s for s in senses if not self.is_acronym(s) or form in self.spellings(s)])
+        kept = [s for s in senses if not self.is_acronym(s) or form in self.spellings(s)]
+        return senses if len(kept) == len(senses) else tuple(kept)
 
     def capitalised(self, senses: Senses) -> Senses:
         return tuple(filter(self.is_capitalised, senses))
@@ -68,8 +74,9 @@ class Names:
             return "addressed"
         if parse.shapes[i] == "title" and self._is_introduced(parse, i):
             return "in a longer name" if _is_in_longer_name(parse, i) else "introduced"
-        if _is_described(parse, i):
-            return "described"
+        if _follows_article(parse, i):
+            is_last = i + 1 == len(parse.tags) or parse.tags[i + 1].pos != "PROPN"
+            return "described" if is_last else "in a description"
         return "in a longer name" if _is_in_longer_name(parse, i) else "bare"
 
     def allowed(self, senses: Senses, role: Role, is_plural: bool) -> Senses:
@@ -84,7 +91,7 @@ class Names:
         if role == "introduced":
             return tuple(sense for sense in senses if is_individual(sense.label))
         people = [sense for sense in senses if self.supersense(sense) == "noun.person"]
-        if people and role == "in a longer name":
+        if people and role in ("in a longer name", "in a description"):
             return ()
         # A bare name is one person, and not a kind of person: "Tom" is not "a Tom".
         return tuple(s for s in senses if s not in people or is_individual(s.label))
@@ -146,9 +153,7 @@ def _is_addressed(parse: Parse, i: int) -> bool:
     return is_greeted or parse.words[i - 1].rstrip(".") in _HONORIFICS
 
 
-def _is_described(parse: Parse, i: int) -> bool:
-    if i + 1 < len(parse.tags) and parse.tags[i + 1].pos == "PROPN":
-        return False
+def _follows_article(parse: Parse, i: int) -> bool:
     before = [tag.pos for tag in reversed(parse.tags[max(i - _LONGEST_NAME, 0) : i])]
     n_inside = len(list(takewhile(("PROPN", "ADJ").__contains__, before)))
     return before[n_inside : n_inside + 1] == ["DET"]

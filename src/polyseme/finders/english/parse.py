@@ -32,6 +32,7 @@ _FIXED = {
     }.items()
     for word in words.split()
 }
+_NUMBER = Tag("NUM", {"NUM": 1.0})
 NOT_A_WORD = Tag("X", {"X": 1.0})
 
 
@@ -46,7 +47,8 @@ class Parse:
 
 
 def fixed_tags(forms: Sequence[str]) -> list[Tag | None]:
-    return list(map(_FIXED.get, [*(form.lower() for form in forms[:1]), *forms[1:]]))
+    known = map(_FIXED.get, [*(form.lower() for form in forms[:1]), *forms[1:]])
+    return [_NUMBER if form.isdigit() else tag for form, tag in zip(forms, known, strict=True)]
 
 
 def is_headline(forms: Sequence[str]) -> bool:

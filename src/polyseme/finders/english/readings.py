@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from sys import intern
+from typing import NamedTuple
 
 from polyseme.finders.english.judge import NO_FIT, Evidence, Fit, Labels, Span
 from polyseme.finders.english.morphology import Morphology, Senses, count
@@ -17,60 +18,70 @@ _PLAUSIBLE = 0.003
 _ENDINGS = ("ing", "ed", "ly", "er", "est", "s")
 # SemCor gives every name one of these, so their prototypes are those of names.
 KINDS_OF_NAME = ("person", "location", "group")
+_ONLY = (0,)
 _REMEMBERED = 1 << 15
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Reading:
-    """`kind` is a letter or `name`, and then `own` or `stem`; or `none` if it has no senses.
-
-    `share` is its part in the counts of all the word's readings.
-    """
-
-    kind: str
-    pos: str
-    senses: Senses
-    labels: Labels
-    share: float
-
-
-NO_SENSE = Reading("none", "PROPN", (), (), 0.0)
 
 Situation = tuple[str, bool, Shape, Role | None]
 """The tagger's first choice, whether it finds an inflection, the shape, and any role as a name."""
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
-    reading: Reading
-    marks: tuple[str, ...]
-    family: str
+class Reading(NamedTuple):
+    """`kind` is a letter or `name`, and then `own` or `stem`; or `none` if it has no senses.
+
+    `share` is its part in the counts of all the word's readings. One that `is_expected` is
+    considered whatever chance the tagger gives it.
+    """
+
+    kind: str
+    pos: str
+    senses: Senses
+    share: float
     is_expected: bool
-    role: Role | None
+
+
+_NO_SENSE = Reading("none", "PROPN", (), 0.0, True)
+_KINDS = {
+    (own, origin): f"{own} {origin}" for own in (*"nvar", "name") for origin in ("own", "stem")
+}
+
+
+class Rivals(NamedTuple):
+    """All of a word's readings in one situation, with what has been worked out for each."""
+
+    situation: Situation
+    readings: tuple[Reading, ...]
+    weighed: dict[int, tuple[Labels, tuple[str, ...], str, float]]
 
 
 class Readings:
     def __init__(self, wordnet: Vocabulary, morphology: Morphology, names: Names) -> None:
         self._wordnet, self._morphology, self._names = wordnet, morphology, names
-        self._options = lru_cache(_REMEMBERED)(self._list_options)
+        self._rivals = lru_cache(_REMEMBERED)(self._list_rivals)
         self._kinds_of_name = [
             tuple(sense.label for sense in wordnet.senses(lemma, "NOUN")[:1]) or (0,)
             for lemma in KINDS_OF_NAME
         ]
 
-    def plausible(self, parse: Parse, i: int) -> list[Option]:
+    def plausible(self, parse: Parse, i: int) -> tuple[Rivals, Sequence[int]]:
         """Those that the tagger gives a chance, and those that treebanks do not tell apart."""
         tag, shape = parse.tags[i], parse.shapes[i]
-        may_be_name = tag.pos == "PROPN" or (shape != "lower" and "PROPN" in tag.chances)
-        role = self._names.role(parse, i) if may_be_name else None
-        options = self._options(
-            parse.tokens[i].form, parse.words[i], (tag.pos, tag.is_inflected, shape, role)
-        )
-        chances = tag.chances
-        found = [o for o in options if o.is_expected or chances.get(o.reading.pos, 0) > _PLAUSIBLE]
-        if not tag.inflection and any(option.reading.kind == "v own" for option in found):
-            return [option for option in found if option.reading.kind != "v stem"]
-        return found
+        chances, role = tag.chances, None
+        if tag.pos == "PROPN" or shape == "title" or (shape != "lower" and "PROPN" in chances):
+            role = self._names.role(parse, i)
+        situation = (tag.pos, tag.is_inflected, shape, role)
+        rivals = self._rivals(parse.tokens[i].form, parse.words[i], situation)
+        readings = rivals.readings
+        if len(readings) == 1:
+            return rivals, _ONLY
+        kept = [
+            n
+            for n, own in enumerate(readings)
+            if own.is_expected or chances.get(own.pos, 0) > _PLAUSIBLE
+        ]
+        if not tag.inflection and any(readings[n].kind == "v own" for n in kept):
+            kept = [n for n in kept if readings[n].kind != "v stem"]
+        return rivals, kept
 
     def _readings(
         self, form: str, word: str, situation: Situation
@@ -83,41 +94,45 @@ class Readings:
                 if letter == "n" and shape != "lower":
                     names = self._names.capitalised(senses)
                     names = self._names.allowed(names, role or "title", origin == "stem")
-                    yield f"name {origin}", "PROPN", names
+                    yield _KINDS["name", origin], "PROPN", names
                     senses = tuple(s for s in senses if not self._names.is_only_capitalised(s))
                 if role not in ("introduced", "addressed"):
-                    yield f"{letter} {origin}", POS_OF_LETTER[letter], senses
+                    yield _KINDS[letter, origin], POS_OF_LETTER[letter], senses
 
-    def _list_options(self, form: str, word: str, situation: Situation) -> tuple[Option, ...]:
+    def _list_rivals(self, form: str, word: str, situation: Situation) -> Rivals:
         found = [own for own in self._readings(form, word, situation) if own[2]]
         counts = [count(senses) + 0.5 for _, _, senses in found]
-        readings = [
-            Reading(kind, pos, senses, tuple([s.label for s in senses]), own / sum(counts))
-            for (kind, pos, senses), own in zip(found, counts, strict=True)
-        ]
         pos, _, shape, role = situation
-        ending = next(filter(word.endswith, _ENDINGS), "")
-        expected = _expected(pos, ending, shape)
-        has_own_tag = any(reading.pos == pos for reading in readings)
-        if role or pos not in CONTENT_TAGS or not has_own_tag:
-            readings.append(NO_SENSE)
-        case = "lower" if shape == "lower" else "cased"
-        return tuple(
-            Option(
-                reading,
-                self._marks(reading, word, ending, situation),
-                f"{reading.kind} {case}",
-                reading.pos in expected or not (reading.senses and has_own_tag),
-                role,
-            )
-            for reading in readings
+        expected, total = _expected(pos, word, shape), sum(counts)
+        has_own_tag = pos in [own_pos for _, own_pos, _ in found]
+        readings = [
+            Reading(kind, own_pos, senses, own / total, own_pos in expected or not has_own_tag)
+            for (kind, own_pos, senses), own in zip(found, counts, strict=True)
+        ]
+        is_acronym = shape == "upper" and any(
+            self._names.is_acronym(sense) for reading in readings for sense in reading.senses
         )
+        if pos not in CONTENT_TAGS or ((role or not has_own_tag) and not is_acronym):
+            readings.append(_NO_SENSE)
+        return Rivals(situation, tuple(readings), {})
 
-    def _marks(
-        self, reading: Reading, word: str, ending: str, situation: Situation
-    ) -> tuple[str, ...]:
+    def _weighed(
+        self, rivals: Rivals, n: int, word: str
+    ) -> tuple[Labels, tuple[str, ...], str, float]:
+        """A reading's labels, marks, family and share. Most never have a rival, or need these."""
+        if n not in rivals.weighed:
+            reading, shape = rivals.readings[n], rivals.situation[2]
+            rivals.weighed[n] = (
+                tuple([sense.label for sense in reading.senses]),
+                tuple(map(intern, self._marks(reading, word, rivals.situation))),
+                intern(f"{reading.kind} {'lower' if shape == 'lower' else 'cased'}"),
+                _log(reading.share),
+            )
+        return rivals.weighed[n]
+
+    def _marks(self, reading: Reading, word: str, situation: Situation) -> list[str]:
         pos, is_inflected, shape, role = situation
-        kind = reading.kind
+        kind, ending = reading.kind, next(filter(word.endswith, _ENDINGS), "")
         marks = [
             f"{kind} {shape}",
             f"{kind} {shape} {pos}",
@@ -129,45 +144,43 @@ class Readings:
             marks += [f"{kind} {role}", f"{kind} {role} {shape}"]
         if role and reading.senses and reading.pos in ("NOUN", "PROPN"):
             first = reading.senses[0]
-            is_one, is_acronym = (
-                self._wordnet.is_individual(first.label),
-                self._names.is_acronym(first),
-            )
+            is_one = self._wordnet.is_individual(first.label)
+            is_acronym = self._names.is_acronym(first)
             sort = f"{kind} {self._names.supersense(first)} {is_one}"
             marks += [sort, f"{sort} {role}", f"{kind} acronym {is_acronym} {shape}"]
-        return tuple(marks)
+        return marks
 
     def questions(
-        self, parse: Parse, i: int, options: Sequence[Option]
+        self, parse: Parse, i: int, rivals: Rivals, kept: Sequence[int]
     ) -> list[tuple[Span, Labels]]:
         """Whose fits `evidence` needs, in order."""
-        groups = [option.reading.labels for option in options if option.reading.labels]
+        groups = [labels for n in kept if (labels := self._weighed(rivals, n, parse.words[i])[0])]
         if parse.shapes[i] != "lower":
             groups = self._kinds_of_name + groups
         return [((i,), labels) for labels in groups]
 
     def evidence(
-        self, parse: Parse, i: int, options: Sequence[Option], fits: Iterator[Fit]
+        self, parse: Parse, i: int, rivals: Rivals, kept: Sequence[int], fits: Iterator[Fit]
     ) -> list[Evidence]:
         tag = parse.tags[i]
         as_names = [next(fits)[0] for _ in KINDS_OF_NAME] if parse.shapes[i] != "lower" else []
         as_name, inflected = _log(tag.chances.get("PROPN", 0)), _log(tag.inflection)
         found = []
-        for option in options:
-            reading = option.reading
-            fit, prior = next(fits) if reading.labels else NO_FIT
-            chance = _log(tag.chances.get(reading.pos, 0) if reading.senses else _is_function(tag))
-            measures = (chance, as_name, inflected, fit, prior, _log(reading.share), *as_names)
-            found.append(Evidence(option.marks, option.family, measures))
+        for n in kept:
+            labels, marks, family, share = self._weighed(rivals, n, parse.words[i])
+            fit, prior = next(fits) if labels else NO_FIT
+            chance = tag.chances.get(rivals.readings[n].pos, 0) if labels else _is_function(tag)
+            measures = (_log(chance), as_name, inflected, fit, prior, share, *as_names)
+            found.append(Evidence(marks, family, measures))
         return found
 
 
-def _expected(pos: str, ending: str, shape: Shape) -> set[str]:
+def _expected(pos: str, word: str, shape: Shape) -> set[str]:
     """The parts of speech that a dictionary may give a word that a treebank tags as `pos`."""
     expected = {pos}
     if pos in ("NOUN", "PROPN") and (shape != "lower" or pos == "PROPN"):
         expected |= {"NOUN", "PROPN", "ADJ"}
-    if ending in ("ed", "ing") and pos in ("VERB", "ADJ", "NOUN"):
+    if word.endswith(("ed", "ing")) and pos in ("VERB", "ADJ", "NOUN"):
         expected |= {"VERB", "ADJ"}
     return expected
 

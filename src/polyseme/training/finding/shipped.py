@@ -24,6 +24,12 @@ from polyseme.training.sources import SenseCorpus
 
 # So many sentences apart, one is also read in capitals, as headlines teach nothing of case either.
 _CASELESS_ONE_IN = 5
+# Settings chosen by cross-validation on STREUSLE's train part. It is small and modern, and SemCor
+# was also the source of the prototypes, so that its multiwords fit better than they will elsewhere.
+_STREUSLE_TIMES = 3
+_LENIENCE = {f"{letter} {kind}": 0.8 for letter in "nvar" for kind in ("spaced", "solid")}
+# Those corpora mark only idiomatic particles, but WordNet also lists "put together".
+_LENIENCE["split plainly True"] = 2.0
 
 
 class Student:
@@ -38,9 +44,9 @@ class Student:
         self._encoder = CachedEncoder(model.pipeline.encoder)
 
     def of_senses(self, name: str) -> tuple[list[Choice], list[Choice]]:
-        """On multiwords, and on single words. The documents that the models hold out stay out."""
+        """On multiwords, and on single words. The documents that models hold out stay out."""
         corpus = SenseCorpus(name, corpus_path(name), self._wordnet, main=True, seed=0)
-        sentences = [sentence for sentence, is_held_out in corpus.marked() if not is_held_out]
+        sentences = [sentence for sentence, is_out in corpus.marked() if not is_out]
         capitals = (_in_capitals(own) for own in islice(sentences, 0, None, _CASELESS_ONE_IN))
         on_matches: list[Choice] = []
         on_words: list[Choice] = []
@@ -66,13 +72,15 @@ def build_finder(
     marked = [list(read_streusle(streusle)), [s for path in parseme for s in read_parseme(path)]]
     on_matches, on_words = student.of_senses(corpus)
     with stage("Reading the multiwords"):
-        on_matches += student.of_multiwords(marked[0], "multiwords")
+        on_matches += list(student.of_multiwords(marked[0], "multiwords")) * _STREUSLE_TIMES
         on_matches += student.of_multiwords(marked[1], "verbs")
     with stage("Fitting"):
         weights = {
             READINGS: fit_weights(on_matches) | fit_weights(on_words),
             MULTIWORDS: fit_weights(list(map(marks_alone, on_matches))),
         }
+    for mark, bonus in _LENIENCE.items():
+        weights[READINGS][mark] = round(weights[READINGS].get(mark, 0) + bonus, 2)
     folder.mkdir(parents=True, exist_ok=True)
     with staged(folder / SHIPPED_WEIGHTS.name) as scratch:
         safetensors.numpy.save_file({k: packed_weights(w) for k, w in weights.items()}, scratch)

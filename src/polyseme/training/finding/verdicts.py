@@ -9,7 +9,7 @@ from polyseme.finders.english.finder import Hearing
 from polyseme.finders.english.matcher import Match
 from polyseme.finders.english.parse import CONTENT_TAGS
 from polyseme.finders.english.readings import KINDS_OF_NAME, Reading
-from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
 from polyseme.languages.tokens import tokens_within
 
 Marking = Literal["senses", "multiwords", "verbs"]
@@ -61,7 +61,7 @@ class Verdicts:
     def on_words(self) -> Iterator[Choice]:
         spans = {i: span for span in self._targets for i in span}
         for i, evidence in self._hearing.evidence.items():
-            readings = [option.reading for option in self._hearing.options[i]]
+            readings = self._hearing.readings(i)
             are_right = [self._is_right(reading, i, spans.get(i)) for reading in readings]
             if any(are_right) and self._is_whole and self._marking == "senses":
                 yield Choice([own.features() for own in evidence], are_right)
@@ -77,9 +77,14 @@ class Verdicts:
         # The corpus gives a name its kind and no more, whatever the dictionary has on its words.
         if target.lemma == "person":
             return not reading.senses
-        if self._hearing.options[i][0].role == "described":
-            return reading.pos == "NOUN"
+        if self._hearing.options[i][0].situation[-1] in ("described", "in a description"):
+            return bool(reading.senses)
+        has_name = any(
+            supersense_of_key(sense.key) in ("noun.group", "noun.location")
+            for own in self._hearing.readings(i)
+            for sense in own.senses
+            if own.pos == "PROPN"
+        )
         if len(span) > 1:
-            has_name = any(option.reading.kind == "name own" for option in self._hearing.options[i])
             return not reading.senses and not has_name and pos == "PROPN"
-        return not reading.senses or reading.pos == "PROPN"
+        return reading.pos == "PROPN" and bool(reading.senses) == has_name

@@ -17,7 +17,7 @@ from polyseme.languages.tokens import tokenize
 from polyseme.training.finding.verdicts import Choice, Marking, Verdicts
 from polyseme.training.sources import TRAINING_BATCH_TOKENS
 
-_SMALLEST_WEIGHT = 0.02
+_SMALLEST_WEIGHT = 0.05
 _PENALTY = 1.0
 _ITERATIONS = 300
 
@@ -38,7 +38,7 @@ def marks_alone(choice: Choice) -> Choice:
     return replace(choice, rivals=rivals)
 
 
-def fit_weights(choices: Sequence[Choice], penalty: float = _PENALTY) -> dict[str, float]:
+def fit_weights(choices: Sequence[Choice]) -> dict[str, float]:
     """Maximise the chance that a right rival is chosen."""
     rivals = [own for choice in choices for own in choice.rivals]
     columns: dict[str, int] = {}
@@ -53,17 +53,17 @@ def fit_weights(choices: Sequence[Choice], penalty: float = _PENALTY) -> dict[st
     sizes = np.array([len(choice.rivals) for choice in choices])
     starts = np.cumsum(sizes) - sizes
     # Common features would otherwise need steps a thousand times smaller than rare ones.
-    steps = 1 / np.sqrt(rows.power(2).sum(axis=0) / 20 + penalty)
+    steps = 1 / np.sqrt(rows.power(2).sum(axis=0) / 20 + _PENALTY)
 
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = point * steps
         odds = np.exp(np.clip(rows @ weights, -200, 200))
         total, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * is_right, starts)
         excess = odds / total.repeat(sizes) - odds * is_right / right.repeat(sizes)
-        value = np.log(total / right).sum() + penalty * np.square(weights).sum() / 2
-        return value, (excess @ rows + penalty * weights) * steps
+        value = np.log(total / right).sum() + _PENALTY * np.square(weights).sum() / 2
+        return value, (excess @ rows + _PENALTY * weights) * steps
 
     options = {"maxiter": _ITERATIONS}
     best = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options=options).x
     weights = zip(columns, (best * steps).tolist(), strict=True)
-    return {name: round(own, 3) for name, own in weights if abs(own) >= _SMALLEST_WEIGHT}
+    return {name: round(own, 2) for name, own in weights if abs(own) >= _SMALLEST_WEIGHT}
