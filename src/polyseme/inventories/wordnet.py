@@ -21,6 +21,7 @@ from polyseme.base.packing import (
     under,
     unpack_lines,
 )
+from polyseme.base.records import quick
 from polyseme.inventories import Description, Inventory, Sense
 from polyseme.inventories.sense_keys import (
     LETTER_OF_POS,
@@ -35,6 +36,7 @@ from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
 
 SHIPPED_WORDNET = SHIPPED / "space" / "wordnet.safetensors"
 _REMEMBERED = 1 << 15
+_new_sense, _description = quick(Sense), quick(Description)
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def _starting_with(lines: list[str], prefix: str) -> Iterator[list[str]]:
 def _sense(fields: list[str]) -> Sense:
     key, label, _, count = fields
     lemma, _, place = key.rpartition("%")
-    return Sense(key, lemma, POS_OF_LETTER[LETTER_OF_TYPE[place[0]]], int(label), int(count))
+    return _new_sense(key, lemma, POS_OF_LETTER[LETTER_OF_TYPE[place[0]]], int(label), int(count))
 
 
 def _spelled(lemma: str) -> str:
@@ -110,7 +112,7 @@ class WordNet(Inventory):
         self.n_labels = len(tables.synsets)
         self.entries = lru_cache(_REMEMBERED)(self._entries)
         self.begins_a_lemma = lru_cache(_REMEMBERED)(self._begins_a_lemma)
-        self._described = lru_cache(_REMEMBERED)(self._describe)
+        self._described: dict[str, Description] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the tables travel to a worker."""
@@ -179,7 +181,12 @@ class WordNet(Inventory):
         return next(sense for sense in fellows if sense.label == label)
 
     def describe(self, sense: Sense) -> Description:
-        return self._described(sense)
+        """Remembered by key, as hashing a whole sense would take most of the time."""
+        if (found := self._described.get(sense.key)) is None:
+            if len(self._described) > 2 * _REMEMBERED:
+                self._described.clear()
+            found = self._described[sense.key] = self._describe(sense)
+        return found
 
     def _describe(self, sense: Sense) -> Description:
         synset, _, *words = self.tables.synsets[sense.label].split()
@@ -191,15 +198,16 @@ class WordNet(Inventory):
             return f"{word}.{synset[-1]}.{labels.index(sense.label) + 1:02d}"
 
         ili, oewn, definition = self._gloss(sense).split("\t")
-        return Description(
+        first, own_name = words[0].lower(), name(sense.lemma)
+        return _description(
             synset,
-            name(words[0].lower()),
+            own_name if first == sense.lemma else name(first),
             supersense_of_key(sense.key),
             tuple(word for word in words if word.lower() != sense.lemma),
             definition or None,
             ili or None,
             oewn or None,
-            name(sense.lemma),
+            own_name,
         )
 
     def _gloss(self, sense: Sense) -> str:
