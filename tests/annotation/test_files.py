@@ -167,6 +167,15 @@ def test_an_export_comes_back_whole_and_only_once(labelled, empty, tmp_path, suf
     assert empty.every_word() == []
 
 
+def test_a_sheets_other_columns_are_carried_through_but_not_its_labels(empty, tmp_path):
+    row = {"Term": "bank", "Label": "firm", "Example": "The bank shut.", "time": 1990}
+    write_rows([row], tmp_path / "mine.csv")
+    import_sheet(empty, ANN, tmp_path / "mine.csv", ReadOptions())
+    (exported,) = table_rows(empty, "labelled")
+    assert (exported["sense"], exported["input time"]) == ("firm", "1990")
+    assert "Label" not in exported
+
+
 def test_a_name_is_no_formula_in_a_spreadsheet(labelled, tmp_path):
     cells = [
         c

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from polyseme.annotation.actions import Author, counted, record, tidy_name
-from polyseme.annotation.exports import SUGGESTED
+from polyseme.annotation.exports import COLUMNS, SUGGESTED
 from polyseme.annotation.labels import SETTLED, VERDICTS, Label, Labels, write_decisions
 from polyseme.annotation.lines import Lines, add_line, check_room, read_lines, storable, words
 from polyseme.annotation.origins import entry, first_senses
@@ -28,11 +28,6 @@ from polyseme.questions.sheets import sheet_uses
 from polyseme.questions.uses import Use
 
 _VERDICT_NAMED = {name: verdict for verdict, name in VERDICTS.items()}
-# What an export says of a line's label, and not of the line.
-_ABOUT_THE_LABEL = {
-    "sense", "form", "name", "definition", "status", "annotator", "time", "suggestion",
-    "confidence", "sample", "line", "source",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -55,6 +50,13 @@ class _Item:
     def cell(self, name: str) -> str:
         return self.use.metadata.get(name, "").strip()
 
+    def metadata(self) -> dict[str, str]:
+        """Of the line, and not of its label, which a second annotator must not see."""
+        row, cells = self.row, self.use.metadata
+        roles = {row.header[row.roles[role]] for role in row.roles.keys() & {"sense", "definition"}}
+        others = roles | {"annotator", "source", *(COLUMNS["lines"] * ("suggestion" in cells))}
+        return {name: cell for name, cell in cells.items() if name not in others}
+
 
 class _NothingNewError(Exception):
     pass
@@ -73,7 +75,7 @@ def import_sheet(
     """A row that is already a line of the project only gives it its label."""
     name, source = name or str(path), Source(path, options)
     if not source.has_headwords:
-        raise InputError(f"{name}: a sheet with columns called word and text is needed.")
+        raise InputError(f"{name}: a sheet with columns called word and text, and rows, is needed.")
     read = [_Item(*pair, _label(*pair)) for pair in sheet_uses(list(source.rows()), project.wsd)]
     items = [item for item in read if item.use.start < item.use.end]
     if not items:
@@ -169,7 +171,7 @@ def _add_lines(
 ) -> int:
     for number, item in enumerate(items):
         if item.point is not None:
-            kept = {k: value for k, value in item.use.metadata.items() if k not in _ABOUT_THE_LABEL}
+            kept = item.metadata()
             use = replace(item.use, source=item.cell("source") or item.use.source, metadata=kept)
             item.line = add_line(db, word, file, number, *line_of(use, path, name), item.point)
     check_room(db, word, items[0].use.word)

@@ -89,12 +89,14 @@ def read_lines(db: Database, word: int, earlier: Lines | None = None) -> Lines:
     """Lines never change, so only those that `earlier` lacks are read."""
     files = frozenset(id_ for (id_,) in db.execute(f"SELECT files.id FROM files {LIVE}"))
     known = earlier if earlier and earlier.files == files else _NO_LINES
+    # The plus keeps SQLite from going by the file, and so through all of the word's lines.
     rows = db.execute(
-        'SELECT id, file, source, text, start, "end", tagged, language, vector '
-        "FROM lines JOIN points ON line = id WHERE word = ? AND id > ? ORDER BY id",
+        'SELECT id, source, text, start, "end", tagged, language, vector '
+        "FROM lines JOIN points ON line = id "
+        f"WHERE word = ? AND id > ? AND +{_IN_LIVE_FILE} ORDER BY id",
         (word, int(known.ids[-1]) if known else 0),
     )
-    if not (new := [row for row in rows if row[1] in files]):
+    if not (new := rows.fetchall()):
         return known
     ids = [*known.ids.tolist(), *(row[0] for row in new)]
     vectors = np.frombuffer(b"".join(row[-1] for row in new), _POINT).reshape(len(new), -1)
@@ -102,7 +104,7 @@ def read_lines(db: Database, word: int, earlier: Lines | None = None) -> Lines:
     return Lines(
         files,
         np.array(ids, np.intp),
-        known.lines + [Line(*row[2:-1]) for row in new],
+        known.lines + [Line(*row[1:-1]) for row in new],
         np.concatenate([known.points, points]) if known else points,
         {id_: row for row, id_ in enumerate(ids)},
     )
