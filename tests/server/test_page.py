@@ -100,6 +100,9 @@ def test_text_keeps_its_order_and_its_punctuation(page, server):
     tag(page, server, "שלום the plant's roots reached the institution, and grew.")
     plant, roots, institution = (page.find(".word", w) for w in ("plant", "roots", "institution"))
     assert box(page, plant)["left"] < box(page, roots)["left"] < box(page, institution)["left"]
+    first_letter = "const r = new Range(); r.selectNode(result.firstChild.firstChild); return r"
+    top = page.run(f"{first_letter}.getBoundingClientRect().top")
+    assert abs(top - box(page, plant)["top"]) < 4
     assert {"plant's", "institution,"} <= set(page.texts(".unit"))
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import polyseme
 from polyseme.annotation.actions import Author
+from polyseme.annotation.store import StoreError
 
 MARKUP = "<img src=x onerror=alert(1)>"
 in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
@@ -195,6 +196,21 @@ def test_a_conflict_and_a_lost_connection_are_said_and_never_look_saved(page, un
         page.press("n")
         page.find(".chip.confirmed", "none of these")
         page.gone("#alerts > *")
+
+
+def test_a_full_disk_is_said_and_nothing_is_ticked(page, workbench):
+    workbench.fill()
+    project = workbench.project
+    with project.store.reading() as db:
+        db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(StoreError):
+        while True:
+            project.label(Author("Ann"), 1, range(1, 61), None)
+    page.open(f"{workbench.address}/#word=1&view=lines")
+    page.find(".line.current .chip.suggested")
+    page.press("CONTROL+a", "n")
+    page.find("#alerts", "the disk is full")
+    assert not page.texts(".chip.confirmed, .chip.saving")
 
 
 def test_every_view_fits_a_phone_and_is_reached_by_keyboard(page, workbench):

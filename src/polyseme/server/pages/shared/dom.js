@@ -29,7 +29,8 @@ export function bar(share) {
 export const number = (n) => n.toLocaleString("en");
 export const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 /** A choice between senses is never certain. */
-export const chance = (share) => `${Math.min(Math.round(100 * share), 99)}%`;
+export const chance = (share) =>
+  share < 0.005 ? "<1%" : `${Math.min(Math.round(100 * share), 99)}%`;
 
 const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
 

@@ -5,7 +5,9 @@ import { memory, remember } from "./memory.js";
 import { closePanel, panel, showChoice, showPanel } from "./panel.js";
 import { sensesOf, showLabels, showText, wordsOf } from "./text.js";
 
-const [form, input, status, outcome, result] = ["form", "text", "status", "outcome", "result"].map(byId);
+const [form, input, status, outcome, result] = ["form", "text", "status", "outcome", "result"].map(
+  byId,
+);
 const NAMED_WORDS = 12;
 let model = { words: [], max_bytes: Infinity };
 let words = [];
@@ -25,7 +27,8 @@ function ownWords() {
 
 /** One word at a time can be reached with Tab, so the text is a single stop. */
 function makeCurrent(word) {
-  for (const node of current?.nodes ?? []) Object.assign(node, { ariaPressed: "false", tabIndex: -1 });
+  for (const node of current?.nodes ?? [])
+    Object.assign(node, { ariaPressed: "false", tabIndex: -1 });
   current = word;
   word.nodes[0].tabIndex = 0;
 }
@@ -62,8 +65,10 @@ function refusal(text) {
   const share = model.max_bytes / new Blob([JSON.stringify({ text })]).size;
   if (share >= 1) return null;
   const length = Array.from(text).length;
-  return `This text has ${number(length)} characters, and about ${number(Math.floor(share * length))} ` +
-    "fit at once. Tag it in parts, or as a file with “polyseme tag”.";
+  return (
+    `This text has ${number(length)} characters, and about ${number(Math.floor(share * length))} ` +
+    "fit at once. Tag it in parts, or as a file with “polyseme tag”."
+  );
 }
 
 async function tag(text) {
@@ -86,7 +91,11 @@ async function tag(text) {
   outcome.hidden = !words.length;
   countChecked();
   if (!words.length) {
-    return say(model.words.length ? `None of its words is here: ${ownWords()}` : "There is no noun, verb, adjective or adverb here.");
+    return say(
+      model.words.length
+        ? `None of its words is here: ${ownWords()}`
+        : "There is no noun, verb, adjective or adverb here.",
+    );
   }
   makeCurrent(words[0]);
   say("Now choose a word.");
@@ -135,7 +144,10 @@ byId("downloads").onclick = async ({ target }) => {
   const choices = checked().map(({ key, target: { start } }) => [start, memory.choices[key]]);
   const body = { text: memory.tagged, choices: Object.fromEntries(choices), kind: target.value };
   try {
-    const response = await post("page/sheet", { ...body, only_checked: byId("only-checked").checked });
+    const response = await post("page/sheet", {
+      ...body,
+      only_checked: byId("only-checked").checked,
+    });
     download(await response.blob(), `senses.${target.value}`);
   } catch (error) {
     say(error.message, "error");
@@ -144,7 +156,9 @@ byId("downloads").onclick = async ({ target }) => {
 
 try {
   model = await (await request("page/model")).json();
-  byId("about").textContent = model.words.length ? ownWords() : `Which sense does each word have? Model: ${model.name}.`;
+  byId("about").textContent = model.words.length
+    ? ownWords()
+    : `Which sense does each word have? Model: ${model.name}.`;
   input.value ||= memory.typed ?? model.sample;
   input.dir = direction(input.value);
   if (memory.tagged) tag(memory.tagged);

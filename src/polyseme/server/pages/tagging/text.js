@@ -46,7 +46,9 @@ function wordNode(word, text, choose) {
   const { sense, confidence } = word.target;
   const kind = !sense ? "unknown" : confidence < 0.5 ? "unsure" : "";
   const properties = { role: "button", tabIndex: -1, ariaPressed: "false" };
-  word.nodes.push(element(`span.word.${kind}`, { ...properties, onclick: () => choose(word) }, text));
+  word.nodes.push(
+    element(`span.word.${kind}`, { ...properties, onclick: () => choose(word) }, text),
+  );
   return word.nodes.at(-1);
 }
 
@@ -78,7 +80,10 @@ export function showText(container, text, words, choose) {
     const unit = element("span.unit", run);
     return element(`span.${direction(unit.textContent)}`, unit);
   };
-  fill(container, paragraphs.map((runs) => element("p", runs.map(boxed))));
+  fill(
+    container,
+    paragraphs.map((runs) => element("p", runs.map(boxed))),
+  );
   for (const paragraph of container.children) paragraph.dir = direction(paragraph.textContent);
   words.forEach(showLabels);
 }

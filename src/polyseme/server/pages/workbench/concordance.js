@@ -1,5 +1,5 @@
 // The list of lines. Only the rows in sight exist, so it scrolls alike with 50 lines or 50,000.
-import { byId, element, fill } from "../shared/dom.js";
+import { byId, element } from "../shared/dom.js";
 import { chip, chipOf, kwic } from "./labels.js";
 import { alwaysPaint, currentId, isListing, paint, painter, senses, state } from "./state.js";
 import { bringIntoSight } from "./syncing.js";
@@ -19,14 +19,30 @@ function rowNode(id, position, height) {
   const row = state.rows.get(id);
   const isSelected = state.selection.has(id);
   const looks = JSON.stringify([
-    position, height, position === state.cursor, isSelected, state.saving.get(id), state.saving.has(id),
-    row && [row.label, row.suggestion, row.chances[row.suggestion]], senses().map(({ name }) => name),
+    position,
+    height,
+    position === state.cursor,
+    isSelected,
+    state.saving.get(id),
+    state.saving.has(id),
+    row && [row.label, row.suggestion, row.chances[row.suggestion]],
+    senses().map(({ name }) => name),
   ]);
   if (drawn.get(id)?.looks === looks) return drawn.get(id);
-  const properties = { id: `line-${id}`, role: "option", ariaSelected: `${isSelected}`, ariaPosInSet: position + 1, ariaSetSize: state.ids.length };
-  const node = element(position === state.cursor ? "div.line.current" : "div.line", properties,
-    element("span.tick"), row && kwic(row),
-    state.saving.has(id) ? chip("saving", state.saving.get(id)) : row && chipOf(row));
+  const properties = {
+    id: `line-${id}`,
+    role: "option",
+    ariaSelected: `${isSelected}`,
+    ariaPosInSet: position + 1,
+    ariaSetSize: state.ids.length,
+  };
+  const node = element(
+    position === state.cursor ? "div.line.current" : "div.line",
+    properties,
+    element("span.tick"),
+    row && kwic(row),
+    state.saving.has(id) ? chip("saving", state.saving.get(id)) : row && chipOf(row),
+  );
   node.style.top = `${position * height}px`;
   return Object.assign(node, { looks, position });
 }

@@ -16,39 +16,88 @@ export function toggleWide() {
   paint();
 }
 
-painter(() => state.isWide && currentId(), async () => {
-  const line = currentId();
-  if (!state.isWide || !line) return;
-  const reply = await ask(wordRoute("context"), { line }).catch(failed);
-  if (line === currentId()) wider = reply;
-  paint();
-});
+painter(
+  () => state.isWide && currentId(),
+  async () => {
+    const line = currentId();
+    if (!state.isWide || !line) return;
+    const reply = await ask(wordRoute("context"), { line }).catch(failed);
+    if (line === currentId()) wider = reply;
+    paint();
+  },
+);
 
-painter(() => [currentRow()?.id, currentRow()?.opinions, senses().map(({ name }) => name), state.isWide, wider?.id], () => {
-  const row = currentRow();
-  pane.classList.toggle("wide", state.isWide);
-  if (!row) return fill(pane);
-  const more = state.isWide && wider?.id === row.id ? wider : null;
-  const { left, form, right } = more ?? row;
-  const facts = Object.entries(more?.metadata ?? {}).filter(([, value]) => value && value !== ".").map(([name, value]) => `${name}: ${value}`);
-  fill(pane,
-    element("div.row-of.facts", element("bdi.note.clipped", row.source), element("span.spacer"),
-      button("quiet", toggleWide, element("kbd", "C"), state.isWide ? " Less context" : " More context")),
-    row.opinions && element("div.row-of.opinions",
-      row.opinions.flatMap(([annotator, label]) => [element("bdi", `${annotator}:`), chip("confirmed", label)])),
-    element("p.passage", { dir: direction(left + form + right) },
-      more?.before && element("span.note", `${more.before} `), left, element("mark", form), right,
-      more?.after && element("span.note", ` ${more.after}`)),
-    facts.length > 0 && element("p.note.facts", facts.join(" · ")));
-  const mark = pane.querySelector("mark").getBoundingClientRect();
-  pane.scrollTop += mark.top - pane.getBoundingClientRect().top - 0.6 * pane.clientHeight;
-});
+painter(
+  () => [
+    currentRow()?.id,
+    currentRow()?.opinions,
+    senses().map(({ name }) => name),
+    state.isWide,
+    wider?.id,
+  ],
+  () => {
+    const row = currentRow();
+    pane.classList.toggle("wide", state.isWide);
+    if (!row) return fill(pane);
+    const more = state.isWide && wider?.id === row.id ? wider : null;
+    const { left, form, right } = more ?? row;
+    const facts = Object.entries(more?.metadata ?? {})
+      .filter(([, value]) => value && value !== ".")
+      .map(([name, value]) => `${name}: ${value}`);
+    fill(
+      pane,
+      element(
+        "div.row-of.facts",
+        element("bdi.note.clipped", row.source),
+        element("span.spacer"),
+        button(
+          "quiet",
+          toggleWide,
+          element("kbd", "C"),
+          state.isWide ? " Less context" : " More context",
+        ),
+      ),
+      row.opinions &&
+        element(
+          "div.row-of.opinions",
+          row.opinions.flatMap(([annotator, label]) => [
+            element("bdi", `${annotator}:`),
+            chip("confirmed", label),
+          ]),
+        ),
+      element(
+        "p.passage",
+        { dir: direction(left + form + right) },
+        more?.before && element("span.note", `${more.before} `),
+        left,
+        element("mark", form),
+        right,
+        more?.after && element("span.note", ` ${more.after}`),
+      ),
+      facts.length > 0 && element("p.note.facts", facts.join(" · ")),
+    );
+    const mark = pane.querySelector("mark").getBoundingClientRect();
+    pane.scrollTop += mark.top - pane.getBoundingClientRect().top - 0.6 * pane.clientHeight;
+  },
+);
 
-painter(() => state.selection.size, () => {
-  byId("selection").hidden = !state.selection.size;
-  const then = (act) => () => (focusList(), act());
-  fill(byId("selection"), element("b", `${counted(state.selection.size, "line")} selected`),
-    element("span.note", "A sense's key labels them all."), element("span.spacer"),
-    button("", then(accept), "Accept suggestions"), button("", addSense, "New sense"),
-    button("", then(() => select([])), "Deselect"));
-});
+painter(
+  () => state.selection.size,
+  () => {
+    byId("selection").hidden = !state.selection.size;
+    const then = (act) => () => (focusList(), act());
+    fill(
+      byId("selection"),
+      element("b", `${counted(state.selection.size, "line")} selected`),
+      element("span.note", "A sense's key labels them all."),
+      element("span.spacer"),
+      button("", then(accept), "Accept suggestions"),
+      button("", addSense, "New sense"),
+      button(
+        "",
+        then(() => select([])),
+        "Deselect",
+      ),
+    );
+  },
+);

@@ -4,11 +4,14 @@ import { focusList } from "./concordance.js";
 
 export const field = (label, control, hint) =>
   element("label.field", element("span", label), control, hint && element("small", hint));
-export const input = (name, properties = {}) => element("input", { name, autocomplete: "off", ...properties });
+export const input = (name, properties = {}) =>
+  element("input", { name, autocomplete: "off", ...properties });
 
 /** `options` are pairs of a value and its text. */
 export function choice(name, options, chosen = options[0][0]) {
-  const nodes = options.map(([value, text]) => element("option", { value, selected: value === chosen }, text));
+  const nodes = options.map(([value, text]) =>
+    element("option", { value, selected: value === chosen }, text),
+  );
   return element("select", { name }, nodes);
 }
 
@@ -17,7 +20,13 @@ export function form(title, content, verb, submit, ...otherButtons) {
   const message = element("p", { role: "alert" });
   const show = (kind, text) => Object.assign(message, { className: kind, textContent: text });
   const primary = verb && element("button.primary", verb);
-  const node = element("form", element("h2", title), content, message, element("div.buttons", otherButtons, primary));
+  const node = element(
+    "form",
+    element("h2", title),
+    content,
+    message,
+    element("div.buttons", otherButtons, primary),
+  );
   node.onsubmit = async (event) => {
     event.preventDefault();
     primary.disabled = true;

@@ -11,16 +11,27 @@ export async function downloadTable(table, kind) {
 }
 
 function saveModel() {
-  dialog("Save the model",
+  dialog(
+    "Save the model",
     [
-      element("p", "It learns from the labels that nobody disputes, apart from the sample, and tags this project's words."),
-      field("Folder", input("name", { value: `${state.project.name}-model`, required: true }), "It is made beside the project's file."),
+      element(
+        "p",
+        "It learns from the labels that nobody disputes, apart from the sample, and tags this project's words.",
+      ),
+      field(
+        "Folder",
+        input("name", { value: `${state.project.name}-model`, required: true }),
+        "It is made beside the project's file.",
+      ),
       element("label", input("overwrite", { type: "checkbox" }), " Replace a model that is there"),
     ],
-    "Save", async (values, working) => {
+    "Save",
+    async (values, working) => {
       working("Training…");
-      return (await ask("model", { name: values.get("name"), overwrite: values.has("overwrite") })).summary;
-    });
+      return (await ask("model", { name: values.get("name"), overwrite: values.has("overwrite") }))
+        .summary;
+    },
+  );
 }
 
 export function exportProject() {
@@ -30,14 +41,29 @@ export function exportProject() {
     ["figures", "The figures of every word"],
     ["decisions", "Every decision, with who made it and when"],
   ];
-  dialog("Export",
+  dialog(
+    "Export",
     [
-      field("What", choice("table", tables), "The commands train, count and compare read the first two as they are."),
-      field("As", choice("kind", [["csv", "CSV"], ["xlsx", "xlsx"], ["jsonl", "JSONL"]])),
+      field(
+        "What",
+        choice("table", tables),
+        "The commands train, count and compare read the first two as they are.",
+      ),
+      field(
+        "As",
+        choice("kind", [
+          ["csv", "CSV"],
+          ["xlsx", "xlsx"],
+          ["jsonl", "JSONL"],
+        ]),
+      ),
     ],
-    "Download", (values, working) => {
+    "Download",
+    (values, working) => {
       working("Writing…");
       return downloadTable(values.get("table"), values.get("kind"));
     },
-    button("", saveModel, "Save the model…"), element("span.spacer"));
+    button("", saveModel, "Save the model…"),
+    element("span.spacer"),
+  );
 }

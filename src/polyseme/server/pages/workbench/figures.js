@@ -10,8 +10,13 @@ const range = ({ low, high }) => `${(100 * low).toFixed(1)}–${percent(high)}`;
 
 /** A heading is a text, or a pair of classes and a text. */
 export function table(headings, rows) {
-  const cell = (heading) => (Array.isArray(heading) ? element(`th.${heading[0]}`, heading[1]) : element("th", heading));
-  return element("table", element("thead", element("tr", headings.map(cell))), element("tbody", rows));
+  const cell = (heading) =>
+    Array.isArray(heading) ? element(`th.${heading[0]}`, heading[1]) : element("th", heading);
+  return element(
+    "table",
+    element("thead", element("tr", headings.map(cell))),
+    element("tbody", rows),
+  );
 }
 
 function whisker({ value, low, high }) {
@@ -24,41 +29,102 @@ function whisker({ value, low, high }) {
 function shareTable(shares) {
   const isCorrected = shares.some(({ corrected }) => corrected);
   const row = ({ label, name, definition, confirmed, uncorrected, corrected }) =>
-    toned(element("tr",
-      element("td", element("b", element("bdi", name)), element("small.optional", { dir: "auto" }, definition)),
-      element("td.figure.optional", number(confirmed)),
-      element("td.figure.note", percent(uncorrected)),
-      corrected && [
-        element("td.figure", element("b", percent(corrected.value))),
-        element("td.figure", range(corrected)),
-        element("td.plot", whisker(corrected)),
-      ]), label);
-  const more = isCorrected ? [["figure", "Corrected"], ["figure", "95% interval"], ["plot", ""]] : [];
-  return table(["Sense", ["figure.optional", "Labelled"], ["figure", "Unchecked"], ...more], shares.map(row));
+    toned(
+      element(
+        "tr",
+        element(
+          "td",
+          element("b", element("bdi", name)),
+          element("small.optional", { dir: "auto" }, definition),
+        ),
+        element("td.figure.optional", number(confirmed)),
+        element("td.figure.note", percent(uncorrected)),
+        corrected && [
+          element("td.figure", element("b", percent(corrected.value))),
+          element("td.figure", range(corrected)),
+          element("td.plot", whisker(corrected)),
+        ],
+      ),
+      label,
+    );
+  const more = isCorrected
+    ? [
+        ["figure", "Corrected"],
+        ["figure", "95% interval"],
+        ["plot", ""],
+      ]
+    : [];
+  return table(
+    ["Sense", ["figure.optional", "Labelled"], ["figure", "Unchecked"], ...more],
+    shares.map(row),
+  );
 }
 
 function accuracyNodes({ accuracy, untaught, tagged, judged, sample }) {
   if (!accuracy) {
     return [
-      element("p", "There is none yet. Lines that you or the queue chose cannot tell it: that takes a random sample."),
-      element("p", button("primary", () => show({ view: "sample" }), sample ? "Check the sample" : "Go to the sample")),
+      element(
+        "p",
+        "There is none yet. Lines that you or the queue chose cannot tell it: that takes a random sample.",
+      ),
+      element(
+        "p",
+        button(
+          "primary",
+          () => show({ view: "sample" }),
+          sample ? "Check the sample" : "Go to the sample",
+        ),
+      ),
     ];
   }
   return [
-    element("p", element("b.headline", percent(accuracy.value)), ` 95% interval ${range(accuracy)}, on ${counted(judged, "line")} of the sample.`),
-    untaught && element("p.note", `Untaught, “polyseme tag” has ${percent(untaught.value)} (${range(untaught)}) on the ${number(tagged)} of them that it gives a sense of this word.`),
+    element(
+      "p",
+      element("b.headline", percent(accuracy.value)),
+      ` 95% interval ${range(accuracy)}, on ${counted(judged, "line")} of the sample.`,
+    ),
+    untaught &&
+      element(
+        "p.note",
+        `Untaught, “polyseme tag” has ${percent(untaught.value)} (${range(untaught)}) on the ${number(tagged)} of them that it gives a sense of this word.`,
+      ),
   ];
 }
 
 function agreementNodes({ pairs, disputed }) {
   const row = ({ first, second, lines, observed, kappa }) =>
-    element("tr", element("td", element("bdi", first), " and ", element("bdi", second)),
-      element("td.figure", number(lines)), element("td.figure", percent(observed)),
-      element("td.figure", kappa ? `${kappa.value.toFixed(2)} (${kappa.low.toFixed(2)} to ${kappa.high.toFixed(2)})` : "undefined"));
+    element(
+      "tr",
+      element("td", element("bdi", first), " and ", element("bdi", second)),
+      element("td.figure", number(lines)),
+      element("td.figure", percent(observed)),
+      element(
+        "td.figure",
+        kappa
+          ? `${kappa.value.toFixed(2)} (${kappa.low.toFixed(2)} to ${kappa.high.toFixed(2)})`
+          : "undefined",
+      ),
+    );
   if (!pairs.length) return [element("p.note", "No line has been labelled by two people.")];
   return [
-    table(["Annotators", ["figure", "Lines"], ["figure", "Same label"], ["figure", "Cohen's κ, 95% interval"]], pairs.map(row)),
-    disputed > 0 && element("p", button("", () => show({ view: "agreement", settling: true }), `Settle ${counted(disputed, "line")}`)),
+    table(
+      [
+        "Annotators",
+        ["figure", "Lines"],
+        ["figure", "Same label"],
+        ["figure", "Cohen's κ, 95% interval"],
+      ],
+      pairs.map(row),
+    ),
+    disputed > 0 &&
+      element(
+        "p",
+        button(
+          "",
+          () => show({ view: "agreement", settling: true }),
+          `Settle ${counted(disputed, "line")}`,
+        ),
+      ),
   ];
 }
 
@@ -67,14 +133,26 @@ export function figureNodes(figures) {
   const unmet = figures.shares.filter((share) => !isMet(share));
   const most = Math.max(0, ...unmet.map(({ corrected }) => corrected?.high ?? 0));
   return [
-    element("h2", "The model's accuracy on this corpus"), ...accuracyNodes(figures),
+    element("h2", "The model's accuracy on this corpus"),
+    ...accuracyNodes(figures),
     ...figures.cautions.map((caution) => element("p.error", caution)),
     element("h2", "Shares of the senses"),
-    element("p.note", "“Unchecked” counts the labels, and the model's suggestions for the other lines. “Corrected” allows for the mistakes that the sample shows."),
+    element(
+      "p.note",
+      "“Unchecked” counts the labels, and the model's suggestions for the other lines. “Corrected” allows for the mistakes that the sample shows.",
+    ),
     shareTable(figures.shares.filter(isMet)),
-    unmet.length > 0 && element("p.note", `Neither labelled nor suggested${most ? `, and each under ${percent(most)}` : ""}: ${unmet.map(({ name }) => name).join(", ")}.`),
+    unmet.length > 0 &&
+      element(
+        "p.note",
+        `Neither labelled nor suggested${most ? `, and each under ${percent(most)}` : ""}: ${unmet.map(({ name }) => name).join(", ")}.`,
+      ),
     figures.method && element("p.method", figures.method),
-    element("p", button("", () => downloadTable("figures", "csv").catch(failed), "Download as CSV")),
-    element("h2", "Agreement"), ...agreementNodes(figures),
+    element(
+      "p",
+      button("", () => downloadTable("figures", "csv").catch(failed), "Download as CSV"),
+    ),
+    element("h2", "Agreement"),
+    ...agreementNodes(figures),
   ];
 }

@@ -9,7 +9,15 @@ import { addSense } from "./sense-dialogs.js";
 import { currentWord, isListing, state } from "./state.js";
 import { show } from "./syncing.js";
 
-export const VIEWS = { queue: "Queue", lines: "Lines", map: "Map", sample: "Sample", agreement: "Agreement", figures: "Figures", history: "History" };
+export const VIEWS = {
+  queue: "Queue",
+  lines: "Lines",
+  map: "Map",
+  sample: "Sample",
+  agreement: "Agreement",
+  figures: "Figures",
+  history: "History",
+};
 
 const HELP = [
   [["Enter"], "Accept the suggestion"],
@@ -30,19 +38,41 @@ const HELP = [
 ];
 
 export const showKeys = () =>
-  dialog("Keys", [element("dl.key-list", HELP.flatMap(([keys, what]) =>
-    [element("dt", keys.map((key) => element("kbd", key))), element("dd", what)]))]);
+  dialog("Keys", [
+    element(
+      "dl.key-list",
+      HELP.flatMap(([keys, what]) => [
+        element(
+          "dt",
+          keys.map((key) => element("kbd", key)),
+        ),
+        element("dd", what),
+      ]),
+    ),
+  ]);
 
 /** With a Cyrillic layout, or a French one's digits, a key counts by its place. */
 function keyName({ key, code, shiftKey }) {
   const digit = code.match(/^Digit(\d)$/)?.[1];
   if (digit && !shiftKey && key !== "+") return digit;
-  return /^Key/.test(code) && /^\P{ASCII}$/u.test(key) ? code.slice(3).toLowerCase() : key.length === 1 ? key.toLowerCase() : key;
+  return /^Key/.test(code) && /^\P{ASCII}$/u.test(key)
+    ? code.slice(3).toLowerCase()
+    : key.length === 1
+      ? key.toLowerCase()
+      : key;
 }
 
 const neighbour = (items, item, step) => items.at((items.indexOf(item) + step) % items.length);
-const stepView = (step) => show({ view: neighbour(Object.keys(VIEWS), state.view, step) }).then(focusList);
-const stepWord = (step) => show({ word: neighbour(state.project.words.map(({ id }) => id), state.word, step) }).then(focusList);
+const stepView = (step) =>
+  show({ view: neighbour(Object.keys(VIEWS), state.view, step) }).then(focusList);
+const stepWord = (step) =>
+  show({
+    word: neighbour(
+      state.project.words.map(({ id }) => id),
+      state.word,
+      step,
+    ),
+  }).then(focusList);
 
 async function search() {
   if (state.view !== "lines") show({ view: "lines" });
@@ -50,18 +80,38 @@ async function search() {
 }
 
 const anywhere = ({ shiftKey }) => ({
-  z: () => setUndone(!shiftKey), "?": showKeys, "/": search,
-  ArrowLeft: () => stepView(-1), ArrowRight: () => stepView(1), ",": () => stepWord(-1), ".": () => stepWord(1),
+  z: () => setUndone(!shiftKey),
+  "?": showKeys,
+  "/": search,
+  ArrowLeft: () => stepView(-1),
+  ArrowRight: () => stepView(1),
+  ",": () => stepWord(-1),
+  ".": () => stepWord(1),
 });
 
 const steps = () => ({
-  ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: pageSize(), PageUp: -pageSize(), End: Infinity, Home: -Infinity,
+  ArrowDown: 1,
+  j: 1,
+  ArrowUp: -1,
+  k: -1,
+  PageDown: pageSize(),
+  PageUp: -pageSize(),
+  End: Infinity,
+  Home: -Infinity,
 });
 
 const onLines = {
-  Enter: accept, " ": toggleSelected, c: toggleWide, "+": addSense, "=": addSense,
-  n: () => giveLabel("none"), x: () => giveLabel("not-word"), u: () => giveLabel("unsure"),
-  Delete: () => giveLabel(null), Backspace: () => giveLabel(null), Escape: () => (select([]), focusList()),
+  Enter: accept,
+  " ": toggleSelected,
+  c: toggleWide,
+  "+": addSense,
+  "=": addSense,
+  n: () => giveLabel("none"),
+  x: () => giveLabel("not-word"),
+  u: () => giveLabel("unsure"),
+  Delete: () => giveLabel(null),
+  Backspace: () => giveLabel(null),
+  Escape: () => (select([]), focusList()),
 };
 
 function commandFor(event, key) {
@@ -74,12 +124,19 @@ function commandFor(event, key) {
   }
   if (anywhere(event)[key] || !isListing()) return anywhere(event)[key];
   if (target.matches("button, summary") && ["Enter", " "].includes(key)) return null;
-  if (key in steps()) return () => (focusList(), moveTo(state.cursor + steps()[key], event.shiftKey));
+  if (key in steps())
+    return () => (focusList(), moveTo(state.cursor + steps()[key], event.shiftKey));
   return onLines[key] ?? (senseWithKey(key) && (() => giveLabel(senseWithKey(key).id)));
 }
 
 document.onkeydown = (event) => {
-  if (event.defaultPrevented || event.altKey || !currentWord() || document.querySelector("dialog[open]")) return;
+  if (
+    event.defaultPrevented ||
+    event.altKey ||
+    !currentWord() ||
+    document.querySelector("dialog[open]")
+  )
+    return;
   const key = keyName(event);
   const command = commandFor(event, key);
   if (!command) return;

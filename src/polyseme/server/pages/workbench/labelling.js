@@ -12,7 +12,9 @@ async function save(route, body, labelOf) {
   const lines = isBulk ? [...state.selection] : [currentRow().id];
   const seen = isBulk ? state.selectedAt : currentRow().revision;
   const { annotator, view } = state;
-  const shown = lines.filter((id) => state.rows.has(id)).map((id) => [id, labelOf(state.rows.get(id))]);
+  const shown = lines
+    .filter((id) => state.rows.has(id))
+    .map((id) => [id, labelOf(state.rows.get(id))]);
   for (const [id, label] of shown) state.saving.set(id, label);
   state.selection = new Set();
   if (!isBulk && body.label !== null) moveTo(state.cursor + 1);
@@ -24,8 +26,13 @@ async function save(route, body, labelOf) {
     }
   } catch (error) {
     failed(error);
-    if (error instanceof Unreachable) warn("failure", `The label of ${counted(lines.length, "line")} was not confirmed. Give it again.`);
-    if (view === state.view && state.ids?.includes(lines[0])) moveTo(Math.min(state.cursor, state.ids.indexOf(lines[0])));
+    if (error instanceof Unreachable)
+      warn(
+        "failure",
+        `The label of ${counted(lines.length, "line")} was not confirmed. Give it again.`,
+      );
+    if (view === state.view && state.ids?.includes(lines[0]))
+      moveTo(Math.min(state.cursor, state.ids.indexOf(lines[0])));
   }
   for (const [id, label] of shown) if (state.saving.get(id) === label) state.saving.delete(id);
   paint();
@@ -38,7 +45,8 @@ export const giveLabel = (label) =>
 export function accept() {
   const row = currentRow();
   if (state.selection.size) {
-    if (["sample", "agreement"].includes(state.view)) return say("These lines have no suggestions. Pick a sense.");
+    if (["sample", "agreement"].includes(state.view))
+      return say("These lines have no suggestions. Pick a sense.");
     return save("accept", {}, (own) => own.label ?? own.suggestion);
   }
   if (!row) return;

@@ -5,13 +5,15 @@ import { senses } from "./state.js";
 export const VERDICTS = { none: "none of these", "not-word": "not this word", unsure: "unsure" };
 // The letters that no command has taken.
 const KEYS = [..."1234567890abdefghilmopqrstvwy"];
+// The first few, which most lines get, are the furthest apart.
+const HUES = [258, 35, 148, 312, 85, 205, 355, 120, 285, 60, 178];
 
 export const keyOf = (position) => KEYS[position];
 export const senseWithKey = (key) => senses()[KEYS.indexOf(key)];
-export const nameOf = (label) => VERDICTS[label] ?? senses().find(({ id }) => id === label)?.name ?? "no label";
+export const nameOf = (label) =>
+  VERDICTS[label] ?? senses().find(({ id }) => id === label)?.name ?? "no label";
 
-/** Steps of the golden angle keep the colours of neighbouring senses apart. */
-export const hueOf = (sense) => (112 + 137.5 * sense) % 360;
+export const hueOf = (sense) => HUES.at(senses().findIndex(({ id }) => id === sense) % HUES.length);
 
 export function toned(node, label) {
   node.classList.add("toned");
@@ -24,15 +26,30 @@ export function chip(kind, label, note) {
   const name = element("bdi.clipped", nameOf(label));
   const parts = { confirmed: ["✓", name], suggested: [name, note], saving: ["…", name] }[kind];
   const title = `${nameOf(label)}: ${kind}`;
-  const node = element(`span.chip.${kind}`, { title }, parts.map((part) => part.nodeType ? part : element("span", part)));
+  const node = element(
+    `span.chip.${kind}`,
+    { title },
+    parts.map((part) => (part.nodeType ? part : element("span", part))),
+  );
   return toned(node, label);
 }
 
 export function chipOf(row) {
   if (row.label !== null) return chip("confirmed", row.label);
-  return row.suggestion !== null && chip("suggested", row.suggestion, `${row.suggestion in row.chances ? chance(row.chances[row.suggestion]) : ""}?`);
+  return (
+    row.suggestion !== null &&
+    chip(
+      "suggested",
+      row.suggestion,
+      `${row.suggestion in row.chances ? chance(row.chances[row.suggestion]) : ""}?`,
+    )
+  );
 }
 
 export const kwic = ({ left, form, right }) =>
-  element("span.kwic", { dir: direction(left + form + right) },
-    element("span.left", element("span", left)), element("span.right", element("b", form), right));
+  element(
+    "span.kwic",
+    { dir: direction(left + form + right) },
+    element("span.left", element("span", left)),
+    element("span.right", element("b", form), right),
+  );

@@ -3,7 +3,7 @@ import { byId, fill } from "../shared/dom.js";
 import { focusList, select } from "./concordance.js";
 import { hueOf, kwic } from "./labels.js";
 import { ask, oneAtATime, wordRoute } from "./server.js";
-import { currentWord, painter, state } from "./state.js";
+import { currentWord, painter, senses, state } from "./state.js";
 import { show } from "./syncing.js";
 
 const frame = byId("map");
@@ -16,15 +16,17 @@ let map = null;
 let lasso = [];
 let ring = null;
 let pointedAt = null;
+// Kept, as asking the canvas for each of many dots is slow.
+let size = [0, 0];
 
-const at = (i) => [
-  PADDING + map.x[i] * (canvas.clientWidth - 2 * PADDING),
-  PADDING + map.y[i] * (canvas.clientHeight - 2 * PADDING),
-];
+const at = (i) =>
+  [map.x[i], map.y[i]].map((share, axis) => PADDING + share * (size[axis] - 2 * PADDING));
 
 function colour(label) {
   const [lightness, chroma] = isDark.matches ? [0.78, 0.12] : [0.55, 0.15];
-  return typeof label === "number" ? `oklch(${lightness} ${chroma} ${hueOf(label)})` : `oklch(${lightness} 0 0)`;
+  return typeof label === "number"
+    ? `oklch(${lightness} ${chroma} ${hueOf(label)})`
+    : `oklch(${lightness} 0 0)`;
 }
 
 function scaled(surface) {
@@ -37,14 +39,21 @@ function scaled(surface) {
 
 /** As in the list, a confirmed label is solid and a suggestion is hollow. */
 function drawDots() {
+  size = [canvas.clientWidth, canvas.clientHeight];
+  if (frame.hidden) return;
   const pen = scaled(dots);
   const radius = Math.min(Math.max(70 / Math.sqrt(map?.ids.length ?? 1), 1.2), 4);
+  const colours = new Map(
+    [...new Set([map?.labels, map?.suggestions].flat())].map((label) => [label, colour(label)]),
+  );
   const region = state.region && new Set(state.region);
   for (const isConfirmed of [false, true]) {
     map?.ids.forEach((id, i) => {
       if ((map.labels[i] !== null) !== isConfirmed) return;
       pen.globalAlpha = region && !region.has(id) ? 0.22 : 0.9;
-      pen[isConfirmed ? "fillStyle" : "strokeStyle"] = colour(map.labels[i] ?? map.suggestions[i]);
+      pen[isConfirmed ? "fillStyle" : "strokeStyle"] = colours.get(
+        map.labels[i] ?? map.suggestions[i],
+      );
       pen.beginPath();
       pen.arc(...at(i), radius + isConfirmed, 0, 2 * Math.PI);
       pen[isConfirmed ? "fill" : "stroke"]();
@@ -72,7 +81,7 @@ function drawOutline() {
 async function pickRegion(ids) {
   [lasso, ring] = [[], null];
   await show({ region: ids.length ? ids : null });
-  select(state.region ? state.ids ?? [] : []);
+  select(state.region ? (state.ids ?? []) : []);
   drawDots();
   focusList();
 }
@@ -85,14 +94,17 @@ function enclosed() {
 function nearest(x, y) {
   let [best, least] = [null, REACH];
   map?.ids.forEach((id, i) => {
-    const distance = Math.hypot(at(i)[0] - x, at(i)[1] - y);
+    const [left, top] = at(i);
+    const distance = Math.hypot(left - x, top - y);
     if (distance < least) [best, least] = [id, distance];
   });
   return best;
 }
 
 const showCaption = oneAtATime(async () => {
-  const [row] = pointedAt ? (await ask(wordRoute("rows"), { ids: [pointedAt], view: "lines" })).rows : [];
+  const [row] = pointedAt
+    ? (await ask(wordRoute("rows"), { ids: [pointedAt], view: "lines" })).rows
+    : [];
   caption.hidden = !(row && pointedAt);
   fill(caption, row && kwic(row));
 });
@@ -125,13 +137,23 @@ canvas.onpointerup = ({ offsetX, offsetY }) => {
 canvas.onpointerleave = canvas.onblur = () => pointAt(null);
 
 canvas.onkeydown = (event) => {
-  const moves = { ArrowLeft: [-1, 0, 0], ArrowRight: [1, 0, 0], ArrowUp: [0, -1, 0], ArrowDown: [0, 1, 0], "+": [0, 0, 1], "=": [0, 0, 1], "-": [0, 0, -1] };
+  const moves = {
+    ArrowLeft: [-1, 0, 0],
+    ArrowRight: [1, 0, 0],
+    ArrowUp: [0, -1, 0],
+    ArrowDown: [0, 1, 0],
+    "+": [0, 0, 1],
+    "=": [0, 0, 1],
+    "-": [0, 0, -1],
+  };
   const selects = [" ", "Enter"].includes(event.key);
   if (!map || event.ctrlKey || event.metaKey || !(moves[event.key] || selects)) return;
   event.preventDefault();
   ring ??= { x: canvas.clientWidth / 2, y: canvas.clientHeight / 2, radius: 3 * STEP };
   if (selects) return void pickRegion(enclosed());
-  const [right, down, wider] = moves[event.key].map((sign) => sign * STEP * (event.shiftKey && event.key !== "+" ? 5 : 1));
+  const [right, down, wider] = moves[event.key].map(
+    (sign) => sign * STEP * (event.shiftKey && event.key !== "+" ? 5 : 1),
+  );
   ring.x = Math.min(Math.max(ring.x + right, 0), canvas.clientWidth);
   ring.y = Math.min(Math.max(ring.y + down, 0), canvas.clientHeight);
   ring.radius = Math.max(ring.radius + wider, STEP);
@@ -152,10 +174,13 @@ const load = oneAtATime(async () => {
   drawDots();
 });
 
-painter(() => state.view === "map" && [currentWord(), state.revision, state.annotator], () => {
-  frame.hidden = state.view !== "map";
-  if (!frame.hidden && currentWord()) load();
-});
-painter(() => state.region?.length, drawDots);
+painter(
+  () => state.view === "map" && [currentWord(), state.revision, state.annotator],
+  () => {
+    frame.hidden = state.view !== "map";
+    if (!frame.hidden && currentWord()) load();
+  },
+);
+painter(() => [state.region?.length, senses().map(({ id }) => id)], drawDots);
 new ResizeObserver(drawDots).observe(canvas);
 isDark.onchange = drawDots;

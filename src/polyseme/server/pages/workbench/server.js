@@ -8,18 +8,21 @@ let lastChange = Promise.resolve();
 
 export const author = (seen = state.revision) => ({ annotator: state.annotator, tab, seen });
 export const wordRoute = (name) => `words/${state.word}/${name}`;
-export const address = (route, query = {}) => `project/${route}?${new URLSearchParams({ ...query, opened: state.opened })}`;
+export const address = (route, query = {}) =>
+  `project/${route}?${new URLSearchParams({ ...query, opened: state.opened })}`;
 export const ask = (route, body = {}) => postJson(address(route), { author: author(), ...body });
 
 /** Changes go one at a time, in the order that they were made. A reply means "on the disk". */
 export function change(route, body = {}, seen = state.revision) {
   const message = { author: author(seen), ...body };
-  const reply = lastChange.then(() => postJson(address(route), message)).then((done) => {
-    state.revision = Math.max(state.revision, done.revision);
-    withdraw("failure");
-    say(`${done.summary}.`);
-    return done;
-  });
+  const reply = lastChange
+    .then(() => postJson(address(route), message))
+    .then((done) => {
+      state.revision = Math.max(state.revision, done.revision);
+      withdraw("failure");
+      say(`${done.summary}.`);
+      return done;
+    });
   lastChange = reply.catch(() => {});
   return reply;
 }
@@ -44,8 +47,12 @@ export function warn(topic, message, action) {
 
 export function failed(error) {
   if (!(error instanceof Unreachable)) return warn("failure", error.message);
-  warn("connection", "The connection is lost, so nothing can be saved. What is ticked is safe. " +
-    "If polyseme has stopped, start it again: this page will carry on.", "");
+  warn(
+    "connection",
+    "The connection is lost, so nothing can be saved. What is ticked is safe. " +
+      "If polyseme has stopped, start it again: this page will carry on.",
+    "",
+  );
 }
 
 /** Runs `work`, and once more afterwards if it was called again meanwhile. */

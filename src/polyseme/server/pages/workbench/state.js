@@ -37,7 +37,8 @@ export const currentId = () => state.ids?.[state.cursor];
 export const currentRow = () => state.rows.get(currentId());
 export const currentWord = () => state.project?.words.find(({ id }) => id === state.word);
 export const senses = () => state.about?.senses ?? [];
-export const isListing = () => Boolean(currentWord()) && !["figures", "history"].includes(state.view);
+export const isListing = () =>
+  Boolean(currentWord()) && !["figures", "history"].includes(state.view);
 
 const painters = [];
 
@@ -58,5 +59,7 @@ export function paint() {
   for (const run of painters) run();
 }
 
-painter(() => [state.word, state.view], () =>
-  history.replaceState(null, "", state.word ? `#word=${state.word}&view=${state.view}` : "#"));
+painter(
+  () => [state.word, state.view],
+  () => history.replaceState(null, "", state.word ? `#word=${state.word}&view=${state.view}` : "#"),
+);

@@ -10,7 +10,10 @@ let sight = [0, 40];
 let isOrderStale = false;
 
 const listed = () => ({
-  view: { queue: "queue", sample: "sample", agreement: state.settling ? "disputed" : "second" }[state.view] ?? "lines",
+  view:
+    { queue: "queue", sample: "sample", agreement: state.settling ? "disputed" : "second" }[
+      state.view
+    ] ?? "lines",
   ...(["lines", "map"].includes(state.view) && { sort: state.sort, like: state.like }),
   ...(state.view === "lines" && { search: state.search, filter: state.filter }),
   ...(state.view === "map" && { among: state.region }),
@@ -20,7 +23,9 @@ const listingKey = () => JSON.stringify([state.word, state.annotator, listed()])
 /** The queue changes only below the cursor, so that a line never moves while it is being read. */
 function merged(fresh) {
   if (!state.ids || state.view !== "queue") return fresh;
-  const head = state.ids.slice(0, state.cursor + 1);
+  const isLabelled = (id) => (state.rows.get(id)?.label ?? null) !== null;
+  const last = Math.max(state.cursor, state.ids.findLastIndex(isLabelled));
+  const head = state.ids.slice(0, last + 1);
   const kept = new Set(head);
   return [...head, ...fresh.filter((id) => !kept.has(id))];
 }
@@ -40,7 +45,7 @@ const syncListing = oneAtATime(async () => {
   isOrderStale = false;
   const order = isReordered ? await ask(wordRoute("order"), listed()) : null;
   if (key !== listingKey()) return;
-  const ids = order ? merged(order.ids) : state.ids ?? [];
+  const ids = order ? merged(order.ids) : (state.ids ?? []);
   const near = ids.slice(Math.max(state.cursor - 2, 0), state.cursor + 8);
   const wanted = [...ids.slice(Math.max(sight[0] - MARGIN, 0), sight[1] + MARGIN), ...near];
   const reply = await ask(wordRoute("rows"), { ids: wanted, view: listed().view });
@@ -51,7 +56,8 @@ const syncListing = oneAtATime(async () => {
   state.revision = reply.revision;
   state.about = reply.about;
   state.rows = new Map(reply.rows.map((row) => [row.id, { ...row, revision: reply.revision }]));
-  if (order && state.view === "sample" && !state.cursor) state.cursor = Math.max(order.first_open, 0);
+  if (order && state.view === "sample" && !state.cursor)
+    state.cursor = Math.max(order.first_open, 0);
   paint();
 });
 
@@ -63,7 +69,8 @@ function resync(reorders) {
 const syncProject = oneAtATime(async () => {
   state.project = await ask("overview");
   if (!currentWord()) state.revision = state.project.revision;
-  if (!currentWord() && (state.word || state.project.words.length)) show({ word: state.project.words[0]?.id ?? null });
+  if (!currentWord() && (state.word || state.project.words.length))
+    show({ word: state.project.words[0]?.id ?? null });
   paint();
 });
 
@@ -75,7 +82,8 @@ export async function sync(reorders = false) {
 /** Changes what is listed, and starts at its top. */
 export function show(changes) {
   const isOtherWord = "word" in changes && changes.word !== state.word;
-  if (isOtherWord) Object.assign(state, { about: null, filter: "all", search: "", like: null, region: null });
+  if (isOtherWord)
+    Object.assign(state, { about: null, filter: "all", search: "", like: null, region: null });
   Object.assign(state, { ids: null, rows: new Map(), cursor: 0, selection: new Set() }, changes);
   if (state.sort === "similar" && !state.like) state.sort = "corpus";
   sight = [0, sight[1] - sight[0]];
@@ -97,9 +105,11 @@ export async function watch(last = {}) {
     withdraw("connection");
     state.nameKey ??= `polyseme ${pulse.opened} ${pulse.annotator}`;
     state.annotator ??= localStorage.getItem(state.nameKey) ?? pulse.annotator;
-    if ((state.opened ??= pulse.opened) !== pulse.opened) return location.replace(location.pathname);
+    if ((state.opened ??= pulse.opened) !== pulse.opened)
+      return location.replace(location.pathname);
     const isNews = pulse.revision !== state.revision || pulse.lines !== last.lines;
-    if (pulse.search !== last.search || pulse.lines !== last.lines) await syncProject().then(() => resync(true));
+    if (pulse.search !== last.search || pulse.lines !== last.lines)
+      await syncProject().then(() => resync(true));
     else if (isNews) await syncProject().then(() => resync(state.view === "queue"));
   } catch (error) {
     failed(error);
