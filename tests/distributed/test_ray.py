@@ -81,18 +81,21 @@ def test_parquet_holds_what_jsonl_does(cli, tiny):
     command = ("tag", write_documents(20), "-m", tiny.sheet_model)
     finish(start(*command, "-o", "out", "-f", "parquet", "--shard-tokens", 100))
     rows = [
-        row | {"columns": json.loads(row["columns"])}
+        row | {key: json.loads(row[key]) for key in ("columns", "metadata")}
         for row in parquet.read_table("out").to_pylist()
     ]
     assert rows == cli(*command, "-f", "jsonl").lines
 
 
-def test_a_fault_in_the_input_arrives_as_one_message(cli, tiny):
+def test_a_fault_in_the_input_arrives_as_one_message_and_loses_no_other_file(cli, tiny):
     Path("bad.jsonl").write_text('{"text": "a bank"}\n{"text"\n')
-    process = start("tag", "bad.jsonl", "-m", tiny.model, "-o", "out", "--workers", 1)
+    inputs = ("bad.jsonl", write_documents(5))
+    process = start("tag", *inputs, "-m", tiny.model, "-o", "out", "--workers", 1)
     errors = process.communicate(timeout=400)[1]
     assert (process.returncode, "Traceback" in errors) == (2, False)
     assert "bad.jsonl, line 2: not JSON" in errors
+    (shard,) = Path("out").glob("part-*")
+    assert len(shard.read_text().splitlines()) == 5
     assert not Path("out/_SUCCESS").exists()
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from saved_files import SAVED_AS, read, said, texts, xlsx
 
 from polyseme import InputError
+from polyseme.corpora.reading import paragraphs_in
 from polyseme.formats import decoding
 
 FORMATS = [
@@ -125,6 +126,12 @@ def test_quotes_in_tsv_join_rows_only_as_excel_means_them():
     excel = 'id\ttext\n1\t"I went\nand ""sat"""\n2\t"a\tb"\n'
     assert texts("a.tsv", excel) == ['I went\nand "sat"', "a\tb"]
     assert texts("a.tsv", 'text\n"Oh," she said\n') == ['"Oh," she said']
+
+
+@pytest.mark.parametrize("name", ["a.txt", "wiki_00", "a.html", "a.vert", "a.jsonl"])
+def test_a_language_model_is_given_the_text_and_not_the_markup(name, tmp_path):
+    (tmp_path / name).write_text(SAVED_AS[name](PARAGRAPHS), "utf-8")
+    assert letters(paragraphs_in([tmp_path / name]))[:5] == letters(PARAGRAPHS[:1])
 
 
 def test_one_item_on_each_line():

@@ -28,6 +28,7 @@ from polyseme.formats.recognition import (
     mention_table,
     recognise,
 )
+from polyseme.formats.running_text import text_lines
 from polyseme.formats.tables import Row
 from polyseme.languages.readings import detect_language
 from polyseme.languages.sentences import split_sentences
@@ -162,6 +163,18 @@ def row_sentences(
         Sentence("", (), (), 0, source)
     ]
     return [replace(sentence, origin=row, metadata=columns) for sentence in sentences]
+
+
+def paragraphs_in(paths: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
+    """A corpus for a language model: the lines of plain text, and the sentences of any other."""
+    options = ReadOptions(encoding)
+    for path in paths:
+        with open_bytes(path) as stream:
+            if recognise(stream, options) in (Format.TEXT, Format.DOCUMENTS):
+                yield from text_lines(stream, encoding)
+            else:
+                sentences = _sentences(stream, options, None, split_sentences)
+                yield from (sentence.text for sentence in sentences if sentence.tokens)
 
 
 def read_with_senses(path: Path) -> Iterator[Sentence]:

@@ -36,10 +36,15 @@ def read_documents(stream: io.BufferedReader, options: ReadOptions) -> Iterator[
             yield part, unescaped(text) + "\n\n"
 
 
-def read_paragraphs(paths: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
+def text_lines(stream: io.BufferedReader, encoding: str | None) -> Iterator[str]:
     """The lines that hold text. WikiExtractor's <doc> and </doc> lines do not."""
+    for line in whole_lines(stream, encoding):
+        if (text := line.strip()) and not ((tag := tag_on(text)) and tag.name == "doc"):
+            yield text
+
+
+def read_paragraphs(paths: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
+    """Of files that are known to be plain text."""
     for path in paths:
         with open_bytes(path) as stream:
-            for line in whole_lines(stream, encoding):
-                if (text := line.strip()) and not ((tag := tag_on(text)) and tag.name == "doc"):
-                    yield text
+            yield from text_lines(stream, encoding)

@@ -8,6 +8,7 @@ from typing import Any
 
 from polyseme.base.errors import InputError, missing_extra
 from polyseme.base.files import STDIN, open_bytes
+from polyseme.corpora.reading import paragraphs_in
 from polyseme.formats.running_text import read_paragraphs
 from polyseme.pretraining.elmo.presets import Training
 
@@ -33,11 +34,11 @@ class TrainingText:
                 pass
 
     def __iter__(self) -> Iterator[list[str]]:
-        paragraphs = read_paragraphs(self.paths, self.encoding)
         if self.prepared:
-            return map(str.split, paragraphs)
+            return map(str.split, read_paragraphs(self.paths, self.encoding))
         from polyseme.languages.paragraphs import lemmatized, sentence_forms, with_language
 
+        paragraphs = paragraphs_in(self.paths, self.encoding)
         if self.lemmatizer:
             return lemmatized(paragraphs, self.lemmatizer)
         language, paragraphs = with_language(paragraphs)

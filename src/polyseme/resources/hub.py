@@ -9,8 +9,6 @@ from polyseme.base.locations import is_offline
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_TO_ANSWER = 5
-
 
 def _offline_switch() -> str | None:
     from huggingface_hub.constants import HF_HUB_OFFLINE
@@ -48,8 +46,7 @@ def hub_file(
             )
         if cached is None:
             logger.info("Downloading %s of %s", name, repository)
-        settings = {"etag_timeout": _SECONDS_TO_ANSWER} if cached else {}
-        path = Path(hf_hub_download(repository, name, revision=revision, **settings))
+        path = Path(hf_hub_download(repository, name, revision=revision))
         if cached and cached != path:
             logger.warning(
                 "'%s' has changed on the hub, and is now at %s. For the one before, name %s@%s",

@@ -39,7 +39,7 @@ def _text(text: str) -> str:
 
 def _senses(tokens: Sequence[Token], predictions: Sequence[Prediction]) -> dict[int, list[str]]:
     """Every word of a multiword has its sense, so that a query finds it from any of them."""
-    cells = {}
+    cells: dict[int, list[str]] = {}
     for target, words in with_words(tokens, predictions):
         shares = [
             None if share is None else f"{share:.3f}" for share in (target.confidence, target.fit)
