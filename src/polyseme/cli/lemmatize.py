@@ -32,10 +32,10 @@ def lemmatize(
 ) -> None:
     """Write a corpus as lemmas, a sentence on each line."""
     from polyseme.base.files import STDIN, write_text
-    from polyseme.formats.running_text import read_paragraphs
+    from polyseme.corpora.reading import paragraphs_in
     from polyseme.languages.paragraphs import lemmatized
 
     with write_text(output) if output else nullcontext(sys.stdout) as stream:
-        paragraphs = read_paragraphs(files or [STDIN], encoding)
+        paragraphs = paragraphs_in(files or [STDIN], encoding)
         for lemmas in lemmatized(paragraphs, lemmatizer, words_only=words_only):
             stream.write(printable(" ".join(lemmas)) + "\n")
