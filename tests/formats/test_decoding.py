@@ -30,6 +30,7 @@ def decoded(tmp_path, raw, encoding=None):
         *((WESTERN, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
         *((RUSSIAN, e) for e in ("utf-8", "utf-16", "utf-16-be", "cp1251", "koi8-r")),
         ("Seděla na břehu řeky a četla knížku.", "cp1250"),
+        ("id,text\n1,Мир\n", "cp1251"),
         ("彼女は川の土手に座っていた。", "shift_jis"),
         ("我去银行取钱。他在河边。", "gbk"),
         *((text, "cp1252") for text in ("We ate à la carte.", "She was naïve.", "It costs £5.")),

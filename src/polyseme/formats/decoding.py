@@ -18,8 +18,8 @@ _BLOCK_BYTES = 1 << 16
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # What ASCII text never holds. All that comes before it reads the same in any encoding.
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
-# One accent in an English text is slight evidence, and Windows-1252 is by far the commonest.
-_ODDS: dict[str | None, int] = {"cp1252": 3}
+# An accent or two is slight evidence, and these encodings are far commoner than their rivals.
+_ODDS: dict[str | None, float] = {"cp1252": 3, "cp1251": 1.5}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
 _ADVICE = "Save the file as UTF-8, or name its encoding with --encoding."
 

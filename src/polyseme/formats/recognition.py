@@ -138,7 +138,7 @@ def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
     head = head_text(stream, options.encoding)
     if found := _signed_format(head, named):
         return found
-    if named is Format.VERTICAL and not has_token_lines(head) and "<" in head:
+    if named is Format.VERTICAL and not has_token_lines(head):
         return Format.DOCUMENTS
     if named is not Format.TEXT:
         return named

@@ -90,10 +90,6 @@ class Structures:
         if len(self._open) > DEEPEST:
             raise InputError(f"{self._file}, line {line}: over {DEEPEST} structures are open.")
 
-    @property
-    def source(self) -> str:
-        return self._source
-
     def part(self) -> Part:
         """A document's attributes have their own names; a clash is settled as in `p.id`."""
         metadata: dict[str, str] = {}

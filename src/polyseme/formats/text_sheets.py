@@ -54,7 +54,7 @@ def find_layout(
     lines: Sequence[str], options: ReadOptions, wanted: Wanted, likeliest: str = ","
 ) -> Layout | None:
     for position, line in enumerate(lines[:TITLE_ROWS]):
-        if line.lower().startswith("sep=") or line.count('"') % 2:
+        if _is_hint(line) or line.count('"') % 2:
             continue
         for delimiter in sorted(DELIMITERS, key=lambda d: (-line.count(d), d != likeliest)):
             header = _cells(line, delimiter)

@@ -99,11 +99,9 @@ def _new(tagged: Iterable[Tagged]) -> Iterator[str]:
         for number, (sentence, predictions) in enumerate(document, 1):
             if common is None:
                 common = {k: v for k, v in sentence.metadata.items() if k not in _OF_SENTENCES}
+                others = {k: v for k, v in common.items() if k not in ("id", "newdoc")}
                 name = common.get("newdoc") or common.get("id") or sentence.source
-                yield _tag(
-                    "doc",
-                    {"id": name} | {k: v for k, v in common.items() if k not in ("id", "newdoc")},
-                )
+                yield _tag("doc", {"id": name} | others)
             if sentence.tokens:
                 own = {
                     k: v
