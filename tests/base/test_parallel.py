@@ -1,4 +1,5 @@
-from threading import Event
+import time
+from threading import Barrier, Event
 
 import pytest
 
@@ -40,3 +41,26 @@ def test_work_ahead_stops_once_nobody_wants_it():
     released.set()
     assert ended.wait(10)
     assert done == [1]
+
+
+def test_work_ahead_leaves_the_caller_a_core_until_it_waits():
+    both, is_busy, running, counts = Barrier(2, timeout=30), Event(), [], []
+
+    def alone(item):
+        running.append(item)
+        time.sleep(0.01)
+        counts.append(len(running))
+        running.remove(item)
+
+    def work(is_first):
+        if is_first:
+            return map_threads(lambda _: both.wait(), range(2), 2)
+        is_busy.wait()
+        return map_threads(alone, range(6), 2)
+
+    results = map_ahead(work, [True, False])
+    assert sorted(next(results)) == [0, 1]
+    is_busy.set()
+    while len(counts) < 6:
+        time.sleep(0.01)
+    assert counts == [1] * 6

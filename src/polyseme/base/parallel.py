@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import chain, islice
-from threading import Event
+from threading import Condition
 from typing import TypeVar
 
 from polyseme.base.errors import InputError
@@ -13,7 +14,48 @@ from polyseme.base.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
-_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+class _Cores:
+    """Shared by a caller and the threads that work ahead of it.
+
+    The caller is the one thread that all must pass through, so it keeps a core until it waits.
+    """
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._in_use = 1
+        self._is_abandoned = False
+
+    def _add(self, number: int) -> None:
+        with self._changed:
+            self._in_use += number
+            self._changed.notify_all()
+
+    @contextmanager
+    def one_of(self, threads: int) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._is_abandoned or self._in_use < max(threads, 2))
+            if self._is_abandoned:
+                raise CancelledError
+            self._in_use += 1
+        try:
+            yield
+        finally:
+            self._add(-1)
+
+    def wait_for(self, future: Future[R]) -> R:
+        self._add(-1)
+        try:
+            return future.result()
+        finally:
+            self._add(1)
+
+    def abandon(self) -> None:
+        self._is_abandoned = True
+        self._add(0)
+
+
+_cores: ContextVar[_Cores | None] = ContextVar("cores", default=None)
 
 
 def thread_count(requested: int | None) -> int:
@@ -29,17 +71,16 @@ def thread_count(requested: int | None) -> int:
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """`function` of each item, in order. It must release the GIL to gain anything."""
-    abandoned = _abandoned.get()
+    cores = _cores.get()
 
-    def unless_abandoned(item: T) -> R:
-        if abandoned and abandoned.is_set():
-            raise CancelledError
-        return function(item)
+    def in_turn(item: T) -> R:
+        with cores.one_of(threads) if cores else nullcontext():
+            return function(item)
 
     if threads == 1 or len(items) < 2:
-        return [unless_abandoned(item) for item in items]
+        return [in_turn(item) for item in items]
     with ThreadPoolExecutor(min(threads, len(items))) as pool:
-        return list(pool.map(unless_abandoned, items))
+        return list(pool.map(in_turn, items))
 
 
 def map_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -52,17 +93,17 @@ def map_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     if len(first_two) < 2:
         yield from map(function, first_two)
         return
-    abandoned = Event()
-    pool = ThreadPoolExecutor(1, initializer=_abandoned.set, initargs=(abandoned,))
+    cores = _Cores()
+    pool = ThreadPoolExecutor(1, initializer=_cores.set, initargs=(cores,))
     futures = (pool.submit(function, item) for item in chain(first_two, rest))
     try:
         current = next(futures, None)
         while current:
             following = next(futures, None)
-            yield current.result()
+            yield cores.wait_for(current)
             current = following
     finally:
-        abandoned.set()
+        cores.abandon()
         pool.shutdown(wait=False, cancel_futures=True)
 
 
