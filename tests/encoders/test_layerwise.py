@@ -3,7 +3,7 @@ import pytest
 
 from polyseme.base.products import unit_rows
 from polyseme.encoders import EncoderSettings
-from polyseme.encoders.checkpoint import Checkpoint
+from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.layerwise import LayerwiseEncoder, Passage
 from polyseme.encoders.transformer import TransformerEncoder
 
@@ -29,7 +29,9 @@ def one_group_at_a_time(folder, precision, layers):
 
 @pytest.mark.parametrize("precision", ["int8", "fp32"])
 def test_one_pass_gives_what_a_pass_for_each_group_would(tiny, precision):
-    together = LayerwiseEncoder(str(tiny.encoder), precision).encode(PASSAGES, GROUPS)
+    together = LayerwiseEncoder(open_checkpoint(str(tiny.encoder)), precision).encode(
+        PASSAGES, GROUPS
+    )
     expected = [one_group_at_a_time(tiny.encoder, precision, group) for group in GROUPS]
     np.testing.assert_allclose(together, expected, atol=5e-4)
 
@@ -38,9 +40,9 @@ def test_one_pass_gives_what_a_pass_for_each_group_would(tiny, precision):
 def test_pytorch_agrees_with_onnx_on_every_device(tiny, monkeypatch):
     import torch
 
-    expected = LayerwiseEncoder(str(tiny.encoder), "fp32").encode(PASSAGES, GROUPS)
+    expected = LayerwiseEncoder(open_checkpoint(str(tiny.encoder)), "fp32").encode(PASSAGES, GROUPS)
     monkeypatch.setattr(Checkpoint, "is_bert_family", False)
     for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
-        encoder = LayerwiseEncoder(str(tiny.encoder), "int8", device=device)
+        encoder = LayerwiseEncoder(open_checkpoint(str(tiny.encoder)), "int8", device=device)
         assert encoder.settings.precision == "fp32"
         np.testing.assert_allclose(encoder.encode(PASSAGES, GROUPS), expected, atol=1e-3)

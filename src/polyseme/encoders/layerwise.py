@@ -12,7 +12,7 @@ from polyseme.base.devices import check_device_name
 from polyseme.base.errors import ModelError
 from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings
-from polyseme.encoders.checkpoint import open_checkpoint
+from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.subwords import Subwords
 from polyseme.encoders.transformer import equal_length_batches, open_network
 
@@ -38,12 +38,16 @@ class LayerwiseEncoder:
     """
 
     def __init__(
-        self, name: str, precision: str, *, threads: int | None = None, device: str = "cpu"
+        self,
+        checkpoint: Checkpoint,
+        precision: str,
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
         check_device_name(device)
-        asked = EncoderSettings(name, precision=precision)
-        checkpoint = open_checkpoint(name)
-        self.depth = _depth(checkpoint.config, name)
+        asked = EncoderSettings(checkpoint.name, precision=precision)
+        self.depth = _depth(checkpoint.config, checkpoint.name)
         every = tuple(range(self.depth + 1))
         network = open_network(
             checkpoint, every, asked.precision, thread_count(threads), device, apart=True
@@ -55,7 +59,7 @@ class LayerwiseEncoder:
         self.dim = network.dim
         self._network = network
         self._subwords = Subwords(network.tokenizer)
-        self._window = checkpoint.max_length
+        self._window = checkpoint.window
 
     def n_subwords(self, words: Sequence[str]) -> int:
         return len(self._subwords.split(words)[0]) + self._subwords.n_markers

@@ -17,6 +17,8 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import write_text
 from polyseme.base.parallel import thread_count
 from polyseme.base.progress import stage
+from polyseme.disambiguator.encoding import checkpoint_named
+from polyseme.disambiguator.storage import built_in_names
 from polyseme.encoders.layerwise import LayerwiseEncoder
 from polyseme.experiments.berend2020 import paper, senses, tagging
 from polyseme.experiments.berend2020.corpora import Corpora
@@ -50,7 +52,9 @@ def reproduce(
         raise InputError(f"{folder}: this is a file. Name a folder for the results.")
     threads = thread_count(threads)
     name = study.encoder or study.scale.encoder
-    encoder = LayerwiseEncoder(name, study.precision, threads=threads, device=device)
+    encoder = LayerwiseEncoder(
+        checkpoint_named(name), study.precision, threads=threads, device=device
+    )
     results = Results(folder, _settings(study, name, encoder))
     units = results.lacking(study.units(encoder.depth, name))
     if not units:
@@ -91,9 +95,10 @@ def report(folder: Path) -> str:
 
 def _settings(study: Study, name: str, encoder: LayerwiseEncoder) -> Record:
     settings = encoder.settings
+    is_from_hub = settings.revision and name not in built_in_names()
     return {
         # A folder's place says nothing of its weights, and differs between machines.
-        "encoder": settings.name if settings.revision else Path(os.path.abspath(name)).name,
+        "encoder": settings.name if is_from_hub else Path(os.path.abspath(name)).name,
         "precision": settings.precision,
         "scale": "quick" if study.quick else "full",
         "penalty": paper.PENALTY,
