@@ -3,27 +3,85 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from polyseme.finders.english.morphology import Morphology
 
-CASES = Path(__file__).parents[1] / "fixtures/cases.jsonl"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+PIECES = [
+    "bank", "Bank", "BANK", "gave", "up", "hot", "dog", "the", "Mr.", "3", "pm", "s", " ", " ", " ",
+    ", ", ". ", "-", "-\n", "\u200b", "\x02", "\u00ad\n", "'s", "²", "<b>", "a.txt", "\u0301",
+]  # fmt: skip
 
 
-def test_the_cases(en_small):
-    wrong_senses = []
-    for case in map(json.loads, CASES.read_text("utf-8").splitlines()):
-        targets = en_small(case["text"]).targets
-        if case.get("no_sense"):
-            assert not [
-                t for t in targets if t.sense and t.start < case["end"] and t.end > case["start"]
-            ]
-            continue
-        found = {(t.start, t.end): t for t in targets}.get((case["start"], case["end"]))
-        assert found and found.sense, case
-        assert (found.lemma, found.pos) == (case["lemma"], case.get("pos", found.pos))
-        if not found.sense.startswith(tuple(case.get("sense_prefixes", [""]))):
-            wrong_senses.append(found)
-    assert len(wrong_senses) <= 1, wrong_senses
+def is_met(case, targets):
+    start, end = case["start"], case["end"]
+    if case.get("no_sense"):
+        return not any(t.sense and a < end and b > start for t in targets for a, b in t.spans)
+    return any(
+        (t.start, t.end, t.lemma, t.pos) == (start, end, case["lemma"], case.get("pos", t.pos))
+        and (t.sense or "").startswith(tuple(case.get("sense_prefixes", [t.lemma])))
+        for t in targets
+    )
+
+
+# The cases are model-written. The last file has some that the models are known to get wrong.
+@pytest.mark.parametrize(
+    ("name", "most_missed"), [("cases", 0), ("raw-text", 0), ("more-raw-text", 11)]
+)
+def test_the_cases(en_small, name, most_missed):
+    lines = (FIXTURES / f"{name}.jsonl").read_text("utf-8").splitlines()
+    cases = list(map(json.loads, lines))
+    documents = en_small.stream(case["text"] for case in cases)
+    missed = [c for c, own in zip(cases, documents, strict=True) if not is_met(c, own.targets)]
+    assert len(missed) <= most_missed, missed
+
+
+def test_confidence_covers_the_span_and_the_name(en_small):
+    text = "Small firms are drowning in red tape, says Lincoln."
+    found = {target.lemma: target for target in en_small(text).targets}
+    tape = found["red_tape"]
+    assert tape.basis == "only-sense"
+    assert 0.5 < tape.confidence < 0.99
+    assert en_small.disambiguate(text, tape.start, tape.end, "red_tape", "NOUN").confidence == 1
+
+
+def test_a_repeated_word_is_answered_alike_alone_and_in_a_batch(en_small):
+    text = "The bat flew out of the cave just as the boy swung his bat at the ball."
+    others = ["The mouse nibbled the cheese beside the wireless mouse of my computer."] * 3
+    alone = en_small(text).targets
+    assert list(en_small.stream([*others, text]))[-1].targets == alone
+    bats = [target for target in alone if target.lemma == "bat"]
+    assert [bat.supersense for bat in bats] == ["noun.animal", "noun.artifact"]
+    assert [en_small.disambiguate(text, bat.start, bat.end) for bat in bats] == bats
+
+
+@pytest.mark.parametrize(
+    ("text", "lemma"),
+    [
+        ("He bought a new tooth brush.", "toothbrush"),
+        ("The state-\nowned firm closed.", "own"),
+        ("The chil-\ndren played.", "child"),
+    ],
+)
+def test_a_search_finds_a_word_in_its_other_spellings(en_small, text, lemma):
+    assert [target.lemma for target in en_small(text, words=[lemma]).targets] == [lemma]
+
+
+def test_a_word_that_wordnet_lacks_still_gets_its_lemma(en_small):
+    targets = en_small("She was texting about the podcasts.").targets
+    assert [(t.lemma, t.sense) for t in targets] == [("text", None), ("podcast", None)]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_gives_targets_that_slice_back_and_never_overlap(en_small, text):
+    targets = en_small(text).targets
+    assert all(text[target.start : target.end] == target.text for target in targets)
+    assert all(0 < target.confidence <= 1 for target in targets if target.sense)
+    spans = sorted(span for target in targets for span in target.spans)
+    assert all(a[1] <= b[0] for a, b in pairwise(spans))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +90,7 @@ def test_the_cases(en_small):
         ("She has been running and will have finished by noon.", "run finish noon"),
         ("I have to go, but he isn't happy.", "go be happy"),
         ("Apple hired Tom Baker from Slack in San Francisco.", "hire san_francisco"),
-        ("She joined the Pension Board.", "join board"),
+        ("She joined the Pension Board.", "join pension board"),
         ("He turned the light off and looked it up.", "turn_off light look_up"),
         ("My mothers-in-law and two passers-by took part.", "mother-in-law passer-by take_part"),
         ("The geese saw the leaves.", "goose see leaf"),

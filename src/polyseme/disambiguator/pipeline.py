@@ -166,6 +166,17 @@ class Pipeline:
             mentions.append(Mention(target, lexicon.inventory.senses(target.lemma, target.pos)))
         return lexicon.with_guesses(mentions, vectors)
 
+    def encoded(self, sentence: Sentence) -> Vectors:
+        """Its tokens' vectors as tagging would give them, with none left out."""
+        prepared = (
+            self.lexicons.of(sentence.language).finder.prepare(sentence)
+            if self.parts.finding
+            else sentence
+        )
+        if prepared.script and prepared.tokens == sentence.tokens:
+            sentence = replace(sentence, script=replace(prepared.script, wanted=None))
+        return token_vectors(self.encoder, [sentence])[0]
+
     def look_up(
         self,
         sentence: Sentence,

@@ -68,7 +68,7 @@ class EnglishFinder:
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
         sentence = self.prepare(sentence)
         spellings = [lookup_form(token.lemma) for token in sentence.tokens if token.lemma]
-        spellings += [match.lemma for match in self._reader.matches(sentence)]
+        spellings += [match.lemma for match in self.matches(sentence)]
         forms = list(map(lookup_form, sentence.forms))
         for before, word in pairwise(["", *forms]):
             stems = [s for letter in POS_OF_LETTER for s in self._morphology.stems(word, letter)]
@@ -81,6 +81,10 @@ class EnglishFinder:
 
     def prepare(self, sentence: Sentence) -> Sentence:
         return self._reader.prepare(sentence)
+
+    def matches(self, sentence: Sentence) -> list[Match]:
+        """The runs of tokens that are spelled like a multiword. It costs no encoding."""
+        return self._reader.matches(sentence)
 
     def hear(self, sentence: Sentence, vectors: Matrix) -> Hearing:
         parse, adjacent = self._reader.read(sentence, vectors)

@@ -38,6 +38,8 @@ class English:
     def _judge(self, scorer: Scorer) -> Judge:
         if self.multiword_weights is not None:
             return Judge(self.multiword_weights, None)
+        if scorer.space:
+            return Judge(_shipped_weights(READINGS), scorer)
         return Judge(_shipped_weights(MULTIWORDS), None)
 
     def stored(self) -> Stored:

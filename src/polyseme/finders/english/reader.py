@@ -113,7 +113,6 @@ class Reader:
         return self._script(sentence.text, sentence.tokens)
 
     def matches(self, sentence: Sentence) -> list[Match]:
-        """The runs of tokens that are spelled like a multiword."""
         return self._script_of(sentence).matches
 
     def read(self, sentence: Sentence, vectors: Matrix) -> tuple[Parse, list[Match]]:

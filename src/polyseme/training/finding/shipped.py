@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 
 import safetensors.numpy
@@ -18,8 +18,8 @@ from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.finding import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.finders.english.judge import Judge
 from polyseme.training.finding.corpora import read_parseme, read_streusle
-from polyseme.training.finding.verdicts import Choice, Marking
-from polyseme.training.finding.weights import fit_weights, heard, marks_alone
+from polyseme.training.finding.verdicts import Choice, Marking, is_fully_tagged
+from polyseme.training.finding.weights import as_raw, fit_weights, heard, marks_alone
 from polyseme.training.sources import SenseCorpus
 
 # So many sentences apart, one is also read in capitals, as headlines teach nothing of case either.
@@ -47,14 +47,20 @@ class Student:
         """On multiwords, and on single words. The documents that models hold out stay out."""
         corpus = SenseCorpus(name, corpus_path(name), self._wordnet, main=True, seed=0)
         sentences = [sentence for sentence, is_out in corpus.marked() if not is_out]
-        capitals = (_in_capitals(own) for own in islice(sentences, 0, None, _CASELESS_ONE_IN))
+        whole = list(filter(is_fully_tagged, sentences))
+        capitals = map(_in_capitals, whole[::_CASELESS_ONE_IN])
+        verbs = (own for own in sentences if not is_fully_tagged(own) and self._has_verb(own))
         on_matches: list[Choice] = []
         on_words: list[Choice] = []
         with stage(f"Reading {name}"):
-            for own in heard([*sentences, *capitals], "senses", self._finder, self._encoder):
+            for own in heard(chain(whole, capitals, verbs), "senses", self._finder, self._encoder):
                 on_matches += own.on_matches()
                 on_words += own.on_words()
         return on_matches, on_words
+
+    def _has_verb(self, sentence: Sentence) -> bool:
+        """Where only verbs are tagged, no other sentence is worth encoding."""
+        return any(match.letter == "v" for match in self._finder.matches(as_raw(sentence)))
 
     def of_multiwords(self, sentences: Iterable[Sentence], marking: Marking) -> Iterator[Choice]:
         for own in heard(sentences, marking, self._finder, self._encoder):
@@ -83,4 +89,5 @@ def build_finder(
         weights[READINGS][mark] = round(weights[READINGS].get(mark, 0) + bonus, 2)
     folder.mkdir(parents=True, exist_ok=True)
     with staged(folder / SHIPPED_WEIGHTS.name) as scratch:
-        safetensors.numpy.save_file({k: packed_weights(w) for k, w in weights.items()}, scratch)
+        tensors = {name: packed_weights(own) for name, own in weights.items()}
+        scratch.write_bytes(safetensors.numpy.save(tensors))

@@ -24,6 +24,11 @@ class Choice:
     are_right: list[bool]
 
 
+def is_fully_tagged(sentence: Sentence) -> bool:
+    """Half of SemCor has only its verbs tagged, and says nothing about the rest."""
+    return any(target.pos != "VERB" for target in sentence.targets or ())
+
+
 class Verdicts:
     """Of one sentence, which the finder has tokenised in its own way."""
 
@@ -34,9 +39,7 @@ class Verdicts:
             tokens = (gold.tokens[i] for i in target.tokens)
             span = (i for t in tokens for i in tokens_within(hearing.parse.tokens, t.start, t.end))
             self._targets[tuple(span)] = target
-        # Half of SemCor has only its verbs tagged, and says nothing about the rest.
-        has_others = any(target.pos != "VERB" for target in self._targets.values())
-        self._is_whole = marking == "multiwords" or has_others
+        self._is_whole = marking == "multiwords" or is_fully_tagged(gold)
 
     def on_matches(self) -> Iterator[Choice]:
         for match, evidence in self._hearing.matches:

@@ -22,13 +22,16 @@ _PENALTY = 1.0
 _ITERATIONS = 300
 
 
+def as_raw(sentence: Sentence) -> Sentence:
+    return replace(sentence, tokens=tokenize(sentence.text, sentence.start), targets=None)
+
+
 def heard(
     corpus: Iterable[Sentence], marking: Marking, finder: EnglishFinder, encoder: Encoder
 ) -> Iterator[Verdicts]:
     """The corpus is read as raw text."""
     gold, again = tee(corpus)
-    raw = (replace(s, tokens=tokenize(s.text, s.start), targets=None) for s in again)
-    for batch in in_batches(map(finder.prepare, raw), TRAINING_BATCH_TOKENS):
+    for batch in in_batches(map(finder.prepare, map(as_raw, again)), TRAINING_BATCH_TOKENS):
         for sentence, vectors in zip(batch, token_vectors(encoder, batch), strict=True):
             yield Verdicts(next(gold), finder.hear(sentence, vectors), marking)
 
