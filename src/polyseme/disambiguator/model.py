@@ -32,7 +32,6 @@ from polyseme.disambiguator.selection import EVERYTHING, Selection
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.disambiguator.texts import Text, checked, given
 from polyseme.encoders import Vectors
-from polyseme.encoders.pooling import token_vectors
 from polyseme.finders import Mention
 from polyseme.languages.sentences import sentence_around
 
@@ -123,7 +122,7 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
     ) -> Iterator[Document]:
-        """A document for each text, in order. Texts are read some 12,000 words ahead."""
+        """A document for each text, in order. Texts are read some 24,000 words ahead."""
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         if hasattr(texts, "columns"):
@@ -247,7 +246,7 @@ class Disambiguator:
         pipeline = self.pipeline
         sentence, tokens = self._around(text, start, end)
         (sentence,) = self.check_language([sentence])
-        (vectors,) = token_vectors(pipeline.encoder, [sentence])
+        vectors = pipeline.encoded(sentence)
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))
         return sentence, vectors, mention, prediction
