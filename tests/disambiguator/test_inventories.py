@@ -1,6 +1,7 @@
 import gzip
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import polyseme
 from polyseme.base.locations import cache_root
 from polyseme.disambiguator import compiling
+from polyseme.disambiguator.lexicons import Lexicons
+from polyseme.disambiguator.settings import Loading
 
 RIVER, MONEY, BENCH = "09213565-n", "08420278-n", "02828884-n"
 ENGLISH = f"# Mine\teng\n{RIVER}\tlemma\tbank\n{MONEY}\tlemma\tbank\n{MONEY}\tlemma\tmoney shop\n"
@@ -98,17 +101,33 @@ def test_it_is_compiled_once_and_again_if_changed_or_damaged(tag, monkeypatch):
         ("", ["lists no words"]),
         (ENGLISH + "bank\n", ["line 5", "no row"]),
         (ENGLISH.replace(RIVER, "09236472-n"), ["line 2", "09236472-n", "WordNet 3.0"]),
-        (ENGLISH.partition("\n")[2], []),
         (gzip.compress(ENGLISH.encode())[:30], ["cut short"]),
         (EXTENSION.replace('synset="it-1-n"', 'synset="it-9-n"'), ["line 2", "it-9-n"]),
         (EXTENSION[:-9], ["malformed XML"]),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_broken_inventory_gets_one_message(tag, content, phrases):
-    result = tag(content, "A bank.")
-    # A file that names no language is taken to be in the model's.
-    assert result.refused("mine", *phrases) if phrases else "bank" in answers(result)
+    assert tag(content, "A bank.").refused("mine", *phrases)
+
+
+def test_a_file_that_names_no_language_is_in_the_models(tag):
+    assert answers(tag(f"{MONEY}\tlemma\tbank", "A bank.")) == {"bank": "bank%1:14:00::"}
+
+
+def test_a_language_with_no_wordnet_gets_one_message(en_small, caplog):
+    def lexicons(**options):
+        parts, pipeline = replace(en_small.parts, is_multilingual=True), en_small.pipeline
+        scorer = pipeline.lexicons.of().scorer
+        return Lexicons(parts, "any", pipeline.encoder, scorer, Loading(**options))
+
+    for asking in (lambda: lexicons(language="cy"), lambda: lexicons().of("cy")):
+        with pytest.raises(polyseme.InputError, match=r"no wordnet for 'cy'.*--inventory"):
+            asking()
+    under_way = lexicons(guess=False)
+    assert under_way.of("de").inventory.has("Bank") and under_way.of("de").guess is None
+    assert not any(under_way.of("cy").inventory.has("banc") for _ in range(2))
+    assert caplog.text.count("no wordnet") == 1
 
 
 def test_what_cannot_take_an_inventory_says_so(cli, tiny):
@@ -135,8 +154,8 @@ def test_modern_finds_new_senses_and_leaves_the_old_ones_alone(modern):
         (old if synset == "old" else new).append(
             found[:1].isdigit() if synset == "old" else found == synset
         )
-    assert sum(new) / len(new) > 0.7
-    assert sum(old) / len(old) > 0.9
+    assert sum(new) / len(new) > 0.8
+    assert sum(old) / len(old) > 0.95
 
 
 def test_modern_keeps_wordnets_keys_and_its_own_ids(modern, en_small):
@@ -146,6 +165,10 @@ def test_modern_keeps_wordnets_keys_and_its_own_ids(modern, en_small):
     assert (new.sense, new.synset, new.ili) == ("cloud#modern-cloud-n", "modern-cloud-n", None)
     (podcast,) = modern.senses("podcast", "NOUN")
     assert (podcast.sense, podcast.oewn) == ("podcast%1:10:01::", "oewn-81787330-n")
+    assert [s.own_name for s in modern.senses("thread", "NOUN")[-2:]] == [
+        "thread.n.new",
+        "thread.n.new2",
+    ]
     assert not en_small.senses("selfie")
     text = "Her selfie went viral."
     assert pickle.loads(pickle.dumps(modern))(text) == modern(text)

@@ -90,6 +90,7 @@ def test_guesses_are_added_and_marked(en_small):
         == guessed(en_small, "Quuxinstitut", "NOUN", None)
         == {}
     )
+    assert not guessed(en_small, "quuxe_Bank", "NOUN")
     assert guessed(en_small, "Sacramento", "PROPN") and not guessed(en_small, "Faraday", "PROPN")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.products import Matrix
+from polyseme.base.words import word_key
 from polyseme.disambiguator.space import shared_space
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
@@ -21,7 +22,7 @@ from polyseme.inventories.wordnet import shipped_wordnet
 
 _NEAREST = 4
 # With its nearest concept further off than this, a word is better left without a sense.
-_LEAST_COSINE = 0.65
+_LEAST_COSINE = 0.68
 # Being near says less than being spelled alike, as something is always near.
 _NEAR_PRIOR = -2.0
 
@@ -38,7 +39,8 @@ def with_guesses(
     if target.pos == "PROPN":
         return mention if listed else replace(mention, candidates=_names(target.lemma, inventory))
     guesses = {sense.label: sense for sense in inventory.guesses(target.lemma, target.pos)}
-    if not listed:
+    # The point of a multiword lies by its head, and that is not what the whole means.
+    if not listed and len(word_key(target.lemma)) == 1:
         point = features_of([span_vector(vectors, target.tokens)], scorer.transformer)[0]
         loans = [(sense.label, 0.0) for sense in inventory.wordnet.senses(target.lemma, target.pos)]
         near = _nearest(point, letter, is_needed=bool(guesses or loans))
@@ -61,18 +63,18 @@ def _names(lemma: str, inventory: LinkedWordnet) -> tuple[Sense, ...]:
 
 @cache
 def _widespread(letter: str) -> tuple[NDArray[np.intp], Matrix, Matrix, Matrix]:
-    """Labels, weights, scales and priors."""
+    """Labels, weights, scales and priors, in units of the cosine."""
     synsets = shipped_wordnet().tables.synsets
     labels = np.array([n for n in widespread_labels() if synsets[n][9].replace("s", "a") == letter])
     rows = shared_space().classifier.rows(labels)
     assert rows.biases is not None
-    return labels, rows.weights.astype(np.float32), rows.scales, rows.biases
+    sharpness = np.float32(rows.sharpness)
+    return labels, rows.weights.astype(np.float32), rows.scales / sharpness, rows.biases / sharpness
 
 
 def _nearest(point: Vectors, letter: str, *, is_needed: bool) -> Iterator[int]:
     labels, weights, scales, biases = _widespread(letter)
-    sharpness = shared_space().classifier.sharpness
-    closeness = (weights @ point) * scales
-    best = np.argpartition(-(closeness + biases), _NEAREST)[:_NEAREST]
-    if is_needed or closeness[best].max() >= _LEAST_COSINE * sharpness:
+    cosines = (weights @ point) * scales
+    best = np.argpartition(-(cosines + biases), _NEAREST)[:_NEAREST]
+    if is_needed or cosines[best].max() >= _LEAST_COSINE:
         yield from np.sort(labels[best]).tolist()

@@ -136,9 +136,9 @@ class Lexicons:
 
         if not self._replaces and code in shipped_languages():
             return self._linked(wordnet_of(code), guesses=self._loading.guess)
-        name = f"{language_named(code).name} ({code})"
+        name = language_named(code).name
         holder = f"{self._loading.inventory} has" if self._replaces else "There is"
-        lack = f"{holder} no wordnet for {name}"
+        lack = f"{holder} no wordnet for '{code}'" + f" ({name})" * (name != code)
         advice = "Give a wordnet with --inventory, or see: polyseme languages"
         if not self.language:
             advice = f"If the text is in another language, name it with --language. {advice}"
@@ -167,4 +167,4 @@ def foreign_classifier(classifier: LinearClassifier) -> LinearClassifier:
     """
     assert classifier.biases is not None
     commonness = _COMMONNESS * np.log1p(shared_space().counts, dtype=np.float32)
-    return replace(classifier, biases=classifier.biases + commonness)
+    return replace(classifier, biases=(classifier.biases + commonness).astype(np.float32))

@@ -117,17 +117,13 @@ class LinkedWordnet(Inventory):
 
     def named(self, lemma: str, label: str) -> Sense | None:
         """By its key, its synset's id, ILI or name, or WordNet's key for it."""
-        guessed = [s for own in self._listed_and_guessed(lemma)[1].values() for s in own]
         twin = self.wordnet.sense(label) if "%" in label else None
         offset = offset_id(label.rpartition("#")[2])
         same = twin.label if twin else label_of_offset(offset) if offset else None
-        for sense in (*self.every_sense(lemma), *guessed):
+        for sense in self.every_sense(lemma):
             about = self.describe(sense)
             if sense.label == same or label in (sense.key, about.synset, about.ili, about.name):
                 return sense
-        # A gold sense that the wordnet lacks still counts, and a guess may find it.
-        if same is not None and not self._is_native:
-            return self.guess(lemma, _letter(self._synset(same)), same, 0)
         return self.extended.named(lemma, label) if self.extended else None
 
     def concept(self, label: int) -> Concept:
@@ -183,12 +179,20 @@ class LinkedWordnet(Inventory):
         if self._is_added(label):
             it = self.concept(label)
             oewn = it.id if it.id.startswith("oewn-") else None
-            return Description(it.id, it.id, it.supersense, others, it.definition, it.ili, oewn)
+            about = (it.id, it.id, it.supersense, others, it.definition, it.ili, oewn)
+            return Description(*about, own_name=self._readable(sense))
         if not self._is_native:
             about = self.wordnet.describe(self.wordnet.sense_of_label(label))
             return replace(about, synonyms=others[:_MOST_SYNONYMS])
         twin = self._twin(sense.lemma, str(sense.pos), label) or self.wordnet.sense_of_label(label)
         return replace(self.wordnet.describe(twin), synonyms=others)
+
+    def _readable(self, sense: Sense) -> str:
+        """As in thread.n.new, and thread.n.new2 for the word's next added sense."""
+        letter = LETTER_OF_POS[str(sense.pos)]
+        labels = (own.label for own in self.entries(sense.lemma).get(letter, ()))
+        earlier = sum(self._is_added(label) and label < sense.label for label in labels)
+        return f"{sense.lemma.replace(' ', '_')}.{letter}.new{earlier + 1 if earlier else ''}"
 
     def examples(self, sense: Sense) -> tuple[str, ...]:
         if self._is_added(sense.label):
