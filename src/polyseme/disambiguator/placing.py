@@ -49,7 +49,8 @@ class _Evidence:
 def placed(linking: Linking, points: Points, space: LinearClassifier) -> LinkedTables:
     """`space` has a row for each label before those that are added."""
     inventory, tables = linking.inventory, linking.inventory.tables
-    prototypes, priors = [], {}
+    prototypes = []
+    priors: dict[tuple[str, int], float] = {}
     evidence = _gathered(linking.added, inventory, points)
     for label, (added, own) in enumerate(evidence, inventory.first_label):
         total = own.gloss.sum(axis=0) + own.uses.sum(axis=0)

@@ -37,8 +37,8 @@ class LinkedWordnet(Inventory):
         heading = tables.heading
         self.name, self.version, self.language = heading.name, heading.version, heading.language
         self._below = extended or self.wordnet
-        self.first_label = self._below.n_labels
-        self.n_labels = self.first_label + len(tables.concepts)
+        self.first_label: int = self._below.n_labels
+        self.n_labels: int = self.first_label + len(tables.concepts)
         # In WordNet's own language, lemmas are spelled as there, and inflect by its lists.
         self._is_native = self.language == self.wordnet.language
         self._listed_and_guessed = lru_cache(_REMEMBERED)(self._look_up)
@@ -59,7 +59,8 @@ class LinkedWordnet(Inventory):
 
     def _look_up(self, lemma: str) -> tuple[Entries, Entries]:
         spelled = spelling(lemma)
-        listed, guessed = defaultdict(list), defaultdict(list)
+        listed: dict[str, list[Sense]] = defaultdict(list)
+        guessed: dict[str, list[Sense]] = defaultdict(list)
         for position in _starting_with(self.tables.senses, f"{spelled}\t"):
             row = self.tables.row(position)
             (listed if row.sources else guessed)[row.letter].append(self._sense(row))
@@ -179,8 +180,8 @@ class LinkedWordnet(Inventory):
         if self._is_added(label):
             it = self.concept(label)
             oewn = it.id if it.id.startswith("oewn-") else None
-            about = (it.id, it.id, it.supersense, others, it.definition, it.ili, oewn)
-            return Description(*about, own_name=self._readable(sense))
+            fields = (it.id, it.id, it.supersense, others, it.definition, it.ili, oewn)
+            return Description(*fields, own_name=self._readable(sense))
         if not self._is_native:
             about = self.wordnet.describe(self.wordnet.sense_of_label(label))
             return replace(about, synonyms=others[:_MOST_SYNONYMS])

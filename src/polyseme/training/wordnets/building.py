@@ -54,7 +54,7 @@ def _uses() -> NDArray[np.float64]:
     """Each synset's share of the uses that WordNet's makers counted."""
     fields = (line.split() for line in shipped_wordnet().tables.senses)
     labels, counts = np.array([(int(label), int(count)) for _, label, _, count in fields]).T
-    return np.bincount(labels, counts / counts.sum())
+    return np.asarray(np.bincount(labels, counts) / counts.sum(), np.float64)
 
 
 def _wordnet_coverage() -> Coverage:
