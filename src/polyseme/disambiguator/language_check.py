@@ -18,7 +18,7 @@ def language_check(parts: Parts, lexicons: Lexicons, name: str) -> Check:
     if lexicons.language is None:
         return with_languages
     wordnet = parts.inventory.wordnet
-    if parts.is_multilingual or wordnet is None:
+    if parts.is_multilingual or wordnet is None or lexicons.language != wordnet.language:
         return iter
     morphology = Morphology(wordnet)
 

@@ -98,7 +98,15 @@ def _janome() -> Segmenter:
 def _jieba() -> Segmenter:
     import rjieba
 
-    return lambda text: ((form, None, _CHINESE_TAGS.get(tag[:1])) for form, tag in rjieba.tag(text))
+    def words(text: str) -> Iterator[Word]:
+        for whole in rjieba.tag(text):
+            # Its guesses at new words are good for names, but may swallow a pronoun: 他花.
+            parts = rjieba.tag(whole[0], hmm=False)
+            has_closed = any(tag[:1] in _CHINESE_TAGS for _, tag in parts)
+            for form, tag in parts if has_closed else [whole]:
+                yield form, None, _CHINESE_TAGS.get(tag[:1])
+
+    return words
 
 
 SEGMENTERS: dict[str, Callable[[], Segmenter]] = {"janome": _janome, "jieba": _jieba}

@@ -9,6 +9,7 @@ from polyseme.base.text import UNSPACED, Sentence, Target, Token, plain_form
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
 from polyseme.finders.multilingual.multiwords import parts_of_speech, runs_from
+from polyseme.finders.multilingual.unspaced import word_edges
 from polyseme.finders.tagger import Tag, Tagger
 from polyseme.inventories import Sense
 from polyseme.inventories.linked import LinkedWordnet
@@ -21,6 +22,7 @@ _COMMON_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 _CONTENT_TAGS = (*_COMMON_TAGS, "PROPN")
 # The wordnet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.02
+_UNFAVOURED = 1.5
 _CLAUSE_ENDS = ("PUNCT", "CCONJ", "SCONJ")
 
 
@@ -67,21 +69,9 @@ class MultilingualFinder:
             token.start + edge
             for token in sentence.tokens
             if token.pos is None and UNSPACED.match(token.form)
-            for edge in self._word_edges(token.form)
+            for edge in word_edges(token.form, self._wordnet)
         ]
         return replace(sentence, tokens=cut_tokens(sentence.tokens, edges)) if edges else sentence
-
-    def _word_edges(self, text: str) -> Iterator[int]:
-        """Longest words first, from the left. Nearly any one character is a word, so none is."""
-        start = 0
-        while start < len(text):
-            end = reach = start + 1
-            while reach < len(text) and self._wordnet.begins_a_lemma(text[start : reach + 1]):
-                reach += 1
-                end = reach if self._wordnet.has(text[start:reach]) else end
-            if end - start > 1:
-                yield from (start, end)
-            start = end
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
         reading = self._read(sentence, vectors)
@@ -98,6 +88,15 @@ class MultilingualFinder:
             elif _is_content_word(reading, i):
                 mentions.append(self._single(reading, i))
         return mentions
+
+    def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
+        tags = self._tagger.tag(vectors, sentence.forms)
+        reading = self._read(sentence, vectors)
+        tokens = []
+        for i, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True)):
+            lemma = token.lemma or self._single(reading, i).target.lemma
+            tokens.append(replace(token, lemma=lemma, pos=token.pos or tag.pos))
+        return replace(sentence, tokens=tuple(tokens))
 
     def look_up(
         self,
@@ -131,7 +130,9 @@ class MultilingualFinder:
             if token.pos:
                 tags[i] = replace(tags[i], pos=token.pos, chances={token.pos: 1.0})
             if tags[i].is_copula and tags[i].pos == "AUX":
-                tags[i] = Tag("VERB", {"VERB": 1.0}, is_inflected=True)
+                tags[i] = replace(
+                    tags[i], pos="VERB", chances={"VERB": 1.0}, is_inflected=True, inflection=1
+                )
         return _Reading(sentence.tokens, [_word(token) for token in sentence.tokens], tags)
 
     def _spellings(self, token: Token) -> tuple[str, ...]:
@@ -162,10 +163,9 @@ class MultilingualFinder:
             is_last = i + 1 == len(reading.words) or reading.tags[i + 1].pos in _CLAUSE_ENDS
             particle = reading.words[i]
             if particle in self._language.particles and (is_last or reading.tags[i].is_particle):
-                for lemmas in self._lemmas(reading, verb, "VERB"):
-                    if senses := self._senses_of((particle + lemma for lemma in lemmas), "VERB"):
-                        yield Mention(Target((verb, i), senses[0].lemma, "VERB"), senses)
-                        return
+                if senses := self._entries(reading, verb, "VERB", particle):
+                    yield Mention(Target((verb, i), senses[0].lemma, "VERB"), senses)
+                return
 
     def _single(self, reading: _Reading, i: int) -> Mention:
         tag = reading.tags[i]
@@ -174,48 +174,52 @@ class MultilingualFinder:
         if tag.pos == "PROPN":
             others = [pos for pos in others if tag.chances[pos] > tag.chances["PROPN"] / 4]
         for pos in [tag.pos, *sorted(others, key=lambda pos: -tag.chances[pos])]:
-            for lemmas in self._lemmas(reading, i, pos):
-                senses = self._senses_of(lemmas, pos)
-                if senses := self._as_name(reading, i, senses) if pos == "PROPN" else senses:
-                    return Mention(Target((i,), senses[0].lemma, pos), senses)
-        token = reading.tokens[i]
-        lemmas = self._inflections.by_dictionary(reading.words[i]) if tag.is_inflected else ()
-        lemma = token.lemma or (lemmas[0] if lemmas and tag.pos != "PROPN" else token.form)
-        return Mention(Target((i,), lemma, tag.pos), ())
+            senses = self._entries(reading, i, pos)
+            if senses := self._as_name(reading, i, senses) if pos == "PROPN" else senses:
+                return Mention(Target((i,), senses[0].lemma, pos), senses)
+        return Mention(Target((i,), self._bare_lemma(reading, i), tag.pos), ())
 
-    def _lemmas(self, reading: _Reading, i: int, pos: str) -> Iterator[Iterable[str]]:
-        """Groups of lemmas, the likeliest first. Those of one group compete by their senses."""
-        word, given = reading.words[i], reading.tokens[i].lemma
-        if given:
-            yield [given, *self._framed([given] if pos == "VERB" else [])]
-        if not reading.tags[i].is_inflected or pos == "PROPN":
-            yield [word]
+    def _bare_lemma(self, reading: _Reading, i: int) -> str:
+        """With no help from the wordnet."""
+        token, tag = reading.tokens[i], reading.tags[i]
+        if token.lemma or tag.pos == "PROPN" or (tag.pos in _COMMON_TAGS and not tag.is_inflected):
+            return token.lemma or token.form
+        return next(iter(self._inflections.by_dictionary(reading.words[i])), token.form)
+
+    def _entries(self, reading: _Reading, i: int, pos: str, prefix: str = "") -> tuple[Sense, ...]:
+        """The senses of the likeliest lemmas that the wordnet has, with `prefix` before them."""
+
+        def senses_of(lemmas: Iterable[str]) -> tuple[Sense, ...]:
+            found = (s for lemma in lemmas for s in self._wordnet.senses(prefix + lemma, pos))
+            return _distinct(found)
+
+        word, given, is_verb = reading.words[i], reading.tokens[i].lemma, pos == "VERB"
+        if given and (senses := senses_of([given, *self._framed([given] * is_verb)])):
+            return senses
+        own = senses_of([word])
+        if own and (pos == "PROPN" or reading.tags[i].inflection < _PLAUSIBLE):
+            return own
         irregular = self._wordnet.irregular_lemmas(word, LETTER_OF_POS.get(pos, ""))
         listed = [*irregular, *self._inflections.by_dictionary(word)]
         regular = self._inflections.by_ending(word, "NOUN" if pos == "PROPN" else pos)
-        # A plural may have senses of its own, as "esposas" has.
-        yield (
-            [*listed, word] if listed and pos == "NOUN" and self._senses_of(listed, pos) else listed
-        )
-        yield [*regular, word] if pos == "NOUN" else regular
-        yield [word]
-        if pos == "VERB":
-            yield self._framed([*listed, word])
+        if pos != "NOUN":
+            framed = self._framed([*listed, word] * is_verb)
+            likely = () if reading.tags[i].is_inflected else own
+            return likely or senses_of(listed) or senses_of(regular) or own or senses_of(framed)
+        # Nouns are often spelled alike: "conti" is of "conto" and "conte", and "esposas" is of
+        # "esposa" and a word of its own. So all compete, and the tagger's reading is favoured.
+        stemmed = senses_of([*listed, *regular])
+        first, second = (stemmed, own) if reading.tags[i].is_inflected else (own, stemmed)
+        rivals = (replace(sense, prior=sense.prior - _UNFAVOURED) for sense in second)
+        return _distinct([*first, *rivals]) if first else second
 
     def _framed(self, verbs: Iterable[str]) -> list[str]:
         frames = self._language.verb_frames
         return [frame.format(verb=verb, stem=verb[:-1]) for verb in verbs for frame in frames]
 
-    def _senses_of(self, lemmas: Iterable[str], pos: str) -> tuple[Sense, ...]:
-        senses: dict[int, Sense] = {}
-        for lemma in lemmas:
-            for sense in self._wordnet.senses(lemma, pos):
-                senses.setdefault(sense.label, sense)
-        return tuple(senses.values())
-
     def _as_name(self, reading: _Reading, i: int, senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
         """Those of a word's senses that it can have as a name, or as part of one."""
-        if i and reading.tags[i - 1].pos == "DET":
+        if reading.tokens[i].form.islower() or (i and reading.tags[i - 1].pos == "DET"):
             return senses  # "El Gobierno" is a government.
         is_in_longer_name = any(
             tag.pos == "PROPN"
@@ -235,7 +239,15 @@ class MultilingualFinder:
         english = self._wordnet.wordnet
         if sense.label >= english.n_labels:
             return not sense.lemma.islower()
-        return any(not word.islower() for word in english.words(sense.label))
+        return not english.words(sense.label)[0].islower()
+
+
+def _distinct(senses: Iterable[Sense]) -> tuple[Sense, ...]:
+    """The first of each synset."""
+    firsts: dict[int, Sense] = {}
+    for sense in senses:
+        firsts.setdefault(sense.label, sense)
+    return tuple(firsts.values())
 
 
 def _word(token: Token) -> str:

@@ -53,6 +53,8 @@ def runs_from(
 def parts_of_speech(run: Run, tags: Sequence[Tag]) -> Iterator[str]:
     """Those that the words' own tags allow the whole to have, the likeliest first."""
     own = [tags[i].pos for i in run.tokens]
+    if run.is_exact and run.lemma.endswith(".") and own[0] in _NOUNS:
+        yield own[0]  # An abbreviation, such as "EE.UU."
     if own[-1] in _NEVER_LAST or not any(pos in _OPEN for pos in own):
         return
     if "VERB" in (own[0], own[-1]):
