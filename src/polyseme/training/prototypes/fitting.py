@@ -17,7 +17,7 @@ from polyseme.base.locations import cache_folder
 from polyseme.base.parallel import thread_count
 from polyseme.base.progress import stage
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
+from polyseme.disambiguator.encoding import checkpoint_named, encoder_of, is_built_in, open_encoder
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import EncoderSettings
@@ -53,10 +53,16 @@ _MEASURED_BATCHES = 12
 _ATOMS, _ATOM_PENALTY, _ATOM_BATCH = 1500, 0.025, 4000
 
 
-def _tunable(settings: EncoderSettings) -> tuple[Checkpoint, EncoderSettings]:
-    if is_built_in(settings):
-        raise InputError(f"{settings.name} is tuned already. Name it as the --teacher instead.")
-    checkpoint = open_checkpoint(settings.name, settings.revision)
+def _tunable(settings: EncoderSettings, rank: int | None) -> tuple[Checkpoint, EncoderSettings]:
+    if not is_built_in(settings):
+        checkpoint = open_checkpoint(settings.name, settings.revision)
+    elif rank:
+        raise InputError(
+            f"Differences from {settings.name} would not outlast an upgrade of it. Use --tune all, "
+            "or name it as the --teacher."
+        )
+    else:
+        checkpoint = checkpoint_named(settings.name)
     if not checkpoint.is_bert_family:
         raise InputError(
             f"--tune needs an encoder of BERT's family (BERT, RoBERTa, XLM-R, MiniLM, E5) with "
@@ -147,7 +153,7 @@ def train_prototypes(
     torch.manual_seed(recipe.seed)
     teacher = Teacher(recipe.descent.teacher, wordnet) if recipe.descent.teacher else None
     if recipe.descent.tune:
-        checkpoint, settings = _tunable(settings)
+        checkpoint, settings = _tunable(settings, recipe.descent.rank)
         encoder, dim, identity = None, checkpoint.config["hidden_size"], checkpoint.identity()
         body = Body(
             checkpoint, settings.layers or (), recipe.descent.rank, 0 if teacher else _DROPOUT
