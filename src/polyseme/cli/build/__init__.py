@@ -2,7 +2,7 @@
 
 import typer
 
-from polyseme.cli.build import finder, fit, space, wordnets
+from polyseme.cli.build import finder, fit, multi, space, wordnets
 from polyseme.cli.groups import command
 
 app = typer.Typer(no_args_is_help=True, help="Rebuild what the package ships.")
@@ -12,6 +12,7 @@ for _function in (
     finder.finder,
     fit.fit,
     fit.metric,
+    multi.multi,
     wordnets.wordnets,
     wordnets.modern,
 ):

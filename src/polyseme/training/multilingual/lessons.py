@@ -1,0 +1,63 @@
+"""A sentence with what is to be learned from it, and batches of those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from polyseme.encoders.checkpoint import Checkpoint
+from polyseme.inventories import Sense
+from polyseme.training.prototypes.batches import Batch, Batcher
+from polyseme.training.prototypes.material import Collector, Material
+
+UNKNOWN_CLASS = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """Where a word belongs in the shared space, its synset, and the synsets that it must beat.
+
+    A word that was taken from a wordnet has its `senses` there.
+    """
+
+    point: NDArray[np.float16]
+    label: int
+    rivals: tuple[int, ...]
+    senses: tuple[Sense, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """`classes` has the tagger's class of each word. `meanings` are by the words' positions."""
+
+    words: list[str]
+    classes: list[str]
+    meanings: dict[int, Meaning] = field(default_factory=dict)
+    is_held_out: bool = False
+
+
+def batches_of(
+    lessons: Sequence[Lesson], checkpoint: Checkpoint, subwords: int
+) -> tuple[Material, list[Batch]]:
+    collector = Collector([UNKNOWN_CLASS])
+    points = []
+    for lesson in lessons:
+        collector.add_sentence(lesson.words, lesson.classes, is_held_out=lesson.is_held_out)
+        for position, meaning in sorted(lesson.meanings.items()):
+            collector.add_target(position, 1, 0, meaning.rivals, [meaning.label])
+            points.append(meaning.point)
+    material = collector.material()
+    # The unknown class was numbered first, so that this makes it NO_CLASS.
+    material = replace(material, classes=material.classes - 1, class_names=material.class_names[1:])
+    taught = torch.from_numpy(np.stack(points))
+    batcher = Batcher(material, checkpoint)
+    return material, [
+        replace(
+            batch,
+            taught_points=taught[batch.targets],
+            taught_classes=torch.zeros(len(batch.words), 0),
+        )
+        for batch in map(batcher.batch, batcher.groups(subwords, 0))
+    ]
