@@ -203,7 +203,7 @@ def _judge_senses(
                 None if earned else _loss(target, senses, found, bool(near)),
             )
     for language in languages:
-        marker(language)[0].report(path, "never counted as right")
+        marker(language)[0].report(path, "so never right, unless guessed")
 
 
 def _tag_as_raw(

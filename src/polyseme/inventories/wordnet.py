@@ -105,7 +105,8 @@ def _spelled(lemma: str) -> str:
 class WordNet(Inventory):
     """The inventory. Labels are synsets, so synonyms share their evidence."""
 
-    name, version, language = "WordNet", "3.0", "en"
+    name, language = "WordNet", "en"
+    version: str | None = "3.0"
 
     def __init__(self, tables: WordNetTables) -> None:
         self.tables = tables
