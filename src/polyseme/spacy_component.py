@@ -28,14 +28,20 @@ for _name in _EXTENSIONS:
         SpacyToken.set_extension(_name, default=None)
 
 
-_LOADING = asdict(Loading(device="cpu"))
+_LOADING = {"model": None, "language": None, "inventory": None, "guess": True}
 # Pipelines that people run on text in any language.
 _UNTELLING = ("xx", "en")
 
 
 @Language.factory(
     "polyseme",
-    default_config={**_LOADING, "words": None, **asdict(Answering())},
+    default_config={
+        **_LOADING,
+        "threads": None,
+        "device": "cpu",
+        "words": None,
+        **asdict(Answering()),
+    },
     assigns=[*(f"token._.{name}" for name in _EXTENSIONS), "doc.spans"],
 )
 def make_component(
