@@ -32,8 +32,10 @@ def write_text(path: Path) -> Path:
 
 def main(peer: str, folder: Path) -> None:
     text, seconds = write_text(folder / "text.txt"), []
+    # Neither version reads what an older one left in the cache.
+    os.environ["POLYSEME_CACHE"] = str(folder / "cache")
     for name, env in (("the peer", {"PYTHONPATH": peer}), ("this version", {})):
-        starts = [measure(*POLYSEME, "tag", "--text", SENTENCE, env=env) for _ in range(6)]
+        starts = [measure(*POLYSEME, "tag", "--text", SENTENCE, env=env) for _ in range(5)]
         print(f"{name}, one sentence: {min(starts, key=lambda usage: usage.seconds)}")
         whole = measure(*POLYSEME, "tag", text, "-o", folder / f"{len(seconds)}.jsonl", env=env)
         print(f"{name}, {N_WORDS:,} words to JSONL: {whole}", flush=True)

@@ -13,7 +13,7 @@ from typing import Any
 from polyseme.base.escaping import json_text
 from polyseme.base.results import Prediction, TaggedSentence
 
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 14
 
 
 def _string(text: str | None) -> str:

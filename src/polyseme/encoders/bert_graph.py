@@ -19,6 +19,7 @@ from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
+from polyseme.encoders.tuned import WholeCheckpoint
 
 _ROLES = ("query", "key", "value")
 _WEIGHTS_FILE = "weights.bin"
@@ -138,13 +139,23 @@ class _Bert:
         gain, shift = self._parameters(f"{name}.LayerNorm")
         return self.op("LayerNormalization", x, gain, shift, axis=-1, epsilon=self.epsilon)
 
+    def _words(self) -> str:
+        """A table that came as bytes stays so, in a quarter of the memory."""
+        name = "embeddings.word_embeddings.weight"
+        if not isinstance(self.checkpoint, WholeCheckpoint):
+            return self.op("Gather", self.checkpoint.weight(name), "ids")
+        tensors = self.checkpoint.tuned.tensors
+        levels = self.op("Cast", self.op("Gather", tensors[name], "ids"), to=TensorProto.FLOAT)
+        steps = tensors[f"{name}.steps"].astype(np.float32)[:, None]
+        return self.op("Mul", levels, self.op("Gather", steps, "ids"))
+
     def embeddings(self) -> str:
         def table(kind: str) -> Matrix:
             return self.checkpoint.weight(f"embeddings.{kind}_embeddings.weight")
 
         positions = table("position")[self.checkpoint.first_position :] + table("token_type")[0]
         used = self.op("Slice", positions[:, None], _whole(0), self.length)
-        total = self.op("Add", self.op("Gather", table("word"), "ids"), used)
+        total = self.op("Add", self._words(), used)
         return self._norm(self.op("Reshape", total, _whole(-1, self.dim)), "embeddings")
 
     def _attend(self, *roles: str) -> str:

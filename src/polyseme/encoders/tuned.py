@@ -59,7 +59,7 @@ class TunedWeights:
 
     def checkpoint(self, settings: EncoderSettings) -> Checkpoint:
         if self.config is not None:
-            return _Whole(settings.name, settings.revision, Path(), self.config, self)
+            return WholeCheckpoint(settings.name, settings.revision, Path(), self.config, self)
         original = open_checkpoint(settings.name, settings.revision)
         return _Changed(original.name, original.revision, original.folder, original.config, self)
 
@@ -93,7 +93,9 @@ class _Changed(Checkpoint):
 
 
 @dataclass(frozen=True)
-class _Whole(Checkpoint):
+class WholeCheckpoint(Checkpoint):
+    """An encoder that the model holds all of, with its matrices as bytes."""
+
     tuned: TunedWeights
     is_tuned = True
 

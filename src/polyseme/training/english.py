@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.finding import English
 from polyseme.finders.english.judge import Judge
 from polyseme.finders.tagger import Tagger, fit_tagger, token_class
+from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.inventories.wordnet import WordNet
 from polyseme.resources.datasets import catalogue
 from polyseme.training.finding.weights import fit_weights, heard, marks_alone
@@ -61,7 +63,7 @@ def with_multiwords(
     if tagger is None:
         return None, "None: this model tags only text whose targets are given."
     if recipe.raw_text.multiwords:
-        finder = EnglishFinder(wordnet, tagger, Judge({}, None))
+        finder = EnglishFinder(cast(Vocabulary, wordnet), tagger, Judge({}, None))
         weights = _train_multiwords(corpus_path(recipe.raw_text.multiwords), encoder(), finder)
         weights_origin = f"learned from `{recipe.raw_text.multiwords}`"
     else:

@@ -73,8 +73,7 @@ class Judge:
         sizes = [len(labels) for _, labels in questions]
         labels = np.array([label for _, own in questions for label in own], np.intp)
         starts = list(accumulate(sizes[:-1], initial=0))
-        odds = np.exp(
-            [classifier.scores(points[owners.repeat(sizes)], labels), classifier.biases[labels]]
-        )
+        scores = classifier.scores(points[owners.repeat(sizes)], labels)
+        odds = np.exp(np.array([scores, classifier.biases[labels]]))
         fits, priors = (np.log(np.add.reduceat(odds, starts, axis=1)) * _SCALE).tolist()
         return list(zip(fits, priors, strict=True))

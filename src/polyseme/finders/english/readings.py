@@ -19,7 +19,7 @@ _ENDINGS = ("ing", "ed", "ly", "er", "est", "s")
 # SemCor gives every name one of these, so their prototypes are those of names.
 KINDS_OF_NAME = ("person", "location", "group")
 _ONLY = (0,)
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 14
 
 
 Situation = tuple[str, bool, Shape, Role | None]

@@ -64,7 +64,8 @@ def read_parseme(path: Path) -> Iterator[Sentence]:
             lines = list(run)
             if not is_filled or any(_REVIEW.match(line) for _, line in lines):
                 continue
-            forms, groups = [], defaultdict(list)
+            forms: list[str] = []
+            groups = defaultdict(list)
             for number, line in lines:
                 row = line.split("\t")
                 if not line.startswith("#") and len(row) != _CUPT_COLUMNS:

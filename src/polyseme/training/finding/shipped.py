@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
 import safetensors.numpy
 
@@ -17,6 +18,7 @@ from polyseme.encoders.cache import CachedEncoder
 from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.finding import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.finders.english.judge import Judge
+from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.training.finding.corpora import read_parseme, read_streusle
 from polyseme.training.finding.verdicts import Choice, Marking, is_fully_tagged
 from polyseme.training.finding.weights import as_raw, fit_weights, heard, marks_alone
@@ -40,7 +42,9 @@ class Student:
         if not (lexicon.scorer.space and lexicon.inventory.wordnet and finding):
             raise InputError(f"{model.name} is not a model of the shared space, as en-small is.")
         self._wordnet = lexicon.inventory.wordnet
-        self._finder = EnglishFinder(self._wordnet, finding.tagger, Judge({}, lexicon.scorer))
+        self._finder = EnglishFinder(
+            cast(Vocabulary, self._wordnet), finding.tagger, Judge({}, lexicon.scorer)
+        )
         self._encoder = CachedEncoder(model.pipeline.encoder)
 
     def of_senses(self, name: str) -> tuple[list[Choice], list[Choice]]:
