@@ -12,6 +12,7 @@ from hypothesis import settings
 
 import polyseme
 from polyseme.cli import main
+from polyseme.disambiguator import storage
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
@@ -60,11 +61,11 @@ def examples():
     return ROOT / "examples"
 
 
-def _from_hub(name):
+def _from_hub(name, revision=None):
     from polyseme.encoders.checkpoint import open_checkpoint
 
     try:
-        open_checkpoint(name)
+        open_checkpoint(name, revision)
     except polyseme.ResourceError:
         pytest.skip(f"needs {name} from the Hugging Face hub")
     return name
@@ -78,6 +79,12 @@ def english_encoder():
 @pytest.fixture(scope="session")
 def multilingual_encoder():
     return _from_hub(MULTILINGUAL_ENCODER)
+
+
+@pytest.fixture(scope="session")
+def encoder_of_multi():
+    encoder = storage.load(storage.locate("multi"))[0].encoder
+    return _from_hub(encoder.name, encoder.revision)
 
 
 @pytest.fixture(scope="session")
