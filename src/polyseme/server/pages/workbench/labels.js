@@ -5,6 +5,8 @@ import { senses } from "./state.js";
 export const VERDICTS = { none: "none of these", "not-word": "not this word", unsure: "unsure" };
 // The letters that no command has taken.
 const KEYS = [..."1234567890abdefghilmopqrstvwy"];
+// More characters would not fit beside the word, and would only have to be laid out.
+const SIDE = 130;
 // The first few, which most lines get, are the furthest apart.
 const HUES = [258, 35, 148, 312, 85, 205, 355, 120, 285, 60, 178];
 
@@ -50,6 +52,6 @@ export const kwic = ({ left, form, right }) =>
   element(
     "span.kwic",
     { dir: direction(left + form + right) },
-    element("span.left", element("span", left)),
-    element("span.right", element("b", form), right),
+    element("span.left", element("span", left.slice(-SIDE))),
+    element("span.right", element("b", form), right.slice(0, SIDE)),
   );
