@@ -40,9 +40,9 @@ def rows(word: Word, annotator: str, view: View, ids: Iterable[int]) -> list[Rep
         right = line.text[line.end : line.end + _SHOWN_CHARACTERS]
         return {
             "id": id_,
-            "left": left.translate(_SPACES),
+            "left": "…" * (len(left) < line.start) + left.translate(_SPACES),
             "form": line.form.translate(_SPACES),
-            "right": right.translate(_SPACES),
+            "right": right.translate(_SPACES) + "…" * (line.end + len(right) < len(line.text)),
             "source": line.source,
             "label": (word.labels.settled if is_settling else own).get(id_),
             "suggestion": None if is_blind else int(suggestions.best[position]) or None,
