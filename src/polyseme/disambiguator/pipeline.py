@@ -88,7 +88,7 @@ class Pipeline:
         in_context = with_neighbours(sentences, self.parts.context)
         batches = (
             [self._prepare(sentence, chooser) for sentence in unprepared]
-            for unprepared in in_batches(in_context, BATCH_TOKENS)
+            for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
         )
         # Python can use one core only, so the others encode the next batch meanwhile.
         for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):

@@ -33,7 +33,7 @@ class _DamagedError(ModelError):
 class OnnxNetwork:
     """Each batch runs on one thread and the threads share the weights, so none waits on another."""
 
-    batch_subwords = 512
+    batch_subwords = 320
 
     def __init__(
         self,

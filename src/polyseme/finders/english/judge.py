@@ -45,7 +45,7 @@ class Judge:
     def __init__(self, weights: Mapping[str, float], scorer: Scorer | None) -> None:
         self._weights, self._scorer = weights, scorer
         self.has_space = scorer is not None
-        self._of_marks = lru_cache(1 << 14)(self._sum_marks)
+        self._of_marks = lru_cache(1 << 13)(self._sum_marks)
         self._of_family = lru_cache(None)(self._list_family)
 
     def _sum_marks(self, marks: tuple[str, ...]) -> float:

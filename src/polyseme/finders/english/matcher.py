@@ -19,7 +19,7 @@ _PARTICLES = {
 _OPEN_A_PHRASE = ("DET", "PRON", "NOUN", "PROPN", "ADJ", "NUM")
 _SHORTEST_PART = 3
 _HEAD_OF_DEFINITION = 2
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 14
 
 _Paths = tuple[tuple[str, str], ...]
 """Beginnings of lemmas, each with the letter of the part of speech that it implies, if any."""

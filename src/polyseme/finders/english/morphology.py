@@ -15,7 +15,7 @@ Senses = tuple[Sense, ...]
 
 # A sense of a plural competes with the singular's if it is this common beside them.
 _NOTABLE_SHARE = 0.1
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 14
 _LONGEST_WORD = 40
 
 
