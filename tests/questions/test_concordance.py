@@ -48,6 +48,11 @@ def test_a_word_may_be_inflected_or_have_a_part_of_speech(en_small):
     assert not found(en_small, "hand.v")
 
 
+def test_other_spellings_are_not_sifted_out(en_small):
+    targets = en_small("The war radicalised them. I wanna go.", words="radicalize,want").targets
+    assert [target.query for target in targets] == ["radicalize", "want"]
+
+
 def test_an_irregular_form_is_not_inflected_again(en_small):
     text = "She found that they had founded it on those grounds."
     assert [t.text for t in en_small(text, words="find,grind").targets] == ["found"]

@@ -203,3 +203,22 @@ def test_results_become_frames_and_pictures(en_small, lines, tmp_path):
     assert len({*map(tuple, imread(tmp_path / "a.png")[::7, ::7].reshape(-1, 4))}) > 3
     with pytest.raises(TypeError, match="colour"):
         polyseme.count(frame, "bank", model=en_small, colour="red")
+
+
+def test_offsets_that_miss_the_word_are_mended_aloud(en_small, uses, caplog):
+    rows = [uses[0] | {"start": 0, "end": 0}, uses[1] | {"start": 0, "end": 2}]
+    found = [(row["start"], row["form"]) for row in polyseme.induce(rows, model=en_small).rows()]
+    assert found == [(use["start"], "bank") for use in uses[:2]]
+    assert "row 1: its offsets are not" in caplog.text
+    assert "row 2: its offsets miss" in caplog.text
+
+
+def test_multi_induces_by_sense_and_not_by_case(tmp_path):
+    food = ["Она мелко порезала лук для супа.", "Мы купили килограмм лука и моркови на рынке."]
+    food += ["Повар пожарил мясо с луком.", "В жареном луке много масла."]
+    arms = ["Охотник натянул лук и выпустил стрелу.", "Воин стрелял из лука во врага."]
+    arms += ["Всадник был вооружён луком и стрелами.", "Тетива на луке стрелка лопнула."]
+    (tmp_path / "a.txt").write_text(" ".join(food + arms), "utf-8")
+    answer = polyseme.induce(tmp_path / "a.txt", "лук", model="multi", clusters=2)
+    assert [row["form"] for row in answer.rows()] == ["лук", "лука", "луком", "луке"] * 2
+    assert list(answer["лук"].labels) in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)

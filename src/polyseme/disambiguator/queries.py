@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from polyseme.base.text import UNSPACED, plain_form, universal_tag
 from polyseme.base.words import WordKey, folded, units, word_key
+from polyseme.finders.english.spelling import CONTRACTED_VERBS, respellings
 from polyseme.inventories import Inventory
 from polyseme.languages.readings import readings_in
 from polyseme.languages.word_matcher import WordMatcher
@@ -95,6 +96,15 @@ class Spellings:
         self._parts = WordMatcher(parts, language, {}, _irregular(inventory))
         self._joined = [_run_together(_unaccented("".join(key))) for key in self.queries]
         self._absent: set[str] = set()
+        is_wordnets = inventory.wordnet and inventory.wordnet.language == language
+        self._initials = {part[0] for part in parts} if is_wordnets else set()
+
+    def _spellings_of(self, unit: str) -> list[str]:
+        """Those that WordNet's finder will try. Few units begin as a word does, so it is cheap."""
+        word = unit.lower()
+        if word[0] not in self._initials:
+            return [unit]
+        return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
@@ -109,7 +119,7 @@ class Spellings:
         if len(self._absent) > _REMEMBERED:
             self._absent = set()
         for unit in found - self._absent:
-            if self._parts.may_begin_with(unit):
+            if any(map(self._parts.may_begin_with, self._spellings_of(unit))):
                 return True
             self._absent.add(unit)
         return False

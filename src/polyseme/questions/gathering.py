@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.results import Prediction
 from polyseme.base.text import UNSPACED, UNTAGGED, Sentence, Target
-from polyseme.base.words import word_key
+from polyseme.base.words import folded, word_key
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.queries import Query
 from polyseme.disambiguator.search import Hit, Search
@@ -21,6 +21,7 @@ from polyseme.finders.scorer import features_of
 from polyseme.formats.metadata import document_of
 from polyseme.formats.sheet import pos_in
 from polyseme.formats.tables import Row
+from polyseme.languages.readings import readings_in
 from polyseme.languages.sentences import sentence_around
 from polyseme.questions.concordance import stored_hits
 from polyseme.questions.corpus import Source, peeking
@@ -32,11 +33,16 @@ from polyseme.questions.uses import Listed, Sizes, Use
 Found = tuple[Use, Vectors | None]
 
 _WORD = re.compile(rf"{UNSPACED.pattern}|\w[^\s/—–]*")
+_LEMMAS_CONTEXT = 20
 _MARKING = {"left", "start", "span"}
 
 
 class Gatherer:
-    """Without `points`, senses that the input has already are taken as they are."""
+    """Without `points`, senses that the input has already are taken as they are.
+
+    With `as_lemmas`, what is `encoded` has the lemma in its form's place and a little more
+    context, so that uses do not cluster by their grammatical case.
+    """
 
     def __init__(
         self,
@@ -46,9 +52,10 @@ class Gatherer:
         by: Column | None = None,
         document: Column | None = None,
         points: bool = True,
+        as_lemmas: bool = False,
     ) -> None:
         self._wsd, self._selection, self._wants_points = wsd, selection, points
-        self.by, self.document = by, document
+        self.by, self.document, self._as_lemmas = by, document, as_lemmas
         self._search = selection.search(wsd.pipeline)
         self._listed = cache(Listed)
         self.sizes = Sizes()
@@ -198,7 +205,8 @@ class Gatherer:
 
     def encoded(self, uses: list[Use]) -> Iterator[Found]:
         """With the model's senses, and their points."""
-        context = self._wsd.parts.context
+        context = max(self._wsd.parts.context, _LEMMAS_CONTEXT * self._as_lemmas)
+        shown = list(map(_with_lemma, uses)) if self._as_lemmas else uses
 
         def in_sentence(use: Use) -> Sentence:
             try:
@@ -210,10 +218,19 @@ class Gatherer:
             target = Target(tokens, use.lemma, use.pos or UNTAGGED)
             return replace(sentence, targets=(target,), source=use.source)
 
-        read = self._read(map(in_sentence, uses), None)
-        for use, (sentence, vectors, predictions) in zip(uses, read, strict=True):
+        read = self._read(map(in_sentence, shown), None)
+        for use, own, (sentence, vectors, predictions) in zip(uses, shown, read, strict=True):
             if predictions:
-                point = self._point(sentence, vectors, use.start, use.end)
+                point = self._point(sentence, vectors, own.start, own.end)
                 yield self._answered(use, predictions[0]), point
             else:
                 yield replace(use, start=0, end=0), None
+
+
+def _with_lemma(use: Use) -> Use:
+    """A headword that is not the form's lemma may be only a name for the sheet's rows."""
+    readings, lemma = readings_in(use.language or "und"), folded(use.lemma)
+    if not readings or lemma == folded(use.form) or lemma not in readings(use.form):
+        return use
+    word = use.lemma.capitalize() if use.form[0].isupper() else use.lemma
+    return replace(use, text=use.left + word + use.right, end=use.start + len(word))

@@ -169,7 +169,8 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
     firsts, copy_of = lines_of(uses)
     labels = np.zeros(len(uses), np.intp)
     if len(firsts) >= FEWEST_LINES or asking.clusters:
-        landmarks = landmarks_of(survey.wsd)
+        # They are concepts of English, and split the senses of Russian words too finely.
+        landmarks = None if survey.wsd.parts.is_multilingual else landmarks_of(survey.wsd)
         found = cluster(
             points[firsts], n_clusters=asking.clusters, landmarks=landmarks, seed=asking.seed
         )

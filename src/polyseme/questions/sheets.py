@@ -45,13 +45,13 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
         word, text, span = headword(row), row["sentence"], (0, 0)
         query = Query(word, word)
         try:
-            usage = next(usages_in(row), None)
+            usage, doubt = _usage(row)
             if usage is None or not word_key(word):
                 raise InputError("it has no text" if word_key(word) else "it has no word")
             ((query,),) = spellings_of(word).queries.values()
-            span, doubt = _placed(usage, query.word, spellings_of(word))
+            span, other = _placed(usage, query.word, spellings_of(word))
             text = usage.text
-            if doubt:
+            if doubt := doubt or other:
                 troubles[doubt].append(f"{row.place}: {doubt}")
         except InputError as error:
             troubles["unused"].append(f"{row.place} is not used: {error}")
@@ -98,6 +98,13 @@ def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
         return Listed(label, label) if label else None
     about = inventory.describe(sense)
     return Listed(sense.key, about.own_name or about.name or sense.key, about.definition)
+
+
+def _usage(row: Row) -> tuple[Usage | None, str]:
+    try:
+        return next(usages_in(row), None), ""
+    except InputError:
+        return Usage(row["sentence"]), "its offsets are not in its text, so the word is looked for"
 
 
 def _placed(usage: Usage, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:

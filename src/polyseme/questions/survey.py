@@ -80,7 +80,10 @@ def survey(
 ) -> Survey:
     by = Column(asking.by) if asking.by else None
     document = Column(asking.document, "--document") if asking.document else None
-    gatherer = Gatherer(wsd, selection, by=by, document=document, points=points)
+    as_lemmas = points and wsd.parts.is_multilingual
+    gatherer = Gatherer(
+        wsd, selection, by=by, document=document, points=points, as_lemmas=as_lemmas
+    )
     in_sheets = [gatherer.is_sheet(source) for source in sources]
     has_words = all(
         is_sheet or (source.is_tagged and not (points or selection.answering.coarse))
@@ -96,6 +99,10 @@ def survey(
         selection.check(wsd.pipeline.lexicons.of().inventory)
     totals: Counter[tuple[str, str]] = Counter()
     found = _gathered(sources, gatherer, totals, asking.seed if is_ranked else None)
+    if as_lemmas and not all(in_sheets):
+        with stage("Reading the lines again"):
+            again = gatherer.encoded([use for use, _ in found])
+            found = [(use, point) for (use, _), (_, point) in zip(found, again, strict=True)]
     names = _group_names(gatherer.sizes.groups, sources, by, asking)
     gatherer.sizes.rename(names)
     result = Survey(wsd, list(names.values()), gatherer.sizes, list(gatherer.notes), is_ranked)
