@@ -1,0 +1,79 @@
+"""How often `compare` finds p < 0.05: in random halves, and in halves that differ in their senses.
+
+Each corpus is encoded once, and then dealt into halves again and again.
+"""
+
+import lzma
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import usages
+
+import polyseme
+from polyseme.disambiguator.selection import EVERYTHING
+from polyseme.formats.columns import ReadOptions
+from polyseme.questions.comparison import compare_senses
+from polyseme.questions.corpus import sources_of
+from polyseme.questions.gathering import Found
+from polyseme.questions.settings import Discovering
+from polyseme.questions.survey import Survey, survey
+from polyseme.questions.uses import Sizes
+
+ARTICLES, CHARACTERS, WORDS, ROUNDS = 150, 4000, 100, 8
+RNG = random.Random(0)
+ASKING = Discovering()
+
+Deal = Callable[[list[Found]], Iterable[tuple[Found, str]]]
+
+
+def read(rows: list[usages.Use]) -> Survey:
+    return survey(sources_of(rows, ReadOptions()), polyseme.load(), EVERYTHING, ASKING, points=True)
+
+
+def report(title: str, whole: Survey, dealer: Callable[[], Deal]) -> None:
+    p_values = []
+    for _ in range(ROUNDS):
+        deal = dealer()
+        halves = Survey(whole.wsd, ["A", "B"], Sizes(), [], is_ranked=False)
+        for word, found in whole.words.items():
+            halves.words[word] = [(replace(u, group=g), point) for (u, point), g in deal(found)]
+            for use in halves.uses(word):
+                halves.sizes.add(use.group, use.document, 0, 0, 0)
+                halves.totals[word, use.group] += 1
+        p_values += [w.p_value for w in compare_senses(halves, ASKING) if w.p_value is not None]
+    below = sum(p < 0.05 for p in p_values) / len(p_values)
+    print(f"{title}: {below:.1%} of {len(p_values)} tests", flush=True)
+
+
+def by_document() -> Deal:
+    sides: dict[object, str] = {}
+    return lambda found: ((f, sides.setdefault(f[0].document, RNG.choice("AB"))) for f in found)
+
+
+def by_sense(found: list[Found]) -> Iterable[tuple[Found, str]]:
+    """Of equal numbers of the two commonest senses, a half gets 80% of one and 20% of the other."""
+    commonest = Counter(use.metadata["gold"] for use, _ in found).most_common(2)
+    n = commonest[-1][1]
+    for (sense, _), sides in zip(commonest, ("AB", "BA"), strict=False):
+        own = [one for one in found if one[0].metadata["gold"] == sense]
+        if len(commonest) == 2 and n >= 25:
+            yield from ((f, sides[i < n / 5]) for i, f in enumerate(RNG.sample(own, n)))
+
+
+def main() -> None:
+    with lzma.open(usages.data("text/enwiki.txt.xz"), "rt", encoding="utf-8") as file:
+        articles = re.findall(r"<doc .*?>(.*?)</doc>", file.read(8_000_000), re.DOTALL)
+    wikipedia = read([{"text": article[:CHARACTERS]} for article in articles[:ARTICLES]])
+    commonest = sorted(wikipedia.words, key=wikipedia.total, reverse=True)[:WORDS]
+    wikipedia.words = {word: wikipedia.words[word] for word in commonest}
+    report("Wikipedia, random halves of its articles", wikipedia, by_document)
+    senseval = read(list(usages.senseval3("test.xz")))
+    report("Senseval-3's test set, random halves", senseval, by_document)
+    report("Senseval-3's test set, halves that differ", senseval, lambda: by_sense)
+
+
+if __name__ == "__main__":
+    main()
