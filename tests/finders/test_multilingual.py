@@ -21,7 +21,6 @@ CASES = [
     ("es", "Tú llamas", "PRON VERB", "llama/n llamar/v", "llamar"),
     ("es", "Se quejaron", "PRON VERB", "quejarse/v", "quejarse"),
     ("es", "gases del efecto", "NOUN ADP NOUN", "gas/n gas_de_efecto/n", "gas_de_efecto"),
-    ("es", "gases_de_efecto", "NOUN X ADP X NOUN", "gas/n gas_de_efecto/n", "gas_de_efecto"),
     ("es", "la casa de la", "DET NOUN ADP DET", "casa/n casa_de/n de_la/r", "casa"),
     ("fr", "les chefs-d’œuvre", "DET NOUN PUNCT ADP NOUN", "chef-d'œuvre/n", "chef-d'œuvre"),
     ("fr", "l'avocat", "DET NOUN", "avocat/n", "avocat"),

@@ -29,6 +29,7 @@ class Language:
     elisions: Sequence[str] = ()
     contractions: Mapping[str, str] = field(default_factory=dict)
     endings: Mapping[str, str] = field(default_factory=dict)
+    capitalises_nouns: bool = False
     particles: Sequence[str] = ()
     verb_frames: Sequence[str] = ()
 

@@ -20,7 +20,8 @@ _SAMPLE_TOKENS = 300
 _FEWEST_WORDS = 4
 _FEWEST_WITHOUT_DICTIONARY = 8
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}']*")
-_OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\P{L}][^\p{Latin}']+")
+_OTHER_SCRIPT = regex.compile(r"(?:[^\p{Latin}\P{L}]\p{M}*){2,}")
+_LATIN = regex.compile(r"\p{Latin}")
 # Common in English, and rare in every other language.
 _TELLING = frozenset(
     """the and that with this from have you are were not they it she his their which what would
@@ -36,12 +37,14 @@ _CLOSED_CLASSES = _TELLING | frozenset(
 
 def foreign_language(forms: Sequence[str], is_english: Callable[[str], bool]) -> str | None:
     """The code of the tokens' language, if it is surely not English."""
-    words = [form for form in plain_forms(forms) if _WORD.fullmatch(form)]
-    if sum(word.lower() in _TELLING for word in words) * 20 >= len(words):
+    plain = plain_forms(forms)
+    if sum(form.lower() in _TELLING for form in plain) * 20 >= len(plain):
         return None
-    text = " ".join(words)
-    if sum(len(word) for word in words if _OTHER_SCRIPT.fullmatch(word)) * 2 > len(text):
+    text = " ".join(plain)
+    if sum(map(len, _OTHER_SCRIPT.findall(text))) > len(_LATIN.findall(text)):
         return None if (code := detect_language(text)) == "en" else code
+    words = [form for form in plain if _WORD.fullmatch(form)]
+    text = " ".join(words)
     # Names are at home in any language.
     strange = {w for w in words if w.islower() and w not in _CLOSED_CLASSES and not is_english(w)}
     n_distinct = len({word for word in words if word.islower()})

@@ -14,7 +14,8 @@ class Inflections:
     """It overgenerates, and leaves it to a wordnet to say which of the lemmas exist."""
 
     def __init__(self, language: Language) -> None:
-        self._readings = readings_in(language.code)
+        # One run may meet many languages, and Polish alone would take 400 MB.
+        self._readings = readings_in(language.code, low_memory=True)
         self._endings = {
             pos: [rule.partition(">")[::2] for rule in rules.split()]
             for pos, rules in language.endings.items()

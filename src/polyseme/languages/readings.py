@@ -38,9 +38,12 @@ def detect_language(text: str) -> str:
 
 
 @cache
-def readings_in(language: str) -> Readings | None:
-    """Gives a word, folded, with every lemma that it might have. None if there is no lemmatiser."""
-    lemmas = _russian() if language == "ru" else _by_dictionary(language)
+def readings_in(language: str, *, low_memory: bool = False) -> Readings | None:
+    """Gives a word, folded, with every lemma that it might have. None if there is no lemmatiser.
+
+    With `low_memory`, a dictionary takes a sixth of the room, and a new word eight times as long.
+    """
+    lemmas = _russian() if language == "ru" else _by_dictionary(language, low_memory)
     if lemmas is None:
         return None
 
@@ -62,17 +65,13 @@ def _russian() -> Callable[[str], Iterable[str]]:
 
 def dictionary_code(language: str) -> str | None:
     """What simplemma calls the language. None if it has no dictionary of it."""
-    from simplemma import lemmatize
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = _LEMMATISER_CODES.get(language, language)
-    try:
-        lemmatize("a", code)
-    except ValueError:
-        return None
-    return code
+    return code if code in SUPPORTED_LANGUAGES else None
 
 
-def _by_dictionary(language: str) -> Callable[[str], Iterable[str]] | None:
+def _by_dictionary(language: str, low_memory: bool) -> Callable[[str], Iterable[str]] | None:
     from simplemma import lemmatize
 
     if (code := dictionary_code(language)) is None:
@@ -80,7 +79,10 @@ def _by_dictionary(language: str) -> Callable[[str], Iterable[str]] | None:
 
     def lemmas(word: str) -> list[str]:
         lower = word.lower()
-        found = [lemmatize(spelling, code) for spelling in (lower, word.capitalize())]
+        found = [
+            lemmatize(spelling, code, low_memory=low_memory)
+            for spelling in (lower, word.capitalize())
+        ]
         if language == "en":
             # The dictionary gives one lemma, and has no new words: "leaves", "retweeted".
             found += regular_stems(lower, "n")

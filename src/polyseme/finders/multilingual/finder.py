@@ -21,7 +21,8 @@ from polyseme.languages.tokens import cut_tokens
 _COMMON_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 _CONTENT_TAGS = (*_COMMON_TAGS, "PROPN")
 # The wordnet may override the tagger's first choice, but only with a tag at least this likely.
-_PLAUSIBLE = 0.02
+_PLAUSIBLE = 0.1
+_SURELY_BARE = 0.02
 _UNFAVOURED = 1.5
 _CLAUSE_ENDS = ("PUNCT", "CCONJ", "SCONJ")
 
@@ -90,12 +91,12 @@ class MultilingualFinder:
         return mentions
 
     def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
-        tags = self._tagger.tag(vectors, sentence.forms)
         reading = self._read(sentence, vectors)
         tokens = []
-        for i, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True)):
+        for i, (token, tag) in enumerate(zip(sentence.tokens, reading.tags, strict=True)):
+            pos = "AUX" if tag.is_copula else tag.pos
             lemma = token.lemma or self._single(reading, i).target.lemma
-            tokens.append(replace(token, lemma=lemma, pos=token.pos or tag.pos))
+            tokens.append(replace(token, lemma=lemma, pos=token.pos or pos))
         return replace(sentence, tokens=tuple(tokens))
 
     def look_up(
@@ -127,8 +128,10 @@ class MultilingualFinder:
         """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
         tags = self._tagger.tag(vectors, sentence.forms)
         for i, token in enumerate(sentence.tokens):
-            if token.pos:
-                tags[i] = replace(tags[i], pos=token.pos, chances={token.pos: 1.0})
+            is_inner_capital = i and token.form.istitle() and tags[i - 1].pos != "PUNCT"
+            is_noun = self._language.capitalises_nouns and is_inner_capital
+            if pos := token.pos or ("NOUN" if is_noun and tags[i].pos in ("VERB", "ADV") else None):
+                tags[i] = replace(tags[i], pos=pos, chances={pos: 1.0})
             if tags[i].is_copula and tags[i].pos == "AUX":
                 tags[i] = replace(
                     tags[i], pos="VERB", chances={"VERB": 1.0}, is_inflected=True, inflection=1
@@ -197,7 +200,7 @@ class MultilingualFinder:
         if given and (senses := senses_of([given, *self._framed([given] * is_verb)])):
             return senses
         own = senses_of([word])
-        if own and (pos == "PROPN" or reading.tags[i].inflection < _PLAUSIBLE):
+        if own and (pos == "PROPN" or reading.tags[i].inflection < _SURELY_BARE):
             return own
         irregular = self._wordnet.irregular_lemmas(word, LETTER_OF_POS.get(pos, ""))
         listed = [*irregular, *self._inflections.by_dictionary(word)]

@@ -8,7 +8,6 @@ from polyseme.finders.tagger import Tag
 from polyseme.inventories.linked import LinkedWordnet
 
 _LONGEST = 8
-_LINKS = ("-", "_")
 _NOUNS = ("NOUN", "PROPN")
 _OPEN = (*_NOUNS, "VERB", "ADJ", "ADV")
 # Wordnets that were made by translating list phrases such as "de la", which end in mid-air.
@@ -30,9 +29,9 @@ def runs_from(
     """Walks the sorted lemmas as a tree of prefixes. A token's first spelling is its own."""
     paths = [(spelling, i == 0) for i, spelling in enumerate(spellings[first])]
     for last in range(first + 1, min(first + _LONGEST, len(tokens))):
-        if spellings[last][0] in _LINKS:
+        if spellings[last][0] == "-":
             continue
-        if spellings[last - 1][0] in _LINKS:
+        if spellings[last - 1][0] == "-":
             joints: tuple[str, ...] = ("-", " ", "")
         else:
             joints = ("", " ") if tokens[last - 1].end == tokens[last].start else (" ",)
