@@ -259,5 +259,7 @@ def test_help_imports_no_numerical_library():
 def test_a_missing_extra_prints_its_install_command(cli, monkeypatch, module, arguments, extra):
     for name in [name for name in sys.modules if name.startswith((module, "polyseme.server"))]:
         monkeypatch.delitem(sys.modules, name)
+    # Importing the package again would leave another in its place for later tests.
+    monkeypatch.delattr("polyseme.server", raising=False)
     monkeypatch.setitem(sys.modules, module, None)
     assert cli(*arguments).refused(f"pip install '.[{extra}]'")
