@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from threading import Lock
+from typing import Any
 
 import regex
 
@@ -80,7 +81,7 @@ def _janome() -> Segmenter:
 
     def words(text: str) -> Iterator[Word]:
         with lock:  # Its caches are not safe to share between threads.
-            found = list(tokenizer.tokenize(text))
+            found: list[Any] = list(tokenizer.tokenize(text))
         tags = []
         for word in found:
             classes = word.part_of_speech.split(",")
