@@ -122,7 +122,7 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
     ) -> Iterator[Document]:
-        """A document for each text, in order. Texts are read some 24,000 words ahead."""
+        """A document for each text, in order. Texts are read some 12,000 words ahead."""
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         if hasattr(texts, "columns"):
