@@ -72,7 +72,9 @@ def sample_of(n: int, most: int, seed: int) -> Labels:
 
 def centres(points: Matrix, labels: Labels) -> Matrix:
     """(n_clusters, dim), each of length 1."""
-    sums = [points[labels == label].sum(0) for label in range(labels.max(initial=-1) + 1)]
+    sums = [
+        points[labels == label].sum(0, np.float32) for label in range(labels.max(initial=-1) + 1)
+    ]
     return unit_rows(np.array(sums, np.float32).reshape(-1, points.shape[1]))
 
 
@@ -91,7 +93,7 @@ def _linked(points: Matrix, n_clusters: int | None, cut: float = 0) -> Labels:
 def _describer(sample: Matrix, landmarks: Landmarks | None) -> Callable[[Matrix], Matrix]:
     extended = landmarks.near(sample).beside if landmarks else np.asarray
     mean = extended(sample).mean(0)
-    return lambda points: unit_rows(extended(points) - _CENTRING * mean)
+    return lambda points: unit_rows(extended(points.astype(np.float32)) - _CENTRING * mean)
 
 
 def cluster(
@@ -105,7 +107,7 @@ def cluster(
     if len(points) < 2:
         return np.zeros(len(points), np.intp)
     chosen = sample_of(len(points), MOST_CLUSTERED, seed)
-    describe = _describer(points[chosen], landmarks)
+    describe = _describer(points[chosen].astype(np.float32), landmarks)
     sample = describe(points[chosen])
     if n_clusters:
         found = _so_many(sample, n_clusters)

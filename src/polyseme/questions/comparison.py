@@ -155,7 +155,7 @@ def _tested(word: WordProfile, survey: Survey, shuffles: int, seed: int) -> Word
         notes.append(
             "In some group it is in under four documents or passages, so the test is weak."
         )
-    points = survey.points(word.word)[chosen]
+    points = survey.points(word.word)[chosen].astype(np.float32)
     if landmarks := landmarks_of(survey.wsd):
         points = landmarks.near(points).beside(points)
     chance = p_value(points, groups, units, shuffles=shuffles, seed=seed)

@@ -204,7 +204,7 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
         outside=None if fit is None else 1 - fit,
         lines=uses,
         labels=labels.tolist(),
-        mapped=(on_map, points[on_map].astype(np.float16)) if len(on_map) >= FEWEST_LINES else None,
+        mapped=(on_map, points[on_map]) if len(on_map) >= FEWEST_LINES else None,
     )
 
 
@@ -212,7 +212,8 @@ def _telling_lines(
     uses: Sequence[Use], points: Matrix, own: Labels, middles: Matrix, label: int
 ) -> tuple[tuple[Use, ...], tuple[Use, ...]]:
     """Those nearest the centre, and those that another cluster has most claim to."""
-    likeness = points[own] @ middles.T
+    # Unlike `@`, this makes no copy of the points at full precision.
+    likeness = np.einsum("nd,kd->nk", points[own], middles)
     margins = likeness[:, label] - np.delete(likeness, label, 1).max(1, initial=0)
     typical = best_lines([uses[i] for i in own[np.argsort(-likeness[:, label], kind="stable")]])
     unsure = (uses[i] for i in own[np.argsort(margins, kind="stable")[:_DOUBTFUL_LINES]])

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from polyseme.base.errors import InputError
-from polyseme.base.products import Matrix, unit_rows
+from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.selection import Selection
@@ -45,7 +45,8 @@ class Survey:
         return [use for use, _ in self.words[word]]
 
     def points(self, word: str) -> Matrix:
-        return unit_rows(np.array([point for _, point in self.words[word]], np.float32))
+        """At half precision, as there may be very many."""
+        return np.array([point for _, point in self.words[word]], np.float16)
 
     def total(self, word: str) -> int:
         return sum(self.totals[word, group] for group in self.groups)
