@@ -3,6 +3,7 @@
 Each corpus is encoded once, and then dealt into halves again and again.
 """
 
+import argparse
 import lzma
 import random
 import re
@@ -22,7 +23,7 @@ from polyseme.questions.settings import Discovering
 from polyseme.questions.survey import Survey, survey
 from polyseme.questions.uses import Sizes
 
-ARTICLES, CHARACTERS, WORDS, ROUNDS = 150, 4000, 100, 8
+ARTICLES, CHARACTERS, WORDS = 150, 4000, 100
 RNG = random.Random(0)
 ASKING = Discovering()
 
@@ -33,9 +34,9 @@ def read(rows: list[usages.Use]) -> Survey:
     return survey(sources_of(rows, ReadOptions()), polyseme.load(), EVERYTHING, ASKING, points=True)
 
 
-def report(title: str, whole: Survey, dealer: Callable[[], Deal]) -> None:
+def report(title: str, whole: Survey, dealer: Callable[[], Deal], rounds: int) -> None:
     p_values = []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         deal = dealer()
         halves = Survey(whole.wsd, ["A", "B"], Sizes(), [], is_ranked=False)
         for word, found in whole.words.items():
@@ -63,17 +64,22 @@ def by_sense(found: list[Found]) -> Iterable[tuple[Found, str]]:
             yield from ((f, sides[i < n / 5]) for i, f in enumerate(RNG.sample(own, n)))
 
 
-def main() -> None:
+def wikipedia() -> None:
     with lzma.open(usages.data("text/enwiki.txt.xz"), "rt", encoding="utf-8") as file:
         articles = re.findall(r"<doc .*?>(.*?)</doc>", file.read(8_000_000), re.DOTALL)
-    wikipedia = read([{"text": article[:CHARACTERS]} for article in articles[:ARTICLES]])
-    commonest = sorted(wikipedia.words, key=wikipedia.total, reverse=True)[:WORDS]
-    wikipedia.words = {word: wikipedia.words[word] for word in commonest}
-    report("Wikipedia, random halves of its articles", wikipedia, by_document)
-    senseval = read(list(usages.senseval3("test.xz")))
-    report("Senseval-3's test set, random halves", senseval, by_document)
-    report("Senseval-3's test set, halves that differ", senseval, lambda: by_sense)
+    whole = read([{"text": article[:CHARACTERS]} for article in articles[:ARTICLES]])
+    commonest = sorted(whole.words, key=whole.total, reverse=True)[:WORDS]
+    whole.words = {word: whole.words[word] for word in commonest}
+    report("Wikipedia, random halves of its articles", whole, by_document, 8)
+
+
+def senseval3() -> None:
+    whole = read([use | {"doc": n} for n, use in enumerate(usages.senseval3("test.xz"))])
+    report("Senseval-3's test set, random halves", whole, by_document, 4)
+    report("Senseval-3's test set, halves that differ", whole, lambda: by_sense, 8)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", choices=("wikipedia", "senseval3"))
+    (wikipedia if parser.parse_args().corpus == "wikipedia" else senseval3)()
