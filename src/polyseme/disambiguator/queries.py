@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
+
+import regex
 
 from polyseme.base.text import UNSPACED, plain_form, universal_tag
 from polyseme.base.words import WordKey, folded, units, word_key
@@ -18,6 +21,9 @@ _PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
 _WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
 _ASCII_UNIT = re.compile(r"[a-z0-9]+|[^\sa-z0-9_'-]")
 _BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+_ACCENTS = regex.compile(r"\p{Mn}+")
+# "Them" and "whom" are forms that WordNet does not list.
+_LONGEST_PRONOUN = 5
 _REMEMBERED = 1 << 19
 
 
@@ -72,7 +78,7 @@ def _irregular(inventory: Inventory) -> dict[str, list[str]]:
 
 
 def _unaccented(word: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+    return str(_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
 
 
 def _run_together(text: str) -> bytes:
@@ -96,15 +102,17 @@ class Spellings:
         self._parts = WordMatcher(parts, language, {}, _irregular(inventory))
         self._joined = [_run_together(_unaccented("".join(key))) for key in self.queries]
         self._absent: set[str] = set()
+        self._irregular = _irregular(inventory)
         is_wordnets = inventory.wordnet and inventory.wordnet.language == language
         self._initials = {part[0] for part in parts} if is_wordnets else set()
 
     def _spellings_of(self, unit: str) -> list[str]:
-        """Those that WordNet's finder will try. Few units begin as a word does, so it is cheap."""
+        """Those that are worth lemmatising. Where WordNet lists the irregular forms, few are."""
         word = unit.lower()
-        if word[0] not in self._initials:
-            return [unit]
-        return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
+        if word[0] in self._initials:
+            return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
+        is_regular = word.isascii() and len(word) > _LONGEST_PRONOUN and word not in self._irregular
+        return [] if self._initials and is_regular else [unit]
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
@@ -115,7 +123,10 @@ class Spellings:
         if text.isascii():
             found = set(_ASCII_UNIT.findall(plain))
         else:
-            found = {unit for unit, _, _ in units(UNSPACED.sub(" ", text))}
+            # Most of such a sentence is often ASCII too, and that is far quicker to cut up.
+            chunks = UNSPACED.sub(" ", text).split()
+            found = set(_ASCII_UNIT.findall(" ".join(filter(str.isascii, chunks)).lower()))
+            found.update(unit for unit, _, _ in units(" ".join(filterfalse(str.isascii, chunks))))
         if len(self._absent) > _REMEMBERED:
             self._absent = set()
         for unit in found - self._absent:
