@@ -23,6 +23,7 @@ from polyseme.experiments.berend2020.corpora import Corpora
 from polyseme.experiments.berend2020.reproduction import reproduce
 from polyseme.experiments.berend2020.results import outcome, p_value
 from polyseme.formats.keys import read_keys
+from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.resources.datasets import catalogue
 from polyseme.sparse.coder import SparseCoder
 from polyseme.training import sources
@@ -134,7 +135,8 @@ def banks(run, name):
 
 def glosses(run):
     wordnet = Corpora(["ALL"], SCALE).wordnet
-    (shard,) = sources.Glosses(wordnet.files, wordnet, main=False, seed=0).shards()
+    files = WordNetFiles(corpus_path("wordnet"))
+    (shard,) = sources.Glosses(files, wordnet, main=False, seed=0).shards()
     encoder = TransformerEncoder(EncoderSettings(run.encoder))
     vectors = unit_rows(np.concatenate(encoder.encode_whole(shard.sentences)))
     # The miniature's first two synsets are those of "bank".

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from polyseme.base.products import unit_rows
 from polyseme.disambiguator import storage
+from polyseme.disambiguator.encoding import encoder_of
 from polyseme.sparse import gpu
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.compiled import row_products
@@ -48,7 +49,7 @@ def test_real_vectors_reach_the_objective_of_spams(examples):
 
     model, _ = storage.load(storage.locate(None))
     lines = [line.split() for line in (examples / "senses.csv").read_text("utf-8").splitlines()]
-    vectors = model.projection.transform(np.concatenate(model.open_encoder(1, "cpu").encode(lines)))
+    vectors = model.projection.transform(np.concatenate(encoder_of(model, 1, "cpu").encode(lines)))
     atoms = model.atoms.vectors
     ours = SparseCoder(atoms, PENALTY).transform(vectors).toarray()
     columns = np.asfortranarray(vectors.T), np.asfortranarray(atoms.T)

@@ -74,7 +74,8 @@ class ForeignTextWarning:
             sample: list[str] = []
             for sentence in document:
                 yield sentence
-                sample += sentence.forms
+                # A search leaves most sentences untokenised.
+                sample += sentence.forms or sentence.text.split()
                 if len(sample) >= _SAMPLE_TOKENS:
                     break
             self._judge(sample, sentence.source)
