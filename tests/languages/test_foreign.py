@@ -68,3 +68,13 @@ def test_plain_english_loads_no_detector():
         "assert not {'py3langid', 'simplemma', 'janome', 'rjieba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_search_judges_the_document_and_not_the_lines_that_it_finds(en_small, tmp_path, caplog):
+    english = "They said that it was the best song of the year. " * 40
+    title = "Wir spielen heute Abend die trombone und trinken danach ein kaltes Bier. "
+    (path := tmp_path / "songs.txt").write_text(english + title * 5 + english)
+    with caplog.at_level(logging.WARNING):
+        found = list(en_small.stream_files([path], words="trombone"))
+    assert len(found) == 5
+    assert "looks like" not in caplog.text

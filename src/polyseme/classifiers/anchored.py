@@ -47,8 +47,7 @@ def fit_guided(
     counts, evidence = targets.sum(axis=0), _evidence(points, labels, guide.anchors)
     directions, common = unit_rows(evidence), np.zeros(len(counts))
     if len(listed.scales) and len(points):
-        scores = (points @ listed.weights.T) * listed.scales + listed.biases
-        overlap = targets.T @ softmax(scores, axis=1)
+        overlap = targets.T @ softmax(listed.every_score(points), axis=1)
         shares = overlap / (overlap.sum(axis=0) + _OVERLAP_DOUBT)
         prototypes = unit_rows(listed.weights.astype(np.float32))
         directions = unit_rows(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.base.products import unit_rows
+from polyseme.base.products import Matrix, unit_rows
 
 # SciPy takes longer to import than a model of dense weights takes to load.
 if TYPE_CHECKING:
@@ -40,6 +40,11 @@ class LinearClassifier:
         """The score of labels[i] for row i of the features."""
         sums = (features * self.weights[labels]).sum(axis=1, dtype=np.float64) * self.scales[labels]
         return np.asarray(sums if self.biases is None else sums + self.biases[labels])
+
+    def every_score(self, points: Matrix) -> Matrix:
+        """(n_points, n_labels), for a few dense labels."""
+        sums = (points @ self.weights.T) * self.scales
+        return np.asarray(sums if self.biases is None else sums + self.biases)
 
     def pair_scores(
         self, features: Rows, rows: NDArray[np.intp], labels: NDArray[np.intp]

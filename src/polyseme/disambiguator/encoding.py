@@ -72,8 +72,8 @@ def _built_in(settings: EncoderSettings, threads: int | None, device: str) -> En
     if settings.layers:
         raise InputError(f"--layers cannot be used with {settings.name}, which gives points.")
     parts, _ = storage.load(storage.locate(settings.name))
-    assert parts.projection
     parts = replace(parts, encoder=replace(parts.encoder, precision=settings.precision))
+    assert parts.projection
     own = EncoderSettings(settings.name, (), settings.precision, parts.space)
     return PointEncoder(encoder_of(parts, threads, device), parts.projection, own)
 

@@ -19,8 +19,8 @@ from polyseme.languages.word_matcher import WordMatcher
 
 _PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
 _WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
-_ASCII_UNIT = re.compile(r"[a-z0-9]+|[^\sa-z0-9_'-]")
 _BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+_AS_SPACES = bytes.maketrans(_BETWEEN_LETTERS, b" " * len(_BETWEEN_LETTERS))
 _ACCENTS = regex.compile(r"\p{Mn}+")
 # "Them" and "whom" are forms that WordNet does not list.
 _LONGEST_PRONOUN = 5
@@ -85,6 +85,11 @@ def _run_together(text: str) -> bytes:
     return text.encode(errors="ignore").translate(None, _BETWEEN_LETTERS)
 
 
+def _ascii_words(text: str) -> set[str]:
+    """Several times as fast as a regular expression."""
+    return set(text.encode().translate(_AS_SPACES).decode().split())
+
+
 class Spellings:
     """Finds some queries' words in the text of one language, with no encoder."""
 
@@ -98,9 +103,10 @@ class Spellings:
         forms = {form: spelled[key] for form, key in listed if key in spelled}
         self.matcher = WordMatcher(spelled.values(), language, forms, _irregular(inventory))
         # Of a multiword, the longest part is the one to look out for.
-        parts = {max(key, key=len) for key in [*spelled, *map(word_key, forms)] if key}
+        keys = [*spelled, *map(word_key, forms)]
+        parts = {max(key, key=len) for key in keys if key}
         self._parts = WordMatcher(parts, language, {}, _irregular(inventory))
-        self._joined = [_run_together(_unaccented("".join(key))) for key in self.queries]
+        self._joined = [_run_together(_unaccented("".join(key))) for key in keys]
         self._absent: set[str] = set()
         self._irregular = _irregular(inventory)
         is_wordnets = inventory.wordnet and inventory.wordnet.language == language
@@ -121,11 +127,11 @@ class Spellings:
         if any(word in joined for word in self._joined):
             return True
         if text.isascii():
-            found = set(_ASCII_UNIT.findall(plain))
+            found = _ascii_words(plain)
         else:
             # Most of such a sentence is often ASCII too, and that is far quicker to cut up.
             chunks = UNSPACED.sub(" ", text).split()
-            found = set(_ASCII_UNIT.findall(" ".join(filter(str.isascii, chunks)).lower()))
+            found = _ascii_words(" ".join(filter(str.isascii, chunks)).lower())
             found.update(unit for unit, _, _ in units(" ".join(filterfalse(str.isascii, chunks))))
         if len(self._absent) > _REMEMBERED:
             self._absent = set()

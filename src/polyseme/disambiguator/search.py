@@ -101,11 +101,8 @@ class Search:
         for (start, end), queries in self._places(sentence):
             holders = (p for p in predictions if any(a < end and start < b for a, b in p.spans))
             holder = next(holders, None)
-            fitting = [
-                query
-                for query in queries
-                if query.allows(holder and holder.pos) or (holder and holder.query == query.typed)
-            ]
+            pos, asked = (holder.pos, holder.query) if holder else (None, None)
+            fitting = [query for query in queries if query.allows(pos) or query.typed == asked]
             own = holder and self._by_lemma(sentence, holder.lemma, holder.pos)
             if fitting:
                 hits.append(

@@ -67,7 +67,7 @@ class Selection:
     def splitter(self, pipeline: Pipeline) -> Splitter:
         """For a reader, so that it tokenises no text that cannot hold one of the words."""
         search = self.search(pipeline)
-        return partial(split_sentences, sieve=search and search.may_be_in)
+        return partial(split_sentences, sieve=search.may_be_in if search else None)
 
     def tag(
         self, pipeline: Pipeline, sentences: Iterable[Sentence], *, keeps_all: bool = False

@@ -58,6 +58,10 @@ class Inventory(Protocol):
     base: "Inventory | None" = None
     column: str | None = None
 
+    def __hash__(self) -> int:
+        """By identity: what is worked out from an inventory is cached under it."""
+        return id(self)
+
     @property
     def wordnet(self) -> "WordNet | None":
         """The WordNet 3.0 whose synsets are the first labels, if they are."""

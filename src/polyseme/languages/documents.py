@@ -10,8 +10,8 @@ from polyseme.languages.readings import DETECTED_FROM, detect_language
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[Iterator[Sentence]]:
-    """A document ends with its source, or at a sentence with no tokens."""
-    return (own for _, own in groupby(sentences, lambda it: (it.source, bool(it.tokens))))
+    """A document ends with its source, or at an empty sentence, but not at an untokenised one."""
+    return (own for _, own in groupby(sentences, lambda it: (it.source, bool(it.text))))
 
 
 def with_languages(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -19,7 +19,7 @@ def with_languages(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     for document in documents(sentences):
         first = next(document)
         whole = chain([first], document)
-        if first.language or not first.tokens:
+        if first.language or not first.text:
             yield from whole
             continue
         head = next(batched(whole, DETECTED_FROM, lambda sentence: len(sentence.text)))

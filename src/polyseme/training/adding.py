@@ -104,4 +104,4 @@ def _draw_the_line(
 
 
 def _best(senses: LinearClassifier, points: Matrix) -> Matrix:
-    return np.asarray(((points @ senses.weights.T) * senses.scales + senses.biases).max(axis=1))
+    return np.asarray(senses.every_score(points).max(axis=1))
