@@ -215,12 +215,13 @@ def test_options_that_make_no_sense_are_refused(crossval, options, message):
     [
         ("h5py", "pretrain elmo sample.csv -o out", "torch"),
         ("gensim.models", "pretrain sgns sample.csv -o out", "sgns"),
-        ("ufal.udpipe", "lemmatize sample.csv --lemmatizer vectors.txt", "udpipe"),
+        ("ufal.udpipe", "lemmatize notes.txt --lemmatizer vectors.txt", "udpipe"),
     ],
 )
 @pytest.mark.usefixtures("crossval")
 def test_a_missing_extra_prints_its_install_command(cli, monkeypatch, module, command, extra):
     monkeypatch.setitem(sys.modules, module, None)
+    Path("notes.txt").write_text("The banks were closed.")
     assert cli(*command.split()).refused(f"pip install '.[{extra}]'")
 
 

@@ -213,6 +213,7 @@ def test_offsets_that_miss_the_word_are_mended_aloud(en_small, uses, caplog):
     assert "row 2: its offsets miss" in caplog.text
 
 
+@pytest.mark.usefixtures("encoder_of_multi")
 def test_multi_induces_by_sense_and_not_by_case(tmp_path):
     food = ["Она мелко порезала лук для супа.", "Мы купили килограмм лука и моркови на рынке."]
     food += ["Повар пожарил мясо с луком.", "В жареном луке много масла."]
