@@ -27,6 +27,8 @@ def main() -> None:
     # Imports make a million objects that never die, and sweeping them is a tenth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # After each batch, a thread of the encoder would otherwise wait up to 5 ms for the GIL.
+    sys.setswitchinterval(0.0002)
     former = {
         stop: signal.signal(stop, lambda number, _: sys.exit(128 + number))
         for stop in _STOPS
