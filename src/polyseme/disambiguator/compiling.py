@@ -31,7 +31,7 @@ from polyseme.inventories.shipped import (
     wordnet_of,
 )
 from polyseme.inventories.wordnet import WordNet, shipped_wordnet
-from polyseme.languages import language_named
+from polyseme.languages import described_languages, language_named
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,8 @@ def wordnets_named(
     digest = digest_of(path)
     # An extension's labels follow those of what it extends, which an upgrade may change.
     below = digest_of(table_path(MODERN)) if is_supplement else ""
-    recipe = repr((_FORMAT, digest, below, language, model))
+    # A file's language code is read by the table of languages, which may have grown.
+    recipe = repr((_FORMAT, digest, below, language, model, described_languages()))
     key = hashlib.sha256(recipe.encode()).hexdigest()[:24]
     try:
         compiled = _cached(cache_root() / _CACHE / key)
