@@ -73,10 +73,10 @@ def placed(linking: Linking, points: Points, space: LinearClassifier) -> LinkedT
 def _prior(total: Matrix, evidence: _Evidence, word: Word, space: LinearClassifier) -> float:
     rivals = evidence.rivals[word]
     old = space.rows(np.array([sense.label for sense in rivals]))
-    biases = np.array([sense.prior for sense in rivals]) + old.biases
+    old = replace(old, biases=np.array([sense.prior for sense in rivals]) + old.biases)
 
     def best_old(points: Matrix) -> Matrix:
-        return np.asarray(((points @ old.weights.T) * old.scales + biases).max(axis=1))
+        return np.asarray(old.every_score(points).max(axis=1))
 
     others, idle = evidence.others[word]
     gloss = evidence.gloss[:1]

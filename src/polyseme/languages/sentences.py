@@ -13,7 +13,7 @@ from polyseme.base.text import Sentence, plain_form
 from polyseme.languages import language_named
 from polyseme.languages.marks import stray_marks
 from polyseme.languages.neighbours import between
-from polyseme.languages.readings import detect_language
+from polyseme.languages.readings import DETECTED_FROM, detect_language
 from polyseme.languages.tokens import cut_tokens, tokens_within
 
 Sieve = Callable[[str, str], bool]
@@ -21,7 +21,6 @@ Sieve = Callable[[str, str], bool]
 
 # Text with no sentence end in this many characters is cut between two words.
 LONGEST_SENTENCE = 10_000
-_DETECTED_FROM = 4000
 
 _PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -41,8 +40,8 @@ def split_sentences(
     """
     if language is None:
         rest = iter(blocks)
-        head = next(batched(rest, _DETECTED_FROM, len), [])
-        language, blocks = detect_language("".join(head)[:_DETECTED_FROM]), chain(head, rest)
+        head = next(batched(rest, DETECTED_FROM, len), [])
+        language, blocks = detect_language("".join(head)), chain(head, rest)
     tokenize = language_named(language).tokenize
     pieces = _pieces(blocks, language)
     judged = _sifted(pieces, sieve, language) if sieve else ((*piece, True) for piece in pieces)
