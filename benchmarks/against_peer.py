@@ -2,7 +2,8 @@
 
     python benchmarks/against_peer.py PEER'S_src_FOLDER
 
-The text is the first 190,000 words of `text/enwiki.txt.xz` in POLYSEME_DATA.
+The text is the first 190,000 words of `text/enwiki.txt.xz` in POLYSEME_DATA. The versions take
+turns, as a machine's speed drifts, and the median run is reported.
 """
 
 import lzma
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from measuring import POLYSEME, measure
 
-N_WORDS = 190_000
+N_WORDS, ROUNDS = 190_000, 5
 SENTENCE = "She sat on the bank of the river."
 
 
@@ -31,16 +32,23 @@ def write_text(path: Path) -> Path:
 
 
 def main(peer: str, folder: Path) -> None:
-    text, seconds = write_text(folder / "text.txt"), []
+    text = write_text(folder / "text.txt")
     # Neither version reads what an older one left in the cache.
     os.environ["POLYSEME_CACHE"] = str(folder / "cache")
-    for name, env in (("the peer", {"PYTHONPATH": peer}), ("this version", {})):
-        starts = [measure(*POLYSEME, "tag", "--text", SENTENCE, env=env) for _ in range(5)]
-        print(f"{name}, one sentence: {min(starts, key=lambda usage: usage.seconds)}")
-        whole = measure(*POLYSEME, "tag", text, "-o", folder / f"{len(seconds)}.jsonl", env=env)
-        print(f"{name}, {N_WORDS:,} words to JSONL: {whole}", flush=True)
-        seconds.append(whole.seconds)
-    print(f"ratio: {seconds[0] / seconds[1]:.2f}")
+    versions = {"the peer": {"PYTHONPATH": peer}, "this version": {}}
+    tasks = {
+        "one sentence": (2 * ROUNDS + 1, "--text", SENTENCE),
+        f"{N_WORDS:,} words to JSONL": (ROUNDS, text, "-o", folder / "tagged.jsonl"),
+    }
+    for task, (rounds, *arguments) in tasks.items():
+        runs = [
+            [measure(*POLYSEME, "tag", *arguments, env=env) for env in versions.values()]
+            for _ in range(rounds)
+        ]
+        for name, own in zip(versions, zip(*runs, strict=True), strict=True):
+            print(f"{name}, {task}: {sorted(own, key=lambda usage: usage.seconds)[rounds // 2]}")
+        ratios = sorted(round(theirs.seconds / ours.seconds, 2) for theirs, ours in runs)
+        print(f"ratio: {ratios[rounds // 2]}, the median of {ratios}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 import numpy as np
 from measuring import all_sentences
@@ -45,15 +46,15 @@ def main() -> None:
     config = storage.load(storage.locate(None))[0].tuned.config
     dim, wide = config["hidden_size"], config["intermediate_size"]
     per_subword = 2 * config["num_hidden_layers"] * (4 * dim * dim + 2 * dim * wide)
-    run, calls = OnnxNetwork.__call__, []
+    job, calls = OnnxNetwork.job, []
 
-    def timed(network: OnnxNetwork, ids: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    def timed(network: OnnxNetwork, blocks: list[np.ndarray], kept: np.ndarray) -> np.ndarray:
         began = time.perf_counter()
-        states = run(network, ids, kept)
-        calls.append((time.perf_counter() - began, ids.size))
+        states = job(network, blocks, kept)()
+        calls.append((time.perf_counter() - began, sum(block.size for block in blocks)))
         return states
 
-    OnnxNetwork.__call__ = timed
+    OnnxNetwork.job = lambda *arguments: partial(timed, *arguments)
     wsd, texts = polyseme.load(threads=1), [sentence.text for sentence in all_sentences()]
     began = time.perf_counter()
     for document in wsd.stream(texts):

@@ -118,12 +118,13 @@ def test_a_student_of_a_built_in_model_shares_its_space(cli, data, monkeypatch):
     miniatures.write_treebank(Path("slice.conllu"), 10)
     tiny_elmo.write_text(Path("slice.txt"), 10)
     slices = {"semcor": "slice.data.xml", "ewt-train": "slice.conllu", "enwiki.txt.xz": "slice.txt"}
-    _, train, fit = commands(blocks(storage.locate("en-small") / "README.md", "")[0])
-    for words in ([*train, "--epochs", 1, "--teacher", "en-small"], fit):
+    _, train, *builds = commands(blocks(storage.locate("en-small") / "README.md", "")[0])
+    for words in ([*train, "--epochs", 1, "--teacher", "en-small"], *builds):
         result = cli(*(slices.get(word, word) for word in words if word not in ("wngc", "glosses")))
         assert result.code == 0, result.err
     student = polyseme.load("MODEL")
     assert student.parts.space == SPACE and student("We sat on the bank.").sentences
+    assert any(name.endswith(".range") for name in student.parts.tuned.tensors)
     assert Path("MODEL/model.safetensors").stat().st_size < 24e6
 
 

@@ -1,66 +1,56 @@
-import time
-from threading import Barrier, Event
+from functools import partial
+from threading import Barrier, Event, current_thread, get_ident
 
 import pytest
 
-from polyseme.base.parallel import map_ahead, map_threads
+from polyseme.base.parallel import Plan, run_ahead
 
 
-def test_map_ahead_keeps_the_order_and_reads_one_item_ahead():
-    items = iter(range(5))
-    results = map_ahead(lambda item: -item, items)
-    assert next(results) == 0
-    assert next(items) == 2
-    assert list(results) == [-1, -3, -4]
+def of_jobs(*jobs):
+    return Plan(jobs, list)
 
 
-def test_map_ahead_passes_errors_on():
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_results_keep_their_order_and_plans_are_read_one_ahead(workers):
+    numbers = iter(range(5))
+    plans = (of_jobs(*(partial(pow, n, power) for power in range(9))) for n in numbers)
+    results = run_ahead(plans, workers)
+    assert next(results) == [1] + [0] * 8
+    assert next(numbers) == 2
+    assert list(results) == [[n**power for power in range(9)] for n in (1, 3, 4)]
+
+
+def test_errors_are_passed_on():
     with pytest.raises(ZeroDivisionError):
-        list(map_ahead(lambda item: 1 / item, [1, 0]))
+        list(run_ahead([of_jobs(lambda: 1), of_jobs(lambda: 1 / 0)], 2))
 
 
-def test_work_ahead_stops_once_nobody_wants_it():
-    begun, released, ended, done = Event(), Event(), Event(), []
+def test_no_job_is_begun_once_nobody_wants_it():
+    begun, released, done = Event(), Event(), []
 
     def step(number):
         begun.set()
         released.wait(10)
-        done.append(number)
+        done.append((number, current_thread()))
 
-    def work(steps):
-        try:
-            return map_threads(step, steps, 1)
-        finally:
-            if steps:
-                ended.set()
-
-    results = map_ahead(work, [[], [1, 2, 3]])
+    results = run_ahead([of_jobs(), of_jobs(*(partial(step, n) for n in range(3)))], 2)
     next(results)
     assert begun.wait(10)
     results.close()
     released.set()
-    assert ended.wait(10)
-    assert done == [1]
+    while not done:
+        released.wait()
+    done[0][1].join(10)
+    assert [number for number, _ in done] == [0]
 
 
-def test_work_ahead_leaves_the_caller_a_core_until_it_waits():
-    both, is_busy, running, counts = Barrier(2, timeout=30), Event(), [], []
+def test_the_caller_is_one_of_the_workers_and_runs_all_the_python():
+    both = Barrier(2, timeout=30)
 
-    def alone(item):
-        running.append(item)
-        time.sleep(0.01)
-        counts.append(len(running))
-        running.remove(item)
+    def meet():
+        both.wait()
+        return get_ident()
 
-    def work(is_first):
-        if is_first:
-            return map_threads(lambda _: both.wait(), range(2), 2)
-        is_busy.wait()
-        return map_threads(alone, range(6), 2)
-
-    results = map_ahead(work, [True, False])
-    assert sorted(next(results)) == [0, 1]
-    is_busy.set()
-    while len(counts) < 6:
-        time.sleep(0.01)
-    assert counts == [1] * 6
+    plan = of_jobs(meet, meet).then(lambda workers: (workers, get_ident()))
+    (helper, caller), finisher = next(run_ahead([plan, of_jobs()], 2))
+    assert helper != caller == finisher == get_ident()

@@ -137,10 +137,13 @@ def test_keys_and_raganato_output_can_be_scored_and_read(cli, tiny):
 
 
 def test_words_limits_targets_and_skips_other_sentences_unencoded(cli, tiny, monkeypatch):
-    rows, run = [], OnnxNetwork.__call__
-    monkeypatch.setattr(
-        OnnxNetwork, "__call__", lambda self, ids, *rest: rows.extend(ids) or run(self, ids, *rest)
-    )
+    rows, job = [], OnnxNetwork.job
+
+    def noted(network, blocks, kept):
+        rows.extend(row for block in blocks for row in block)
+        return job(network, blocks, kept)
+
+    monkeypatch.setattr(OnnxNetwork, "job", noted)
     result = cli(
         "tag",
         "-t",

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError, ModelError, ResourceError
+from polyseme.base.products import unit_rows
+from polyseme.disambiguator.encoding import encoder_of
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.subwords import windows
-from polyseme.encoders.transformer import TransformerEncoder
+from polyseme.encoders.transformer import TransformerEncoder, mixed_batches
 
 WORDS = ["She", "sat", "on", "the", "unbankable", "hot dog", "'s", "café", "."]
 sentences = st.lists(st.sampled_from(["the", "bank", "river", "xyz", "", "a b"]), max_size=40)
@@ -63,14 +66,14 @@ def test_the_pytorch_path_agrees_with_onnx_on_every_device(tiny):
 
     checkpoint, ids = open_checkpoint(str(tiny.encoder)), np.array([[2, 5, 9, 3], [2, 7, 7, 3]])
     kept = np.array([1, 2, 4, 7])
-    expected = OnnxNetwork(checkpoint, None, "fp32", 1)(ids, kept)
+    expected = OnnxNetwork(checkpoint, None, "fp32", 1).job([ids], kept)()
     for device in [
         "cpu",
         *["cuda"] * torch.cuda.is_available(),
         *["mps"] * torch.mps.is_available(),
     ]:
         np.testing.assert_allclose(
-            TorchNetwork(checkpoint, None, 1, device)(ids, kept), expected, atol=1e-3
+            TorchNetwork(checkpoint, None, 1, device).job([ids], kept)(), expected, atol=1e-3
         )
 
 
@@ -80,6 +83,30 @@ def test_a_real_encoders_int8_vectors_ignore_batch_and_threads(english_encoder):
     alone = encoder(english_encoder, threads=1)
     for words, vectors in zip(batch, together, strict=True):
         np.testing.assert_array_equal(alone.encode([words])[0], vectors)
+
+
+def test_fixed_scales_stay_close_to_fp32_and_ignore_the_batch(en_small):
+    parts = en_small.parts
+    assert any(name.endswith(".range") for name in parts.tuned.tensors)
+    exact = encoder_of(replace(parts, encoder=replace(parts.encoder, precision="fp32")), 1, "cpu")
+    batch = [WORDS, ["Bank"], ["!!!", "Привет", "0x7f", "a"] * 9, WORDS[::-1], ["a"] * 200]
+    rounded = en_small.pipeline.encoder
+    together = rounded.encode(batch)
+    low, high = (unit_rows(np.vstack(own)) for own in (together, exact.encode(batch)))
+    assert 0.99 < (low * high).sum(axis=1).min() < 1
+    for words, vectors in zip(batch, together, strict=True):
+        np.testing.assert_array_equal(rounded.encode([words])[0], vectors)
+
+
+@given(st.lists(st.integers(0, 90), max_size=60), st.integers(1, 4))
+def test_mixed_batches_hold_each_sentence_once_among_its_own_length(lengths, n_blocks):
+    batches = mixed_batches(lengths, 100, n_blocks)
+    blocks = [block for batch in batches for block in batch]
+    assert sorted(i for own in blocks for i in own) == [i for i, n in enumerate(lengths) if n]
+    assert all(len({lengths[i] for i in block}) == 1 for block in blocks)
+    for batch in batches:
+        assert len(batch) <= n_blocks
+        assert len(batch) == 1 or sum(lengths[i] for own in batch for i in own) <= 125
 
 
 def test_int8_stays_close_to_fp32(english_encoder):

@@ -63,10 +63,16 @@ def test_a_repeated_word_is_answered_alike_alone_and_in_a_batch(en_small):
         ("He bought a new tooth brush.", "toothbrush"),
         ("The state-\nowned firm closed.", "own"),
         ("The chil-\ndren played.", "child"),
+        ("They over charged me.", "overcharge"),
     ],
 )
 def test_a_search_finds_a_word_in_its_other_spellings(en_small, text, lemma):
     assert [target.lemma for target in en_small(text, words=[lemma]).targets] == [lemma]
+
+
+def test_sentences_get_the_same_mentions_together_as_alone(en_small):
+    texts = ["Bill", "She gave the Red Cross up.", "He saw", "Will Smith bank it?", "the", "Go!"]
+    assert [own.targets for own in en_small.stream(texts)] == [en_small(t).targets for t in texts]
 
 
 def test_a_word_that_wordnet_lacks_still_gets_its_lemma(en_small):
@@ -100,6 +106,13 @@ def test_any_text_gives_targets_that_slice_back_and_never_overlap(en_small, text
             "be naive fiction parkinson's_disease",
         ),
         ("The dog is hot.", "dog be hot"),
+        ("They over estimated the cost, and it is over priced.", "overestimate cost be overpriced"),
+        ("They argued over cooked meals.", "argue cook meal"),
+        ("I like it alot, infact.", "like a_lot in_fact"),
+        ("So long, my friend.", "so_long friend"),
+        ("Thank you for the gift.", "thank_you gift"),
+        ("I want to thank you.", "want thank"),
+        ("It was a good morning for fishing.", "be good morning fishing"),
     ],
 )
 def test_which_words_get_senses(en_small, text, lemmas):

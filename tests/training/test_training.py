@@ -23,7 +23,7 @@ def test_every_method_learns_and_none_encodes_again(
     cli, train, tiny, tmp_path, monkeypatch, method
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(OnnxNetwork, "__call__", lambda *_: pytest.fail("encoded a second time"))
+        patch.setattr(OnnxNetwork, "job", lambda *_: pytest.fail("encoded a second time"))
         assert train(tiny.corpus, "-o", "m", "--method", method).code == 0
     unseen = miniatures.write_corpus(tmp_path / "unseen.data.xml", n=60, seed=9)
     report = cli("evaluate", unseen, "-m", "m", "--json").json

@@ -1,12 +1,14 @@
 """Tables as compressed tensors, for safetensors files."""
 
 import zlib
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 
 SHIPPED = Path(__file__).parents[1] / "models"
 _LARGEST_TABLE_BYTES = 1 << 30
@@ -23,6 +25,28 @@ def under(prefix: str, tensors: Tensors) -> Tensors:
 
 def prefixed(prefix: str, tensors: Tensors) -> Tensors:
     return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+class UnreadTensors(Mapping[str, NDArray[Any]]):
+    """Those of a file's tensors that are `under` a prefix. Each is read when it is asked for."""
+
+    def __init__(self, path: Path, prefix: str) -> None:
+        self._path, self._prefix = path, prefix
+        with safe_open(path, "numpy") as file:
+            every = file.keys()
+        self._names = [name.removeprefix(prefix) for name in every if name.startswith(prefix)]
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._names:
+            raise KeyError(name)
+        with safe_open(self._path, "numpy") as file:
+            return np.asarray(file.get_tensor(self._prefix + name))
 
 
 def halved(weights: NDArray[np.float32]) -> NDArray[Any]:

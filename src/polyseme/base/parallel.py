@@ -1,13 +1,13 @@
 """Work in batches and on threads."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import chain, islice
-from threading import Condition
-from typing import TypeVar
+from operator import call
+from typing import Any, Generic, TypeVar
 
 from polyseme.base.errors import InputError
 
@@ -15,47 +15,23 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class _Cores:
-    """Shared by a caller and the threads that work ahead of it.
+@dataclass(frozen=True)
+class Plan(Generic[R]):
+    """Work in two parts: `jobs` that release the GIL, and the Python that takes their results."""
 
-    The caller is the one thread that all must pass through, so it keeps a core until it waits.
-    """
+    jobs: Sequence[Callable[[], Any]]
+    finish: Callable[[Iterator[Any]], R]
 
-    def __init__(self) -> None:
-        self._changed = Condition()
-        self._in_use = 1
-        self._is_abandoned = False
+    def then(self, step: Callable[[R], T]) -> "Plan[T]":
+        return Plan(self.jobs, lambda results: step(self.finish(results)))
 
-    def _add(self, number: int) -> None:
-        with self._changed:
-            self._in_use += number
-            self._changed.notify_all()
-
-    @contextmanager
-    def one_of(self, threads: int) -> Iterator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: self._is_abandoned or self._in_use < max(threads, 2))
-            if self._is_abandoned:
-                raise CancelledError
-            self._in_use += 1
-        try:
-            yield
-        finally:
-            self._add(-1)
-
-    def wait_for(self, future: Future[R]) -> R:
-        self._add(-1)
-        try:
-            return future.result()
-        finally:
-            self._add(1)
-
-    def abandon(self) -> None:
-        self._is_abandoned = True
-        self._add(0)
+    def run(self, threads: int) -> R:
+        return self.finish(_drained(deque(map_threads(call, self.jobs, threads))))
 
 
-_cores: ContextVar[_Cores | None] = ContextVar("cores", default=None)
+def _drained(results: deque[T]) -> Iterator[T]:
+    while results:
+        yield results.popleft()
 
 
 def thread_count(requested: int | None) -> int:
@@ -71,39 +47,41 @@ def thread_count(requested: int | None) -> int:
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """`function` of each item, in order. It must release the GIL to gain anything."""
-    cores = _cores.get()
-
-    def in_turn(item: T) -> R:
-        with cores.one_of(threads) if cores else nullcontext():
-            return function(item)
-
     if threads == 1 or len(items) < 2:
-        return [in_turn(item) for item in items]
+        return list(map(function, items))
     with ThreadPoolExecutor(min(threads, len(items))) as pool:
-        return list(pool.map(in_turn, items))
+        return list(pool.map(function, items))
 
 
-def map_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`function` of each item, in order, on a thread that keeps one item ahead of the caller.
+def run_ahead(plans: Iterable[Plan[R]], workers: int) -> Iterator[R]:
+    """Each plan's result, while other threads do the next plan's jobs, `workers` at a time.
 
-    Once the caller stops, any `map_threads` within stops too, so that Ctrl-C need not wait.
+    Those threads run no Python, which would stall the caller. The caller is one of the workers:
+    rather than wait, it takes jobs from the back. Once it stops, no further job is begun.
     """
-    rest = iter(items)
+    rest = iter(plans)
     first_two = list(islice(rest, 2))
     if len(first_two) < 2:
-        yield from map(function, first_two)
+        yield from (plan.run(workers) for plan in first_two)
         return
-    cores = _Cores()
-    pool = ThreadPoolExecutor(1, initializer=_cores.set, initargs=(cores,))
-    futures = (pool.submit(function, item) for item in chain(first_two, rest))
+
+    def finished(plan: Plan[R], futures: deque[Future[Any]]) -> R:
+        results: deque[Any] = deque()
+        while workers > 1 and futures and futures[-1].cancel():
+            futures.pop()
+            results.appendleft(plan.jobs[len(futures)]())
+        while futures:
+            results.appendleft(futures.pop().result())
+        return plan.finish(_drained(results))
+
+    pool = ThreadPoolExecutor(max(workers - 1, 1))
+    begun = ((plan, deque(map(pool.submit, plan.jobs))) for plan in chain(first_two, rest))
     try:
-        current = next(futures, None)
-        while current:
-            following = next(futures, None)
-            yield cores.wait_for(current)
-            current = following
+        waiting = deque(islice(begun, 1))
+        while waiting:
+            waiting.extend(islice(begun, 1))
+            yield finished(*waiting.popleft())
     finally:
-        cores.abandon()
         pool.shutdown(wait=False, cancel_futures=True)
 
 

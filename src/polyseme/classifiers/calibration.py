@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,23 +27,22 @@ class Calibration:
     power: float = 1.0
     fitness: Sequence[float] = ()
 
-    def probabilities(self, scores: Scores) -> Scores:
-        return np.array(self.chances(scores.tolist()))
-
-    def chances(self, scores: list[float]) -> list[float]:
-        """For a handful of numbers, plain Python is several times faster than NumPy."""
-        t = math.exp(sum(map(mul, self.sharpness, _cues(scores))))
-        if self.power != 1:
-            scores = [math.copysign(abs(score) ** self.power, score) for score in scores]
-        best = max(scores)
-        odds = [math.exp(t * (score - best)) for score in scores]
-        total = sum(odds)
-        return [own / total for own in odds]
+    def probabilities(self, scores: Scores, sizes: NDArray[np.intp] | None = None) -> Scores:
+        """Of one word's candidates, or of several words' end to end, with so many for each."""
+        sizes = np.array([len(scores)]) if sizes is None else sizes
+        starts = np.cumsum(sizes) - sizes
+        t = np.exp((_cues(scores, sizes) * self.sharpness).sum(axis=1))
+        bent = scores if self.power == 1 else _bent(scores, self.power)
+        odds = np.exp(t.repeat(sizes) * (bent - np.maximum.reduceat(bent, starts).repeat(sizes)))
+        return np.asarray(odds / np.add.reduceat(odds, starts).repeat(sizes))
 
 
-def _cues(values: list[float]) -> tuple[float, ...]:
-    size = max(map(abs, values)) + _LEAST_SCORE
-    return 1.0, math.log(size), math.log(len(values)), math.log(values.index(max(values)) + 1)
+def _cues(scores: Scores, sizes: NDArray[np.intp]) -> Scores:
+    starts = np.cumsum(sizes) - sizes
+    largest = np.maximum.reduceat(np.abs(scores), starts) + _LEAST_SCORE
+    best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts).repeat(sizes))
+    winner = best[np.searchsorted(best, starts)] - starts + 1
+    return np.column_stack([np.ones(len(sizes)), np.log(largest), np.log(sizes), np.log(winner)])
 
 
 def _bent(scores: Scores, power: float) -> Scores:
@@ -61,10 +59,10 @@ def fit_calibration(
     """
     from scipy.optimize import minimize
 
-    sizes = [len(own) for own in scores]
-    starts = np.cumsum([0, *sizes[:-1]])
+    sizes = np.array([len(own) for own in scores])
+    starts = np.cumsum(sizes) - sizes
     flat, is_right = np.concatenate(scores), np.concatenate(right)
-    cues = np.array([_cues(own.tolist()) for own in scores])
+    cues = _cues(flat, sizes)
     doubt = 1 / (len(scores) + 2)
 
     def loss(point: Scores) -> float:

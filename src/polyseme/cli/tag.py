@@ -1,5 +1,6 @@
 """`polyseme tag`."""
 
+import gc
 import logging
 import sys
 from contextlib import nullcontext
@@ -84,6 +85,8 @@ def tag(
         job = ConcordanceJob.checked(named, reading, selection, output, kind, text, **settings)
     else:
         job = FileJob.checked(named, reading, selection, output, kind, text)
+    # Tagging makes no cycles, so a sweep would only walk the tables of words again and again.
+    gc.set_threshold(2_000_000)
     wsd = Disambiguator.opened(loading)
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"

@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, groupby, islice
+from itertools import compress, groupby, islice, starmap
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from polyseme.base.errors import ModelError
-from polyseme.base.parallel import batched, map_ahead, thread_count
+from polyseme.base.parallel import Plan, batched, run_ahead, thread_count
 from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.disambiguator.encoding import encoder_of
@@ -19,15 +19,23 @@ from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.repeats import tell_apart
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
 from polyseme.encoders import Vectors
-from polyseme.encoders.pooling import BATCH_TOKENS, in_batches, span_vector, token_vectors
-from polyseme.finders import Annotator, Mention
+from polyseme.encoders.pooling import (
+    BATCH_TOKENS,
+    in_batches,
+    span_vector,
+    token_plan,
+    token_vectors,
+    workers_of,
+)
+from polyseme.finders import Annotator, BatchFinder, Mention
 from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
 
 D = TypeVar("D")
 
 # So few mentions that their vectors and answers stay in the processor's cache.
-_DECIDED_AT_ONCE = 128
+_DECIDED_AT_ONCE = 256
+_TOKENS_FOUND_AT_ONCE = 512
 _END_OF_DOCUMENT = Sentence("", (), ())
 _NO_VECTORS = np.zeros((0, 0), np.float32)
 
@@ -76,6 +84,7 @@ class Pipeline:
             if annotates:
                 batch = list(map(self._annotated, batch, vectors))
             yield from self.decide(batch, vectors, mentions, answering)
+            del batch, vectors, mentions
 
     def _annotated(self, sentence: Sentence, vectors: Vectors) -> Sentence:
         finder = self.lexicons.of(sentence.language).finder if sentence.targets is None else None
@@ -86,13 +95,18 @@ class Pipeline:
     ) -> Iterator[tuple[list[Sentence], list[Vectors], list[list[Mention]]]]:
         """Batches of what `decide` takes."""
         in_context = with_neighbours(sentences, self.parts.context)
-        batches = (
-            [self._prepare(sentence, chooser) for sentence in unprepared]
+        plans = (
+            self._plan([self._prepare(sentence, chooser) for sentence in unprepared])
             for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
         )
         # Python can use one core only, so the others encode the next batch meanwhile.
-        for batch, vectors in (map_ahead if self._threads > 1 else map)(self._encode, batches):
-            mentions = list(map(self._mentions, batch, vectors))
+        encoded = (
+            run_ahead(plans, workers_of(self.encoder))
+            if self._threads > 1
+            else (plan.run(1) for plan in plans)
+        )
+        for batch, vectors in encoded:
+            mentions = list(self._mentions(batch, vectors))
             self._tell_apart(zip(batch, vectors, mentions, strict=True))
             if chooser:
                 mentions = [
@@ -100,6 +114,8 @@ class Pipeline:
                     for s, own, found in zip(batch, vectors, mentions, strict=True)
                 ]
             yield batch, vectors, mentions
+            # Or they would be held while two more batches are encoded.
+            del batch, vectors, mentions
 
     def _tell_apart(self, rows: Iterable[tuple[Sentence, Vectors, list[Mention]]]) -> None:
         """A corpus's own targets are left as they are, and so are models with no sense space."""
@@ -107,10 +123,14 @@ class Pipeline:
         for language, group in groupby(raw, lambda row: row[0].language):
             tell_apart(list(group), self.lexicons.of(language), self.encoder)
 
-    def _encode(self, batch: list[Sentence]) -> tuple[list[Sentence], list[Vectors]]:
+    def _plan(self, batch: list[Sentence]) -> Plan[tuple[list[Sentence], list[Vectors]]]:
         needed = [sentence.targets != () for sentence in batch]
-        encoded = iter(token_vectors(self.encoder, list(compress(batch, needed))))
-        return batch, [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
+
+        def placed(vectors: list[Vectors]) -> tuple[list[Sentence], list[Vectors]]:
+            encoded = iter(vectors)
+            return batch, [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
+
+        return token_plan(self.encoder, list(compress(batch, needed))).then(placed)
 
     def tag_documents(
         self,
@@ -152,12 +172,28 @@ class Pipeline:
     def _needs_tag(self, target: Target) -> bool:
         return target.pos == UNTAGGED and self.parts.finding is not None
 
-    def _mentions(self, sentence: Sentence, vectors: Vectors) -> list[Mention]:
-        if sentence.targets == ():
+    def _mentions(self, batch: list[Sentence], vectors: list[Vectors]) -> Iterator[list[Mention]]:
+        rows = zip(batch, vectors, strict=True)
+        for (is_raw, language), group in groupby(
+            rows, lambda row: (row[0].targets is None, row[0].language)
+        ):
+            if not is_raw:
+                yield from starmap(self._given_mentions, group)
+                continue
+            lexicon = self.lexicons.of(language)
+            finder = lexicon.finder
+            for run in batched(group, _TOKENS_FOUND_AT_ONCE, lambda row: len(row[1])):
+                sentences, own = zip(*run, strict=True)
+                if isinstance(finder, BatchFinder):
+                    found = finder.find_many(sentences, own)
+                else:
+                    found = list(map(finder.find, sentences, own))
+                yield from map(lexicon.with_guesses, found, own)
+
+    def _given_mentions(self, sentence: Sentence, vectors: Vectors) -> list[Mention]:
+        if not sentence.targets:
             return []
         lexicon = self.lexicons.of(sentence.language)
-        if sentence.targets is None:
-            return lexicon.with_guesses(lexicon.finder.find(sentence, vectors), vectors)
         mentions = []
         for target in sentence.targets:
             if self._needs_tag(target):

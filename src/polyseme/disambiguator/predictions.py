@@ -1,21 +1,19 @@
 """Turn a mention and its scores into the answer that users see."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
 from polyseme.base.records import quick
 from polyseme.base.results import Alternative, Basis, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
-from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.fitness import fitness
 from polyseme.disambiguator.coarse import ClassOf, classes, merged
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.settings import Answering
 from polyseme.encoders import Vectors
 from polyseme.finders import Mention
-from polyseme.finders.scorer import Scorer, features_of
+from polyseme.finders.scorer import Scorer, features_of, scored_pairs
 from polyseme.inventories import Description, Sense
 
 Case = tuple[Sentence, Mention, Vectors]
@@ -46,41 +44,42 @@ def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> li
     class_of = classes(answering.coarse, lexicon) if answering.coarse else None
     predictions = []
     for sentence, mention, _ in cases:
-        scores, fit = next(judged) if len(mention.candidates) >= fewest else ([], None)
-        basis, ranked = _ranked(mention.candidates, scores, scorer.calibration)
+        if len(mention.candidates) >= fewest:
+            basis, ranked, fit = next(judged)
+        else:
+            basis = "only-sense" if mention.candidates else "unknown-word"
+            ranked, fit = [(sense, mention.chance) for sense in mention.candidates], None
         ranked = merged(ranked, class_of) if class_of else ranked
-        if mention.chance != 1:
-            ranked = [(sense, chance * mention.chance) for sense, chance in ranked]
         predictions.append(
             _prediction(sentence, mention, basis, ranked, fit, lexicon, answering, class_of)
         )
     return predictions
 
 
-def _judged(cases: Sequence[Case], scorer: Scorer) -> Iterator[tuple[list[float], float | None]]:
-    """Each case's scores, and the chance that any of its candidates fits."""
+def _judged(
+    cases: Sequence[Case], scorer: Scorer
+) -> Iterator[tuple[Basis, list[tuple[Sense, float]], float | None]]:
+    """Each case's candidates, the likeliest first, and the chance that any of them fits."""
     features = features_of([vector for _, _, vector in cases], scorer.transformer)
-    senses = [sense for _, mention, _ in cases for sense in mention.candidates]
-    sizes = np.array([len(mention.candidates) for _, mention, _ in cases])
-    labels = np.array([sense.label for sense in senses])
-    scores = scorer.classifier.pair_scores(features, np.arange(len(cases)).repeat(sizes), labels)
+    candidates = [mention.candidates for _, mention, _ in cases]
+    senses, sizes, labels, scores, totals = scored_pairs(scorer.classifier, features, candidates)
     fits = [None] * len(cases)
     if weights := scorer.calibration.fitness:
         fits = fitness(weights, scorer.classifier, features, scores, labels, sizes).tolist()
-    totals = iter((scores + np.array([sense.prior for sense in senses])).tolist())
-    for size, fit in zip(sizes.tolist(), fits, strict=True):
-        yield list(islice(totals, size)), fit
-
-
-def _ranked(
-    candidates: Sequence[Sense], scores: list[float], calibration: Calibration
-) -> tuple[Basis, list[tuple[Sense, float]]]:
-    """Ties go to the earlier sense."""
-    if len(candidates) < 2:
-        return "only-sense" if candidates else "unknown-word", [(s, 1.0) for s in candidates]
-    chances = calibration.chances(scores)
-    order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-    return "model" if any(scores) else "first-sense", [(candidates[i], chances[i]) for i in order]
+    chances = scorer.calibration.probabilities(totals, sizes)
+    chances *= np.repeat([mention.chance for _, mention, _ in cases], sizes)
+    # The sort is stable, so ties go to the earlier sense.
+    order = np.lexsort((-totals, np.arange(len(cases)).repeat(sizes)))
+    ranked = list(
+        zip(map(senses.__getitem__, order.tolist()), chances[order].tolist(), strict=True)
+    )
+    starts = np.cumsum(sizes) - sizes
+    are_scored = np.logical_or.reduceat(totals != 0, starts).tolist()
+    for at, n, is_scored, fit in zip(
+        starts.tolist(), sizes.tolist(), are_scored, fits, strict=True
+    ):
+        basis: Basis = "only-sense" if n == 1 else "model" if is_scored else "first-sense"
+        yield basis, ranked[at : at + n], fit
 
 
 def _prediction(

@@ -60,8 +60,7 @@ def _repeated(
 
 
 def _chances(lexicon: Lexicon, vectors: list[Vectors], uses: list[_Use]) -> list[list[float]]:
-    scores = lexicon.scorer.scores(vectors, [use.mention.candidates for use in uses])
-    return [lexicon.scorer.calibration.chances(own.tolist()) for own in scores]
+    return lexicon.scorer.chances(vectors, [use.mention.candidates for use in uses])
 
 
 def _unlike(lexicon: Lexicon, mention: Mention, best: int) -> list[int]:

@@ -25,11 +25,11 @@ from polyseme.inventories.wordnet import WordNet, WordNetTables, shipped_wordnet
 
 Manifest = Mapping[str, Any]
 
-_CLASSIFIER, _TUNED = "classifier.", "encoder.weights."
+_CLASSIFIER, TUNED = "classifier.", "encoder.weights."
 
 
 def _pack_tuned(tuned: TunedWeights) -> Tensors:
-    tensors = prefixed(_TUNED, dict(tuned.tensors))
+    tensors = prefixed(TUNED, dict(tuned.tensors))
     if tuned.config is not None:
         tensors["encoder.config"] = deflate(json.dumps(tuned.config).encode())
         tensors["encoder.tokenizer"] = deflate(str(tuned.tokenizer).encode())
@@ -37,7 +37,7 @@ def _pack_tuned(tuned: TunedWeights) -> Tensors:
 
 
 def _unpack_tuned(tensors: Tensors) -> TunedWeights | None:
-    weights = under(_TUNED, tensors)
+    weights = under(TUNED, tensors)
     if "encoder.config" not in tensors:
         return TunedWeights(weights) if weights else None
     config, tokenizer = (inflate(tensors[f"encoder.{part}"]) for part in ("config", "tokenizer"))

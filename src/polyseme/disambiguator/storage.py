@@ -17,9 +17,9 @@ import safetensors.numpy
 
 from polyseme.base.errors import InputError, ModelError
 from polyseme.base.files import staged
-from polyseme.base.packing import SHIPPED, Tensors
+from polyseme.base.packing import SHIPPED, Tensors, UnreadTensors
 from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.serialisation import assemble, flatten
+from polyseme.disambiguator.serialisation import TUNED, assemble, flatten
 from polyseme.resources.hub import hub_folder
 
 FORMAT_VERSION = 3
@@ -140,6 +140,10 @@ def load(folder: Path) -> tuple[Parts, str]:
             f"{folder / _MANIFEST}: damaged or cut short ({type(error).__name__}: {error}). "
             "Copy the model again."
         ) from error
+    if parts.tuned and folder.parent == SHIPPED:
+        # Once its graph is built, the encoder's weights are seldom needed, and this file will stay.
+        tensors = UnreadTensors(folder / _TENSORS, TUNED)
+        parts = replace(parts, tuned=replace(parts.tuned, tensors=tensors))
     if parts.encoder.name.startswith("."):
         encoder = replace(parts.encoder, name=str((folder / parts.encoder.name).resolve()))
         parts = replace(parts, encoder=encoder)

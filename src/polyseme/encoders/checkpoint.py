@@ -78,6 +78,10 @@ class Checkpoint:
         """Where it was measured: the centre and the spread of each of a dense layer's inputs."""
         return None
 
+    def input_range(self, layer: str) -> NDArray[np.float32] | None:
+        """Where they were measured: the least and the most of each of a dense layer's inputs."""
+        return None
+
     def tokenizer(self) -> Tokenizer:
         try:
             if (self.folder / "tokenizer.json").is_file():

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,13 +17,16 @@ from polyseme.base.locations import cache_entry
 from polyseme.base.products import unit_rows
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
+from polyseme.encoders.subwords import Ids
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 # Raise this with any change to the graph's numbers: cached graphs and vectors are keyed by it.
-_GRAPH_VERSION = 3
+_GRAPH_VERSION = 4
 _GRAPH_FILE = "encoder.onnx"
+# Stands in for a block that a batch lacks.
+_FILLER = np.zeros((1, 1), np.int64)
 
 
 class _DamagedError(ModelError):
@@ -34,6 +37,7 @@ class OnnxNetwork:
     """Each batch runs on one thread and the threads share the weights, so none waits on another."""
 
     batch_subwords = 320
+    batch_blocks = 4
 
     def __init__(
         self,
@@ -44,11 +48,12 @@ class OnnxNetwork:
         *,
         apart: bool = False,
     ) -> None:
-        """With `apart` the network answers `directions`, and otherwise a call."""
+        """With `apart` the network answers `directions`, and otherwise `job`."""
         config = checkpoint.config
         self.layers = resolve_layers(layers, int(config["num_hidden_layers"]), checkpoint.name)
         self.precision = precision
         self.dim = int(config["hidden_size"])
+        self._head_dim = self.dim // int(config["num_attention_heads"])
         self.workers = threads
         self.tokenizer = checkpoint.tokenizer()
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
@@ -99,22 +104,43 @@ class OnnxNetwork:
             with staged(folder) as scratch:
                 scratch.mkdir()
                 path = scratch / _GRAPH_FILE
-                write_graph(checkpoint, self.layers, self.precision, path, apart=apart)
+                write_graph(
+                    checkpoint,
+                    self.layers,
+                    self.precision,
+                    path,
+                    apart=apart,
+                    n_blocks=self.batch_blocks,
+                )
 
-    def _run(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> list[Vectors]:
-        rows, columns = np.divmod(kept, ids.shape[1])
-        inputs = {"ids": np.ascontiguousarray(ids.T), "kept": columns * len(ids) + rows}
-        outputs: list[Vectors] = self._session.run(None, inputs)
-        return outputs
+    def _inputs(self, blocks: Sequence[Ids], kept: Ids) -> dict[str, Ids]:
+        blocks = [*blocks, *[_FILLER] * (self.batch_blocks - len(blocks))]
+        inputs, positions, places, start = {}, [], [], 0
+        for number, block in enumerate(blocks):
+            batch, length = block.shape
+            inputs[f"heads.{number}"] = np.array([length, -1, self._head_dim], np.int64)
+            positions.append(np.arange(length, dtype=np.int64).repeat(batch))
+            in_graph = np.arange(start, start + block.size, dtype=np.int64)
+            places.append(in_graph.reshape(length, batch).ravel("F"))
+            start += block.size
+        return inputs | {
+            "ids": np.concatenate([block.ravel("F") for block in blocks]),
+            "positions": np.concatenate(positions),
+            "sizes": np.array([block.size for block in blocks], np.int64),
+            "kept": np.concatenate(places)[kept],
+        }
 
-    def __call__(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> Vectors:
-        return self._run(ids, kept)[0]
+    def job(self, blocks: Sequence[Ids], kept: Ids) -> Callable[[], Vectors]:
+        inputs = self._inputs(blocks, kept)
+        return lambda: self._session.run(None, inputs)[0]
 
     def directions(
-        self, ids: NDArray[np.int64], shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
+        self, ids: Ids, shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
     ) -> NDArray[np.float16]:
         every = np.arange(ids.size, dtype=np.int64)
-        states = dict(zip(self.layers, self._run(ids, every), strict=True))
+        states = dict(
+            zip(self.layers, self._session.run(None, self._inputs([ids], every)), strict=True)
+        )
         sums = (reduce(np.add, (states[layer] for layer in group)) for group in groups)
         pooled = [unit_rows(shares @ total) for total in sums]
         return np.stack(pooled).astype(np.float16)

@@ -1,10 +1,12 @@
 """From sentences to the vectors of their words. Training and tagging both come through here."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
-from polyseme.base.parallel import batched
+from polyseme.base.parallel import Plan, batched
 from polyseme.base.text import Context, Sentence, plain_forms
 from polyseme.encoders import Encoder, Vectors
 from polyseme.encoders.transformer import TransformerEncoder
@@ -22,19 +24,31 @@ def in_batches(
 
 def token_vectors(encoder: Encoder, sentences: Sequence[Sentence]) -> list[Vectors]:
     """Where a sentence's script does not want a token's vector, that may be left as zeros."""
+    return token_plan(encoder, sentences).run(workers_of(encoder))
+
+
+def workers_of(encoder: Encoder) -> int:
+    """How many of its plans' jobs may run at once."""
+    return encoder.workers if isinstance(encoder, TransformerEncoder) else 1
+
+
+def token_plan(encoder: Encoder, sentences: Sequence[Sentence]) -> Plan[list[Vectors]]:
+    """Of `token_vectors`."""
     pairs = [(sentence, sentence.context or _NO_CONTEXT) for sentence in sentences]
     shown = [
         [*c.before, *(s.script.forms if s.script else plain_forms(s.forms)), *c.after]
         for s, c in pairs
     ]
     if isinstance(encoder, TransformerEncoder):
-        encoded = encoder.encode(shown, [_wanted(*pair) for pair in pairs])
+        plan = encoder.plan(shown, [_wanted(*pair) for pair in pairs])
     else:
-        encoded = encoder.encode(shown)
-    return [
-        vectors[len(context.before) :][: len(sentence.tokens)]
-        for (sentence, context), vectors in zip(pairs, encoded, strict=True)
-    ]
+        plan = Plan([], lambda _: encoder.encode(shown))
+    return plan.then(
+        lambda encoded: [
+            vectors[len(context.before) :][: len(sentence.tokens)]
+            for (sentence, context), vectors in zip(pairs, encoded, strict=True)
+        ]
+    )
 
 
 def _wanted(sentence: Sentence, context: Context) -> list[bool]:
@@ -43,7 +57,7 @@ def _wanted(sentence: Sentence, context: Context) -> list[bool]:
 
 
 def span_vector(vectors: Vectors, tokens: tuple[int, ...]) -> Vectors:
-    if len(tokens) == 1:
-        vector: Vectors = vectors[tokens[0]]
-        return vector
-    return np.asarray(np.add.reduce(vectors.take(tokens, axis=0)) / len(tokens))
+    vector: Vectors = vectors[tokens[0]]
+    if len(tokens) > 1:
+        vector = reduce(add, [vectors[i] for i in tokens]) / np.float32(len(tokens))
+    return vector

@@ -1,8 +1,8 @@
 """Run any Hugging Face encoder on PyTorch, in fp32."""
 
 import hashlib
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class TorchNetwork:
     precision = "fp32"
     workers = 1
+    batch_blocks = 1
 
     def __init__(
         self, checkpoint: Checkpoint, layers: tuple[int, ...] | None, threads: int, device: str
@@ -73,7 +74,13 @@ class TorchNetwork:
             input_ids=inputs, attention_mask=torch.ones_like(inputs), output_hidden_states=True
         ).hidden_states
 
-    def __call__(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> Vectors:
+    def job(
+        self, blocks: Sequence[NDArray[np.int64]], kept: NDArray[np.int64]
+    ) -> Callable[[], Vectors]:
+        (ids,) = blocks
+        return partial(self._mean_states, ids, kept)
+
+    def _mean_states(self, ids: NDArray[np.int64], kept: NDArray[np.int64]) -> Vectors:
         import torch
 
         with torch.inference_mode():

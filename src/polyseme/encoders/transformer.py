@@ -1,8 +1,8 @@
 """Token vectors from a transformer: subwords, windows, batches and pooling."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import accumulate, chain, pairwise
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain, islice, pairwise
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from polyseme.base.devices import check_device_name
-from polyseme.base.parallel import map_threads, thread_count
+from polyseme.base.parallel import Plan, thread_count
 from polyseme.encoders import EncoderSettings, Vectors
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.subwords import Ids, Subwords
@@ -19,8 +19,14 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 
+_Pooling = tuple[Ids, Callable[[Vectors], list[Vectors]]]
+_Pooler = Callable[[list[int], list[Ids]], _Pooling]
+"""Gets the numbers of some sequences, and where in their blocks each one's subwords are. It says
+which of those places are needed, and how their states become each sequence's vectors."""
+
+
 class Network(Protocol):
-    """Reads ids of shape (batch, length)."""
+    """Reads blocks of ids, each of shape (batch, length), and up to `batch_blocks` at once."""
 
     layers: tuple[int, ...]
     precision: str
@@ -28,10 +34,11 @@ class Network(Protocol):
     fingerprint: str
     tokenizer: Tokenizer
     batch_subwords: int
+    batch_blocks: int
     workers: int
 
-    def __call__(self, ids: Ids, kept: Ids) -> Vectors:
-        """(n_kept, dim): the mean of its layers, at these places in the flattened ids."""
+    def job(self, blocks: Sequence[Ids], kept: Ids) -> Callable[[], Vectors]:
+        """It gives (n_kept, dim): the mean of its layers, at these places in the blocks."""
 
     def directions(
         self, ids: Ids, shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
@@ -77,6 +84,23 @@ def equal_length_batches(lengths: Sequence[int], subwords: int) -> list[list[int
     return sorted(batches, key=lambda batch: -len(batch) * lengths[batch[0]])
 
 
+def mixed_batches(lengths: Sequence[int], subwords: int, n_blocks: int) -> list[list[list[int]]]:
+    """Those that `equal_length_batches` leaves small are joined, up to `n_blocks` at a time."""
+    waiting = deque(equal_length_batches(lengths, subwords))
+    batches = []
+    while waiting:
+        batch = [waiting.popleft()]
+        room = subwords - len(batch[0]) * lengths[batch[0][0]]
+        while waiting and len(batch) < n_blocks:
+            room -= len(waiting[-1]) * lengths[waiting[-1][0]]
+            # A little too much is better than a batch that is half empty.
+            if room < -subwords // 4:
+                break
+            batch.append(waiting.pop())
+        batches.append(batch)
+    return batches
+
+
 class TransformerEncoder:
     """A Hugging Face encoder: on ONNX Runtime if it is of BERT's family, else on PyTorch."""
 
@@ -97,6 +121,7 @@ class TransformerEncoder:
         )
         self.fingerprint = network.fingerprint
         self.dim = network.dim
+        self.workers = network.workers
         self._network = network
         self._subwords = Subwords(network.tokenizer)
         self._window = checkpoint.window
@@ -108,58 +133,79 @@ class TransformerEncoder:
 
         So does one that is not `wanted`. It is still read, but spared most of the last layer.
         """
-        split = [self._subwords.split(words) for words in sentences]
-        first = len(self._subwords.prefix)
+        return self.plan(sentences, wanted).run(self.workers)
 
-        def pooled(batch: list[int], ids: Ids, places: Ids) -> list[Vectors]:
+    def plan(
+        self, sentences: Sequence[Sequence[str]], wanted: Sequence[Sequence[bool]] | None
+    ) -> Plan[list[Vectors]]:
+        """Of `encode`."""
+        split = [self._subwords.split(words) for words in sentences]
+        first, last = len(self._subwords.prefix), len(self._subwords.suffix)
+
+        def pooler(batch: list[int], places: list[Ids]) -> _Pooling:
             counts = np.fromiter(chain.from_iterable(split[i][1] for i in batch), np.intp)
-            kept = places[:, first : first + len(split[batch[0]][0])].ravel()
+            kept = np.concatenate([own[:, first : own.shape[1] - last].ravel() for own in places])
             if wanted is not None:
                 is_wanted = np.fromiter(chain.from_iterable(wanted[i] for i in batch), bool)
                 kept, counts = kept[is_wanted.repeat(counts)], counts * is_wanted
-            means = _mean_of_runs(self._states(ids, kept), counts)
-            bounds = accumulate((len(sentences[i]) for i in batch), initial=0)
-            return [means[low:high] for low, high in pairwise(bounds)]
+            sizes = [len(sentences[i]) for i in batch]
+            return kept, lambda states: _cut(_mean_of_runs(states, counts), sizes)
 
-        return self._in_batches([ids for ids, _ in split], pooled)
+        return self._in_batches([ids for ids, _ in split], pooler)
 
     def encode_whole(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """The mean of all a sentence's subwords, its start and end markers included."""
 
-        def pooled(batch: list[int], ids: Ids, places: Ids) -> list[Vectors]:
-            states = np.split(self._states(ids, places.ravel()), len(batch))
-            return [own.mean(axis=0, keepdims=True) for own in states]
+        def pooler(batch: list[int], places: list[Ids]) -> _Pooling:
+            rows = [row for own in places for row in own]
+            return np.concatenate(rows), lambda states: [
+                own.mean(axis=0, keepdims=True) for own in _cut(states, list(map(len, rows)))
+            ]
 
-        return self._in_batches([self._subwords.split(words)[0] for words in sentences], pooled)
+        sequences = [self._subwords.split(words)[0] for words in sentences]
+        return self._in_batches(sequences, pooler).run(self.workers)
 
-    def _in_batches(
-        self, sequences: list[list[int]], pooled: Callable[[list[int], Ids, Ids], list[Vectors]]
-    ) -> list[Vectors]:
-        """`pooled` gets the numbers of some equally long sequences, and their `in_rows`."""
-
-        def run(batch: list[int]) -> list[Vectors]:
-            return pooled(
-                batch, *self._subwords.in_rows([sequences[i] for i in batch], self._window)
-            )
-
+    def _in_batches(self, sequences: list[list[int]], pooler: _Pooler) -> Plan[list[Vectors]]:
+        network, jobs, endings = self._network, [], []
         lengths = [max(len(ids) + self._subwords.n_markers, 1) for ids in sequences]
-        batches = equal_length_batches(lengths, self._network.batch_subwords)
-        results = chain.from_iterable(map_threads(run, batches, self._network.workers))
-        by_number = dict(zip(chain.from_iterable(batches), results, strict=True))
-        return [by_number[i] for i in range(len(sequences))]
+        for batch in mixed_batches(lengths, network.batch_subwords, network.batch_blocks):
+            blocks, places, start = [], [], 0
+            for members in batch:
+                ids, own = self._subwords.in_rows([sequences[i] for i in members], self._window)
+                blocks.append(ids)
+                places.append(own + start)
+                start += ids.size
+            numbers = list(chain.from_iterable(batch))
+            kept, pool = pooler(numbers, places)
+            own_jobs = self._jobs(blocks, kept)
+            jobs += own_jobs
+            endings.append((numbers, len(own_jobs), pool))
 
-    def _states(self, ids: Ids, kept: Ids) -> Vectors:
+        def finish(results: Iterator[Vectors]) -> list[Vectors]:
+            by_number: dict[int, Vectors] = {}
+            for numbers, n_jobs, pool in endings:
+                parts = list(islice(results, n_jobs)) or [np.zeros((0, self.dim), np.float32)]
+                states = np.concatenate(parts) if n_jobs > 1 else parts[0]
+                by_number.update(zip(numbers, pool(states), strict=True))
+            return [by_number[i] for i in range(len(sequences))]
+
+        return Plan(jobs, finish)
+
+    def _jobs(self, blocks: list[Ids], kept: Ids) -> list[Callable[[], Vectors]]:
         """The windows of a very long sentence go through in parts, to bound the memory."""
         if not len(kept):
-            return np.zeros((0, self.dim), np.float32)
-        if ids.size <= 2 * self._network.batch_subwords or len(ids) == 1:
-            return self._network(ids, kept)
+            return []
+        ids = blocks[0]
+        if ids.size <= 2 * self._network.batch_subwords or len(ids) == 1 or len(blocks) > 1:
+            return [self._network.job(blocks, kept)]
         half = len(ids) // 2
         edge = half * ids.shape[1]
         before, after = np.split(kept, [np.searchsorted(kept, edge)])
-        return np.concatenate(
-            [self._states(ids[:half], before), self._states(ids[half:], after - edge)]
-        )
+        return self._jobs([ids[:half]], before) + self._jobs([ids[half:]], after - edge)
+
+
+def _cut(rows: Vectors, sizes: Sequence[int]) -> list[Vectors]:
+    return [rows[low:high] for low, high in pairwise(accumulate(sizes, initial=0))]
 
 
 def _mean_of_runs(rows: Vectors, run_lengths: NDArray[np.intp]) -> Vectors:

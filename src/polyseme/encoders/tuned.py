@@ -26,7 +26,7 @@ class TunedWeights:
     """With a `config` and a `tokenizer` (JSON) the encoder is whole, and needs no other file.
 
     A whole matrix NAME is `NAME * NAME.steps[:, None]`. A difference is `NAME.up.T @ (NAME.down *
-    NAME.steps[:, None])`. `LAYER.input` is that layer's usual input.
+    NAME.steps[:, None])`. `LAYER.input` is that layer's usual input, and `LAYER.range` its bounds.
     """
 
     tensors: Mapping[str, NDArray[Any]]
@@ -63,6 +63,10 @@ class TunedWeights:
         original = open_checkpoint(settings.name, settings.revision)
         return _Changed(original.name, original.revision, original.folder, original.config, self)
 
+    def measured(self, name: str) -> Matrix | None:
+        found = self.tensors.get(name)
+        return None if found is None else found.astype(np.float32)
+
     def digest(self) -> str:
         digest = hashlib.sha256(json.dumps(self.config, sort_keys=True).encode())
         for name in sorted(self.tensors):
@@ -80,8 +84,7 @@ class _Changed(Checkpoint):
         return super().identity() + self.tuned.digest()
 
     def usual_input(self, layer: str) -> Matrix | None:
-        usual = self.tuned.tensors.get(f"{layer}.input")
-        return None if usual is None else usual.astype(np.float32)
+        return self.tuned.measured(f"{layer}.input")
 
     def weight(self, name: str) -> Matrix:
         original = super().weight(name)
@@ -113,6 +116,9 @@ class WholeCheckpoint(Checkpoint):
 
     def identity(self) -> str:
         return self.tuned.digest()
+
+    def input_range(self, layer: str) -> Matrix | None:
+        return self.tuned.measured(f"{layer}.range")
 
     def tokenizer(self) -> Tokenizer:
         return Tokenizer.from_str(str(self.tuned.tokenizer))

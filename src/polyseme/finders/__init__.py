@@ -1,6 +1,6 @@
 """Finders: from a sentence to the words that get a sense, with their candidates."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -54,6 +54,16 @@ class Annotator(Protocol):
 
     def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
         """Tags and lemmas that came with the tokens are kept."""
+
+
+@runtime_checkable
+class BatchFinder(Protocol):
+    """A finder that is quicker with several sentences at once."""
+
+    def find_many(
+        self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
+    ) -> list[list[Mention]]:
+        """What `find` gives for each."""
 
 
 class Finding(Protocol):

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from typing import Protocol
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.base.products import unit_rows
 from polyseme.classifiers.calibration import Calibration, Scores
@@ -26,16 +27,36 @@ def features_of(vectors: Sequence[Vectors] | Vectors, transformer: Transformer |
     return transformer.transform(rows) if transformer else unit_rows(rows)
 
 
+class Pairs(NamedTuple):
+    """Every row's candidates, end to end. `totals` are the `scores` with the senses' own priors."""
+
+    senses: list[Sense]
+    sizes: NDArray[np.intp]
+    labels: NDArray[np.intp]
+    scores: Scores
+    totals: Scores
+
+    def by_row(self, values: Scores) -> list[Scores]:
+        edges = accumulate(self.sizes.tolist(), initial=0)
+        return [values[start:end] for start, end in pairwise(edges)]
+
+
+def scored_pairs(
+    classifier: LinearClassifier, features: Rows, candidates: Sequence[Sequence[Sense]]
+) -> Pairs:
+    """Row i of the features is scored for each of candidates[i]."""
+    senses = list(chain.from_iterable(candidates))
+    sizes = np.array(list(map(len, candidates)), np.intp)
+    labels = np.array([sense.label for sense in senses], np.intp)
+    scores = classifier.pair_scores(features, np.arange(len(sizes)).repeat(sizes), labels)
+    return Pairs(senses, sizes, labels, scores, scores + [sense.prior for sense in senses])
+
+
 def candidate_scores(
     classifier: LinearClassifier, features: Rows, candidates: Sequence[Sequence[Sense]]
 ) -> list[Scores]:
-    """For row i of the features, the score of each of candidates[i]."""
-    sizes = [len(senses) for senses in candidates]
-    rows = np.repeat(np.arange(len(sizes)), sizes)
-    labels = np.array([sense.label for senses in candidates for sense in senses], np.intp)
-    scores = classifier.pair_scores(features, rows, labels)
-    scores += [sense.prior for senses in candidates for sense in senses]
-    return [scores[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    pairs = scored_pairs(classifier, features, candidates)
+    return pairs.by_row(pairs.totals)
 
 
 @dataclass(frozen=True)
@@ -54,3 +75,13 @@ class Scorer:
         if not vectors:
             return []
         return candidate_scores(self.classifier, features_of(vectors, self.transformer), candidates)
+
+    def chances(
+        self, vectors: Sequence[Vectors], candidates: Sequence[Sequence[Sense]]
+    ) -> list[list[float]]:
+        """As `scores`, but calibrated."""
+        if not vectors:
+            return []
+        pairs = scored_pairs(self.classifier, features_of(vectors, self.transformer), candidates)
+        chances = self.calibration.probabilities(pairs.totals, pairs.sizes)
+        return [own.tolist() for own in pairs.by_row(chances)]

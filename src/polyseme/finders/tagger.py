@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +20,6 @@ _MARK_OF_RELATION = {"compound:prt": PARTICLE, "cop": COPULA}
 LEAST_CHANCE = 1e-3
 
 _HIDDEN_UNITS = 256
-_ONE_SENTENCE = np.array([0])
 _EPOCHS = 8
 _AVERAGED_EPOCHS = 5
 
@@ -70,17 +70,23 @@ class Tagger:
         groups = (*UPOS_TAGS, INFLECTED, PARTICLE, COPULA)
         return np.array([[g in name.split(":") for name in self.classes] for g in groups], "f")
 
-    def tag(
-        self, vectors: Matrix, forms: Sequence[str], only: Sequence[int] | None = None
+    def tag(self, vectors: Matrix, forms: Sequence[str]) -> list[Tag]:
+        """Of one sentence's tokens."""
+        return self.tag_some([vectors], [forms], range(len(forms)))
+
+    def tag_some(
+        self, sentences: Sequence[Matrix], forms: Sequence[Sequence[str]], only: Sequence[int]
     ) -> list[Tag]:
-        """Of one sentence's tokens, or `only` of those at some positions."""
-        if not (forms if only is None else only):
+        """Of the tokens at these places, with the sentences laid end to end."""
+        if not only:
             return []
+        places = np.array(only)
+        vectors = np.concatenate([own for own in sentences if len(own)])[places]
         if self.hidden_weights.shape[1] > vectors.shape[1]:
-            cues = case_cues(cases_of(plain_forms(forms)), _ONE_SENTENCE)
-            vectors = np.concatenate([vectors, cues], axis=1)
-        if only is not None:
-            vectors = vectors.take(only, axis=0)
+            plain = [plain_forms(own) for own in forms if own]
+            starts = np.cumsum([0, *map(len, plain[:-1])])
+            cues = case_cues(cases_of(list(chain.from_iterable(plain))), starts)
+            vectors = np.concatenate([vectors, cues[places]], axis=1)
         hidden = np.maximum(each_row_times(vectors, self.hidden_weights) + self.hidden_bias, 0)
         scores = each_row_times(hidden, self.output_weights) + self.output_bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))

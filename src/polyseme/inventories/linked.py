@@ -109,6 +109,11 @@ class LinkedWordnet(Inventory):
         is_own = next(_starting_with(self.tables.senses, spelled), None) is not None
         return is_own or bool(self.extended and self.extended.begins_a_lemma(spelled))
 
+    def lemmas_from(self, prefix: str) -> list[str]:
+        lines, spelled = self.tables.senses, spelling(prefix)
+        own = [lines[position].partition("\t")[0] for position in _starting_with(lines, spelled)]
+        return own + (self.extended.lemmas_from(spelled) if self.extended else [])
+
     def irregular_lemmas(self, form: str, letter: str) -> list[str]:
         forms = self.tables.forms
         lines = (forms[i] for i in _starting_with(forms, f"{spelling(form)}\t{letter}\t"))

@@ -15,6 +15,9 @@ class Vocabulary(Inventory, Protocol):
 
     def begins_a_lemma(self, prefix: str, /) -> bool: ...
 
+    def lemmas_from(self, prefix: str, /) -> list[str]:
+        """Those that begin so, perhaps with repeats."""
+
     def irregular_lemmas(self, form: str, letter: str, /) -> list[str]: ...
 
     def words(self, label: int, /) -> list[str]:

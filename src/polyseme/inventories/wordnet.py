@@ -1,25 +1,26 @@
 """WordNet 3.0 with every sense and irregular form, as the package or a model carries it."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from sys import intern
 from typing import Any
 
 import safetensors.numpy
 
 from polyseme.base.errors import InputError
+from polyseme.base.lines import Lines
 from polyseme.base.packing import (
     SHIPPED,
     BlockedLines,
     Stored,
     Tensors,
+    deflate,
+    inflate,
     pack_blocks,
-    pack_lines,
     prefixed,
     under,
-    unpack_lines,
 )
 from polyseme.base.records import quick
 from polyseme.inventories import Description, Inventory, Sense
@@ -35,7 +36,7 @@ from polyseme.inventories.sense_keys import (
 from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
 
 SHIPPED_WORDNET = SHIPPED / "space" / "wordnet.safetensors"
-_REMEMBERED = 1 << 15
+_REMEMBERED = 1 << 14
 _new_sense, _description = quick(Sense), quick(Description)
 
 
@@ -48,16 +49,17 @@ class WordNetTables:
     exceptions: form, part-of-speech letter, lemmas; sorted
     """
 
-    senses: list[str]
-    synsets: list[str]
-    exceptions: list[str]
+    senses: Lines
+    synsets: Lines
+    exceptions: Lines
 
     def packed(self) -> Tensors:
-        return {f"wordnet.{name}": pack_lines(lines) for name, lines in vars(self).items()}
+        return {f"wordnet.{name}": deflate(own.text.encode()) for name, own in vars(self).items()}
 
     @classmethod
     def unpacked(cls, tensors: Tensors) -> "WordNetTables":
-        return cls(*(unpack_lines(tensors[f"wordnet.{name}"]) for name in cls.__annotations__))
+        texts = (inflate(tensors[f"wordnet.{name}"]).decode() for name in cls.__annotations__)
+        return cls(*map(Lines, texts))
 
 
 def read_tables(files: WordNetFiles) -> WordNetTables:
@@ -82,20 +84,15 @@ def read_tables(files: WordNetFiles) -> WordNetTables:
                 f"{files.path}: the line {line[:80]!r} of index.sense fits no synset. "
                 "For a whole copy, run: polyseme data fetch wordnet"
             ) from None
-    return WordNetTables(sorted(senses), synsets, sorted(exceptions))
-
-
-def _starting_with(lines: list[str], prefix: str) -> Iterator[list[str]]:
-    position = bisect_left(lines, prefix)
-    while position < len(lines) and lines[position].startswith(prefix):
-        yield lines[position].split()
-        position += 1
+    return WordNetTables(*map(Lines.of, (sorted(senses), synsets, sorted(exceptions))))
 
 
 def _sense(fields: list[str]) -> Sense:
     key, label, _, count = fields
     lemma, _, place = key.rpartition("%")
-    return _new_sense(key, lemma, POS_OF_LETTER[LETTER_OF_TYPE[place[0]]], int(label), int(count))
+    return _new_sense(
+        key, intern(lemma), POS_OF_LETTER[LETTER_OF_TYPE[place[0]]], int(label), int(count)
+    )
 
 
 def _spelled(lemma: str) -> str:
@@ -112,7 +109,8 @@ class WordNet(Inventory):
         self.tables = tables
         self.n_labels = len(tables.synsets)
         self.entries = lru_cache(_REMEMBERED)(self._entries)
-        self.begins_a_lemma = lru_cache(_REMEMBERED)(self._begins_a_lemma)
+        self.begins_a_lemma = lru_cache(_REMEMBERED // 4)(tables.senses.has_prefix)
+        self._irregular = frozenset(line.partition(" ")[0] for line in tables.exceptions)
         self._described: dict[str, Description] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -125,11 +123,14 @@ class WordNet(Inventory):
 
     def _entries(self, lemma: str) -> dict[str, tuple[Sense, ...]]:
         """A lemma's senses, by part-of-speech letter."""
-        found = defaultdict(list)
-        lines = _starting_with(self.tables.senses, f"{lemma}%")
-        for fields in sorted(lines, key=lambda fields: int(fields[2])):
-            found[letter_of_key(fields[0])].append(_sense(fields))
-        return {letter: tuple(senses) for letter, senses in found.items()}
+        lines = [line.split() for line in self.tables.senses.starting_with(f"{lemma}%")]
+        if len(lines) > 1:
+            lines.sort(key=lambda fields: int(fields[2]))
+        found: dict[str, tuple[Sense, ...]] = {}
+        for sense in map(_sense, lines):
+            letter = LETTER_OF_POS[str(sense.pos)]
+            found[letter] = (*found.get(letter, ()), sense)
+        return found
 
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         return self.entries(_spelled(lemma)).get(LETTER_OF_POS.get(pos, ""), ())
@@ -148,17 +149,17 @@ class WordNet(Inventory):
         return about.name, about.own_name
 
     def sense(self, key: str) -> Sense | None:
-        lines = _starting_with(self.tables.senses, f"{canonical_key(key)} ")
-        return next(map(_sense, lines), None)
+        lines = self.tables.senses.starting_with(f"{canonical_key(key)} ")
+        return _sense(lines[0].split()) if lines else None
 
-    def _begins_a_lemma(self, prefix: str) -> bool:
-        lines = self.tables.senses
-        position = bisect_left(lines, prefix)
-        return position < len(lines) and lines[position].startswith(prefix)
+    def lemmas_from(self, prefix: str) -> list[str]:
+        return list(map(lemma_of_key, self.tables.senses.starting_with(prefix)))
 
     def irregular_lemmas(self, form: str, letter: str) -> list[str]:
-        lines = _starting_with(self.tables.exceptions, f"{form} {letter} ")
-        return [lemma for fields in lines for lemma in fields[2:]]
+        if form not in self._irregular:
+            return []
+        lines = self.tables.exceptions.starting_with(f"{form} {letter} ")
+        return [lemma for line in lines for lemma in line.split()[2:]]
 
     def words(self, label: int) -> list[str]:
         """A synset's words, with their capitals."""
@@ -194,7 +195,7 @@ class WordNet(Inventory):
 
         def name(word: str) -> str:
             # Names follow NLTK, which numbers satellites among themselves.
-            fellows = self.senses(word, str(sense.pos))
+            fellows = self.entries(word)[LETTER_OF_POS[str(sense.pos)]]
             labels = [other.label for other in fellows if synset[-1] != "s" or "%5" in other.key]
             return f"{word}.{synset[-1]}.{labels.index(sense.label) + 1:02d}"
 

@@ -11,6 +11,7 @@ _ENDINGS = {
     "a": (("er", "e"), ("er", ""), ("est", "e"), ("est", "")),
     "r": (),
 }  # fmt: skip
+_ANY_ENDING = {letter: tuple(ending for ending, _ in own) for letter, own in _ENDINGS.items()}
 # WordNet lists most doubled consonants as irregular, but not all: "gutted".
 DOUBLED = {
     letter: re.compile(rf"(.+[aeiou]([b-df-hj-np-tvz]))\2(?:{endings})")
@@ -19,6 +20,8 @@ DOUBLED = {
 
 
 def without_endings(word: str, letter: str) -> list[str]:
+    if not word.endswith(_ANY_ENDING[letter]):
+        return []
     if doubled := DOUBLED[letter].fullmatch(word):
         return [doubled[1] + doubled[2] + "e", doubled[1] + doubled[2], doubled[1]]
     return [

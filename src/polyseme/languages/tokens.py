@@ -49,7 +49,8 @@ def tokenize(text: str, start: int = 0) -> tuple[Token, ...]:
     is one token.
     """
     pattern = _pattern(NOT_LANGUAGE) if SIGN.search(text) else _pattern()
-    return tuple([_token(m[0], start + m.start(), start + m.end()) for m in pattern.finditer(text)])
+    spans = map(regex.Match.span, pattern.finditer(text, concurrent=False))
+    return tuple([_token(text[low:high], start + low, start + high) for low, high in spans])
 
 
 def cut_tokens(tokens: Sequence[Token], edges: Sequence[int]) -> tuple[Token, ...]:

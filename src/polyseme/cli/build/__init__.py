@@ -11,6 +11,7 @@ for _function in (
     space.wordnet,
     finder.finder,
     fit.fit,
+    fit.ranges,
     fit.metric,
     multi.multi,
     wordnets.wordnets,

@@ -1,4 +1,4 @@
-"""`polyseme build fit` and `polyseme build metric`, which learn from held-out documents."""
+"""`polyseme build fit`, `ranges` and `metric`, which learn from held-out documents."""
 
 from typing import Annotated
 
@@ -8,14 +8,10 @@ from polyseme.cli.build.space import Folder
 from polyseme.disambiguator.settings import Loading
 
 Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help="The model's first corpus.")]
+Stride = Annotated[int, typer.Option(min=1, metavar="N", help="Read one sentence in N.")]
 
 
-def fit(
-    corpus: Corpus,
-    output: Folder,
-    loading: Loading,
-    stride: Annotated[int, typer.Option(min=1, metavar="N", help="Read one sentence in N.")] = 1,
-) -> None:
+def fit(corpus: Corpus, output: Folder, loading: Loading, stride: Stride = 1) -> None:
     """Teach a prototypes model to tell when no listed sense fits. It replaces a model in DIR."""
     from polyseme.disambiguator import storage
     from polyseme.disambiguator.model import Disambiguator
@@ -25,6 +21,18 @@ def fit(
     storage.save(
         with_fitness(Disambiguator.opened(loading), corpus, stride), output, overwrite=True
     )
+
+
+def ranges(corpus: Corpus, output: Folder, loading: Loading, stride: Stride = 1) -> None:
+    """Speed up an encoder that was tuned whole, with fixed scales. It replaces a model in DIR."""
+    from polyseme.disambiguator import storage
+    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.training.fitness import held_out
+    from polyseme.training.ranges import with_ranges
+
+    storage.check_destination(output, overwrite=True)
+    wsd = Disambiguator.opened(loading)
+    storage.save(with_ranges(wsd, held_out(wsd, corpus)[::stride]), output, overwrite=True)
 
 
 def metric(corpus: Corpus, output: Folder, loading: Loading) -> None:

@@ -7,14 +7,15 @@ weighed by how well its senses fit, and a mention carries the chance that its re
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
+from typing import NamedTuple
 
 from polyseme.base.products import Matrix
 from polyseme.base.records import quick
 from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
-from polyseme.finders.english.judge import Evidence, Judge
+from polyseme.finders.english.judge import Evidence, Judge, Labels, Span
 from polyseme.finders.english.matcher import Match, Matcher
 from polyseme.finders.english.morphology import Morphology, Senses
 from polyseme.finders.english.multiwords import Multiwords, has_inner_plural, is_plainly_split
@@ -29,7 +30,7 @@ from polyseme.inventories.vocabulary import Vocabulary
 
 # WordNet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.01
-_JUST_LIKELY = 0.51
+_JUST_LIKELY, _PLAIN = 0.51, 0.9
 # Treebanks tag these as adverbs, but they only ask, connect or negate.
 _FUNCTION_ADVERBS = {"how", "when", "where", "why", "whenever", "wherever", "not", "n't", "as"}
 _AUXILIARIES_BEFORE_TO = {"have", "has", "had", "having", "going", "ought"}
@@ -51,6 +52,16 @@ class Hearing:
     def readings(self, i: int) -> list[Reading]:
         rivals, kept = self.options[i]
         return [rivals.readings[n] for n in kept]
+
+
+class _Doubts(NamedTuple):
+    """What may be in a sentence, and the `questions` whose answers decide it."""
+
+    parse: Parse
+    matches: list[Match]
+    options: dict[int, tuple[Rivals, Sequence[int]]]
+    contested: list[int]
+    questions: list[tuple[Span, Labels]]
 
 
 class EnglishFinder:
@@ -86,8 +97,21 @@ class EnglishFinder:
         """The runs of tokens that are spelled like a multiword. It costs no encoding."""
         return self._reader.matches(sentence)
 
-    def hear(self, sentence: Sentence, vectors: Matrix) -> Hearing:
-        parse, adjacent = self._reader.read(sentence, vectors)
+    def hear(self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]) -> list[Hearing]:
+        """Several at once cost less, and each gets what it would alone."""
+        doubts = list(starmap(self._doubts, self._reader.read(sentences, vectors)))
+        fits = iter(self._judge.fits(vectors, [own.questions for own in doubts]))
+        return [
+            Hearing(
+                parse,
+                [(match, self._multiwords.evidence(parse, match, fits)) for match in matches],
+                options,
+                {i: self._readings.evidence(parse, i, *options[i], fits) for i in contested},
+            )
+            for parse, matches, options, contested, _ in doubts
+        ]
+
+    def _doubts(self, parse: Parse, adjacent: list[Match]) -> _Doubts:
         taken = {match.tokens for match in adjacent if match.letter == "n"}
         opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
         possible = [match for match in adjacent if self._multiwords.is_possible(parse, match)]
@@ -97,20 +121,21 @@ class EnglishFinder:
             for i, token in enumerate(parse.tokens)
             if self._judge.has_space and not token.pos and _may_be_content_word(parse, i)
         }
-        contested = {i: own for i, own in options.items() if len(own[1]) > 1}
+        contested = [i for i, (_, kept) in options.items() if len(kept) > 1]
         questions = [q for match in matches for q in self._multiwords.questions(parse, match)]
-        for i, own in contested.items():
-            questions += self._readings.questions(parse, i, *own)
-        fits = iter(self._judge.fits(vectors, questions))
-        return Hearing(
-            parse,
-            [(match, self._multiwords.evidence(parse, match, fits)) for match in matches],
-            options,
-            {i: self._readings.evidence(parse, i, *own, fits) for i, own in contested.items()},
-        )
+        for i in contested:
+            questions += self._readings.questions(parse, i, *options[i])
+        return _Doubts(parse, matches, options, contested, questions)
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
-        hearing = self.hear(sentence, vectors)
+        return self.find_many([sentence], [vectors])[0]
+
+    def find_many(
+        self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
+    ) -> list[list[Mention]]:
+        return list(map(self._mentions, self.hear(sentences, vectors)))
+
+    def _mentions(self, hearing: Hearing) -> list[Mention]:
         parse = hearing.parse
         judged = [(self._chance(parse, *pair), pair[0]) for pair in hearing.matches]
         judged.sort(key=lambda it: (-len(it[1].tokens), not has_inner_plural(parse, it[1]), -it[0]))
@@ -131,7 +156,7 @@ class EnglishFinder:
         return self._names.placed(parse, mentions)
 
     def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
-        parse, _ = self._reader.read(sentence, vectors)
+        ((parse, _),) = self._reader.read([sentence], [vectors])
         tokens = [
             replace(
                 token,
@@ -158,7 +183,7 @@ class EnglishFinder:
         lemma: str | None,
         pos: str | None,
     ) -> Mention:
-        hearing = self.hear(sentence, vectors)
+        (hearing,) = self.hear([sentence], [vectors])
         parse = hearing.parse
         tag = parse.tags[tokens[-1]]
         if lemma is not None:
@@ -185,7 +210,8 @@ class EnglishFinder:
         if match.is_split and not self._judge.has_space:
             is_plain = parse.tags[match.tokens[-1]].is_particle and is_plainly_split(parse, match)
             return _JUST_LIKELY if is_plain else 0.0
-        return 1 / (1 + math.exp(-self._judge.odds(evidence)))
+        chance = 1 / (1 + math.exp(-self._judge.odds(evidence)))
+        return max(chance, _PLAIN) if self._multiwords.is_plain(parse, match) else chance
 
     def _multiword(self, parse: Parse, match: Match, chance: float) -> Mention:
         pos = POS_OF_LETTER[match.letter]

@@ -6,7 +6,7 @@ and the sum is the reading's log-odds against its rivals.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import chain
 from operator import mul
 from typing import NamedTuple
 
@@ -59,21 +59,27 @@ class Judge:
         measured: float = sum(map(mul, self._of_family(family), measures))
         return self._of_marks(marks) + measured
 
-    def fits(self, vectors: Matrix, questions: Sequence[tuple[Span, Labels]]) -> list[Fit]:
-        """Of each group of labels, to its span of the sentence."""
-        if not (self._scorer and questions):
-            return [NO_FIT] * len(questions)
+    def fits(
+        self, vectors: Sequence[Matrix], questions: Sequence[Sequence[tuple[Span, Labels]]]
+    ) -> list[Fit]:
+        """Of each group of labels to its span, for one sentence after another."""
+        groups = [labels for own in questions for _, labels in own]
+        if not (self._scorer and groups):
+            return [NO_FIT] * len(groups)
         classifier = self._scorer.classifier
         assert classifier.biases is not None
-        rows: dict[Span, int] = {}
-        owners = np.array([rows.setdefault(span, len(rows)) for span, _ in questions])
-        points = features_of(
-            [span_vector(vectors, span) for span in rows], self._scorer.transformer
-        )
-        sizes = [len(labels) for _, labels in questions]
-        labels = np.array([label for _, own in questions for label in own], np.intp)
-        starts = list(accumulate(sizes[:-1], initial=0))
-        scores = classifier.scores(points[owners.repeat(sizes)], labels)
+        rows: dict[tuple[int, Span], int] = {}
+        owners = [
+            rows.setdefault((number, span), len(rows))
+            for number, own in enumerate(questions)
+            for span, _ in own
+        ]
+        spans = [span_vector(vectors[number], span) for number, span in rows]
+        points = features_of(spans, self._scorer.transformer)
+        sizes = np.array(list(map(len, groups)))
+        labels = np.fromiter(chain.from_iterable(groups), np.intp)
+        scores = classifier.pair_scores(points, np.repeat(owners, sizes), labels)
         odds = np.exp(np.array([scores, classifier.biases[labels]]))
-        fits, priors = (np.log(np.add.reduceat(odds, starts, axis=1)) * _SCALE).tolist()
+        sums = np.add.reduceat(odds, np.cumsum(sizes) - sizes, axis=1)
+        fits, priors = (np.log(sums) * _SCALE).tolist()
         return list(zip(fits, priors, strict=True))

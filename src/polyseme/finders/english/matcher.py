@@ -1,9 +1,11 @@
 """Find whatever is spelled like one of WordNet's multiwords, meant as one or not."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from sys import intern
 
 from polyseme.base.text import Token
 from polyseme.finders.english.morphology import Morphology
@@ -16,10 +18,13 @@ _PARTICLES = {
     "about", "across", "along", "apart", "around", "aside", "away", "back", "down", "forth",
     "forward", "in", "off", "on", "out", "over", "round", "through", "together", "up",
 }  # fmt: skip
+_PREFIXES = ("over", "under")
 _OPEN_A_PHRASE = ("DET", "PRON", "NOUN", "PROPN", "ADJ", "NUM")
 _SHORTEST_PART = 3
 _HEAD_OF_DEFINITION = 2
 _REMEMBERED = 1 << 14
+_NOTHING: frozenset[str] = frozenset()
+_HEAD = re.compile(r"[^\W_]+|.?")
 
 _Paths = tuple[tuple[str, str], ...]
 """Beginnings of lemmas, each with the letter of the part of speech that it implies, if any."""
@@ -43,7 +48,7 @@ class Matcher:
         self._wordnet = wordnet
         self._morphology = morphology
         self._spellings = lru_cache(_REMEMBERED)(self._list_spellings)
-        self._openings = lru_cache(_REMEMBERED)(self._list_openings)
+        self._followers = lru_cache(_REMEMBERED)(self._list_followers)
 
     def _list_spellings(self, word: str) -> _Paths:
         stems = [
@@ -57,18 +62,21 @@ class Matcher:
             stems += [(own.replace("-", "_"), letter) for own, letter in [(word, ""), *stems]]
         return ((word, ""), *stems)
 
-    def _list_openings(self, word: str) -> tuple[str, ...]:
-        """What a lemma may begin with, if a space and another word follow this one."""
-        prefixes = {own + joint for own, _ in self._spellings(word) for joint in "_-"}
-        return tuple(filter(self._wordnet.begins_a_lemma, prefixes))
+    def _list_followers(self, word: str) -> frozenset[str]:
+        """How a lemma may go on, if a space and another word follow this one."""
+        prefixes = [own + joint for own, _ in self._spellings(word) for joint in "_-"]
+        found = {
+            intern(_head(lemma[len(prefix) :]))
+            for prefix in prefixes
+            for lemma in self._wordnet.lemmas_from(prefix)
+        }
+        return frozenset(found) if found else _NOTHING
 
-    def _may_follow(self, openings: tuple[str, ...], word: str) -> bool:
+    def _may_follow(self, first: str, second: str) -> bool:
         """A quick test, which most pairs of words fail."""
-        begins = self._wordnet.begins_a_lemma
-        for opening in openings:
-            for spelling, _ in self._spellings(word):
-                # The shorter question has mostly been asked before.
-                if begins(opening + spelling[0]) and begins(opening + spelling):
+        if followers := self._followers(first):
+            for spelling, _ in self._spellings(second):
+                if (spelling if spelling.isalpha() else _head(spelling)) in followers:
                     return True
         return False
 
@@ -77,10 +85,9 @@ class Matcher:
         for first, (word, following) in enumerate(pairwise(words)):
             if not word[:1].isalnum() or following == ",":
                 continue
-            is_spaced = following.isalpha() and tokens[first].end != tokens[first + 1].start
-            if is_spaced and not self._may_follow(self._openings(word), following):
-                continue
-            matches += self._beginning_at(tokens, words, first)
+            is_spaced = tokens[first].end != tokens[first + 1].start and following[:1] not in "-'"
+            if not is_spaced or self._may_follow(word, following):
+                matches += self._beginning_at(tokens, words, first)
         return matches
 
     def _beginning_at(
@@ -114,12 +121,21 @@ class Matcher:
         return matches
 
     def opened(self, parse: Parse) -> Iterator[Match]:
-        """Two nouns that the dictionary writes as one word: "tooth brush"."""
+        """Two words that the dictionary writes as one: "tooth brush", "over priced"."""
         for i, (first, second) in enumerate(pairwise(parse.tags)):
             if second.pos == "NOUN" == first.pos and (
                 lemma := self._closed(*parse.words[i : i + 2])
             ):
                 yield Match((i, i + 1), lemma, "n")
+            elif parse.words[i] in _PREFIXES and is_prefix(parse, i):
+                yield from self._prefixed(parse, i)
+
+    def _prefixed(self, parse: Parse, i: int) -> Iterator[Match]:
+        word, tag = "".join(parse.words[i : i + 2]), parse.tags[i + 1]
+        for letter in "av" if tag.pos == "ADJ" else "va":
+            if senses := self._morphology.senses(word, letter, tag.is_inflected):
+                yield Match((i, i + 1), senses[0].lemma, letter)
+                return
 
     def _closed(self, first: str, second: str) -> str | None:
         """A riverbank is "the bank of a river", so there the two words say it all."""
@@ -147,6 +163,22 @@ class Matcher:
                     lemma = f"{senses[0].lemma}_{words[at]}"
                     if "v" in self._wordnet.entries(lemma):
                         yield Match((verb, at), lemma, "v")
+
+
+def is_prefix(parse: Parse, i: int) -> bool:
+    """An "over" or "under" with no verb or object of its own, unlike in "ran over cut grass"."""
+    before, after = parse.tags[max(i - 1, 0) : i], [tag.pos for tag in parse.tags[i + 1 : i + 3]]
+    return (
+        parse.words[i] in _PREFIXES
+        and after[:1] in (["VERB"], ["ADJ"])
+        and not (parse.tags[i].pos == "ADP" and after[1:] in (["NOUN"], ["PROPN"], ["ADJ"]))
+        and not any(tag.pos == "VERB" and not tag.is_copula for tag in before)
+    )
+
+
+def _head(text: str) -> str:
+    """Its first run of letters and digits, or else its first sign."""
+    return next(_HEAD.finditer(text))[0]
 
 
 def _is_loose(parse: Parse, i: int) -> bool:

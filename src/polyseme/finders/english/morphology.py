@@ -3,7 +3,13 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from polyseme.finders.english.spelling import CONTRACTED_VERBS, halves, lookup_form, respellings
+from polyseme.finders.english.spelling import (
+    CONTRACTED_VERBS,
+    halves,
+    lookup_form,
+    respellings,
+    run_together,
+)
 from polyseme.inventories import Sense
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.inventories.vocabulary import Vocabulary
@@ -40,6 +46,8 @@ class Morphology:
             return (CONTRACTED_VERBS[word],)
         irregular = self._wordnet.irregular_lemmas(word, letter)
         regular = [] if irregular and letter != "n" else without_endings(word, letter)
+        if not (irregular or regular):
+            return ()
         return tuple([stem for stem in dict.fromkeys(irregular + regular) if stem != word])
 
     def _entry(self, lemma: str, letter: str) -> Senses:
@@ -51,9 +59,9 @@ class Morphology:
         return next(filter(None, entries), ())
 
     def _as_spelled(self, word: str) -> dict[str, Entries]:
-        found = {}
+        found, listed = {}, self._wordnet.entries(word)
         for letter in POS_OF_LETTER:
-            own = self._entry(word, letter)
+            own = listed.get(letter, ()) if word.isalpha() else self._entry(word, letter)
             stemmed = [e for stem in self.stems(word, letter) if (e := self._entry(stem, letter))]
             if letter == "v" and len(stemmed) > 1:
                 stemmed = [e for e in stemmed if not would_double(e[0].lemma, word)] or stemmed
@@ -72,7 +80,9 @@ class Morphology:
         begins, entries = self._wordnet.begins_a_lemma, self._wordnet.entries
         pairs = ((a, b) for a, b in halves(word) if entries(a))
         opened = (a + joint + b for a, b in pairs for joint in "_-" if begins(a + joint + b[:2]))
-        return next(filter(None, map(self._as_spelled, [*respellings(word), *opened])), {})
+        adverbs = (own for own in run_together(word) if "r" in entries(own))
+        spellings = [*respellings(word), *opened, *adverbs]
+        return next(filter(None, map(self._as_spelled, spellings)), {})
 
     def senses(self, word: str, letter: str, is_inflected: bool) -> Senses:
         """The senses that a word can have, given whether its context says that it is inflected."""

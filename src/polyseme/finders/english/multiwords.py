@@ -5,11 +5,12 @@ the sense of "tape" fits better than that of the whole.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from polyseme.finders.english.judge import NO_FIT, Evidence, Fit, Labels, Span
-from polyseme.finders.english.matcher import Match
+from polyseme.finders.english.matcher import Match, is_prefix
 from polyseme.finders.english.morphology import Morphology, count
 from polyseme.finders.english.names import Names
 from polyseme.finders.english.parse import Parse
@@ -18,6 +19,10 @@ from polyseme.inventories.vocabulary import Vocabulary
 
 _ENDS_OF_OBJECT = {"DET", "NUM", "NOUN", "PROPN", "PRON"}
 _IN_OBJECT = _ENDS_OF_OBJECT | {"ADJ", "ADV", "PART", "ADP", "PUNCT", "CCONJ"}
+# How WordNet defines "good morning", "so long" and their like, which it lists as nouns.
+_FORMULA = re.compile(
+    r"an? (?:\w+ )?(?:expression of (?:greeting|farewell|gratitude)|farewell remark)"
+)
 _REMEMBERED = 1 << 15
 
 
@@ -58,6 +63,16 @@ class Multiwords:
         words = [word for sense in senses for word in self._names.spellings(sense)]
         return bool(words) and all("_" in own and own.rpartition("_")[2].istitle() for own in words)
 
+    def is_plain(self, parse: Parse, match: Match) -> bool:
+        """Meant beyond doubt, though corpora have too few such for the judge to have learned it."""
+        if match.letter == "n":
+            return _is_uttered(parse, match) and self._is_formula(match.lemma)
+        return match.lemma.isalpha() and is_prefix(parse, match.tokens[0])
+
+    def _is_formula(self, lemma: str) -> bool:
+        first = self._wordnet.entries(lemma)["n"][0]
+        return bool(_FORMULA.match(self._wordnet.describe(first).definition or ""))
+
     def questions(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
         """Whose fits `evidence` needs, in order."""
         whole = match.tokens, self._entry(match.lemma, match.letter)[0]
@@ -83,6 +98,14 @@ def _kind(parse: Parse, i: int) -> str:
     if not 0 <= i < len(parse.tags):
         return "PUNCT"
     return parse.tags[i].pos
+
+
+def _is_uttered(parse: Parse, match: Match) -> bool:
+    """It opens a clause, and is no subject: it is all of the clause, or its verb."""
+    first, last = match.tokens[0], match.tokens[-1]
+    return _kind(parse, first - 1) in ("PUNCT", "INTJ") and (
+        _kind(parse, last + 1) in ("PUNCT", "PROPN") or _kind(parse, first) == "VERB"
+    )
 
 
 def _marks(parse: Parse, match: Match) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 """From a sentence's tokens and vectors to its parse."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from polyseme.base.products import Matrix
 from polyseme.base.text import WORD_BREAK, Script, Sentence, Token, plain_form, plain_forms
@@ -21,7 +23,7 @@ from polyseme.finders.tagger import Tag, Tagger
 from polyseme.languages.markup import SIGN, is_language, is_tag
 from polyseme.languages.tokens import cut_tokens
 
-_COPULA = Tag("VERB", {"VERB": 1.0}, True, inflection=1.0)
+_COPULA = Tag("VERB", {"VERB": 1.0}, is_inflected=True, is_copula=True, inflection=1.0)
 _TIME_OF_DAY = Tag("ADV", {"ADV": 1.0})
 _BREAK = re.compile(WORD_BREAK)
 # WordNet has no function words, and these look like two words.
@@ -115,23 +117,32 @@ class Reader:
     def matches(self, sentence: Sentence) -> list[Match]:
         return self._script_of(sentence).matches
 
-    def read(self, sentence: Sentence, vectors: Matrix) -> tuple[Parse, list[Match]]:
-        """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
-        script = self._script_of(sentence)
-        unknown = [i for i, tag in enumerate(script.tags) if tag is None]
-        found = iter(self._tagger.tag(vectors, script.forms, unknown))
-        tags = [tag or next(found) for tag in script.tags]
-        for i, token in enumerate(sentence.tokens):
-            if token.pos:
-                tags[i] = replace(tags[i], pos=token.pos, chances={token.pos: 1.0})
-            # Treebanks call the "is" of "it is red" an auxiliary, but it is the clause's only verb.
-            if tags[i].is_copula and tags[i].pos == "AUX":
-                tags[i] = _COPULA
-            elif tags[i].pos == "VERB" and i and _is_infinitive(script.words, tags, i):
-                tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
-        if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not sentence.tokens[0].pos:
-            tags[0] = _alone(tags[0], script)
-        return Parse(sentence.tokens, script.words, script.shapes, tags), script.matches
+    def read(
+        self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
+    ) -> list[tuple[Parse, list[Match]]]:
+        scripts = list(map(self._script_of, sentences))
+        fixed = chain.from_iterable(script.tags for script in scripts)
+        unknown = [i for i, tag in enumerate(fixed) if tag is None]
+        found = iter(self._tagger.tag_some(vectors, [script.forms for script in scripts], unknown))
+        return [
+            (_parse(script, [tag or next(found) for tag in script.tags]), script.matches)
+            for script in scripts
+        ]
+
+
+def _parse(script: _Script, tags: list[Tag]) -> Parse:
+    """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
+    for i, token in enumerate(script.tokens):
+        if token.pos:
+            tags[i] = replace(tags[i], pos=token.pos, chances={token.pos: 1.0})
+        # Treebanks call the "is" of "it is red" an auxiliary, but it is the clause's only verb.
+        if tags[i].is_copula and tags[i].pos == "AUX":
+            tags[i] = _COPULA
+        elif tags[i].pos == "VERB" and i and _is_infinitive(script.words, tags, i):
+            tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
+    if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not script.tokens[0].pos:
+        tags[0] = _alone(tags[0], script)
+    return Parse(script.tokens, script.words, script.shapes, tags)
 
 
 def _is_infinitive(words: list[str], tags: list[Tag], verb: int) -> bool:

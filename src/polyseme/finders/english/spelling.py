@@ -21,6 +21,7 @@ _BRITISH = [
 ]
 _DROPPED_G = re.compile(r"[a-z]{2,}in'?")
 _SHORTEST_PART = 3
+_SLIGHT_WORDS = ("a", "as", "at", "in", "no", "of")
 # The verb in each. The rest is a function word.
 CONTRACTED_VERBS = {
     "'s": "be", "'re": "be", "'m": "be", "ai": "be", "'ve": "have", "'d": "have", "tis": "be",
@@ -56,3 +57,8 @@ def respellings(word: str) -> Iterator[str]:
 def halves(word: str) -> Iterator[tuple[str, str]]:
     cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
     return ((word[:cut], word[cut:]) for cut in cuts)
+
+
+def run_together(word: str) -> Iterator[str]:
+    """As in "alot" and "ofcourse", whose first halves are too slight to be entries."""
+    return (f"{own}_{word[len(own) :]}" for own in _SLIGHT_WORDS if word.startswith(own))
