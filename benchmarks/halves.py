@@ -75,8 +75,8 @@ def wikipedia() -> None:
 
 def senseval3() -> None:
     whole = read([use | {"doc": n} for n, use in enumerate(usages.senseval3("test.xz"))])
-    report("Senseval-3's test set, random halves", whole, by_document, 4)
-    report("Senseval-3's test set, halves that differ", whole, lambda: by_sense, 8)
+    report("Senseval-3's test set, random halves", whole, by_document, 16)
+    report("Senseval-3's test set, halves that differ", whole, lambda: by_sense, 24)
 
 
 if __name__ == "__main__":

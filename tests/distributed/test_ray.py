@@ -85,6 +85,12 @@ def test_parquet_holds_what_jsonl_does(cli, tiny):
         for row in parquet.read_table("out").to_pylist()
     ]
     assert rows == cli(*command, "-f", "jsonl").lines
+    counting = ("-m", tiny.sheet_model, "--words", "bank", "--json")
+    of_shards, of_text = (cli("count", own, *counting) for own in ("out", command[1]))
+    assert of_shards.json["words"][0]["uses"] >= 20
+    assert [own["count"] for own in of_shards.json["words"][0]["senses"]] == [
+        own["count"] for own in of_text.json["words"][0]["senses"]
+    ]
 
 
 def test_a_fault_in_the_input_arrives_as_one_message_and_loses_no_other_file(cli, tiny):

@@ -213,6 +213,23 @@ def test_offsets_that_miss_the_word_are_mended_aloud(en_small, uses, caplog):
     assert "row 2: its offsets miss" in caplog.text
 
 
+@pytest.mark.parametrize("typed", ["BANK", "bank.", "\uff42\uff41\uff4e\uff4b"])
+def test_a_headword_that_is_typed_another_way_is_the_same_word(en_small, uses, typed):
+    rows = [*uses[:-1], uses[-1] | {"word": typed}]
+    found = polyseme.induce(rows, model=en_small)
+    assert [(word.word, word.uses) for word in found] == [("bank", len(uses))]
+
+
+@pytest.mark.usefixtures("encoder_of_multi")
+def test_induce_needs_no_wordnet(tmp_path):
+    lines = ["Mto huu una maji mengi.", "Tulivuka mto kwa mashua.", "Samaki wanaishi katika mto."]
+    lines += ["Mto wa kitanda ni mweupe.", "Alinunua mto na blanketi."]
+    (tmp_path / "a.txt").write_text(" ".join(lines), "utf-8")
+    (word,) = polyseme.induce(tmp_path / "a.txt", "mto", model="multi", language="sw")
+    assert sum(sense.count for sense in word.senses) == 5
+    assert all(sense.is_new and sense.nearest is None for sense in word.senses)
+
+
 @pytest.mark.usefixtures("encoder_of_multi")
 def test_multi_induces_by_sense_and_not_by_case(tmp_path):
     food = ["Она мелко порезала лук для супа.", "Мы купили килограмм лука и моркови на рынке."]

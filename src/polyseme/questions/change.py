@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from polyseme.base.products import Matrix
+from polyseme.base.products import Matrix, unit_rows
 from polyseme.questions.clustering import Labels
 
 _WEIGHT, _FLOOR = 1 / 3, 0.01
@@ -64,7 +64,8 @@ def _likeness_of_units(points: Matrix, units: Labels) -> tuple[Matrix, Matrix]:
     # A document that has the word a hundred times is worth ten that have it once.
     sizes = np.bincount(units)
     weights = sizes[units] ** -0.5
-    exact = points.astype(float)
+    # What all the uses share says nothing of their groups, so only directions from it count.
+    exact = unit_rows(points - points.mean(axis=0)).astype(float)
     likeness = -np.sqrt(np.maximum(2 - 2 * exact @ exact.T, 0))
     means = np.average(likeness, 0, weights)
     likeness += np.average(means, weights=weights) - means - means[:, None]

@@ -10,7 +10,7 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.results import Prediction
 from polyseme.base.text import UNSPACED, UNTAGGED, Sentence, Target
-from polyseme.base.words import folded, word_key
+from polyseme.base.words import WordKey, folded, word_key
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.queries import Query
 from polyseme.disambiguator.search import Hit, Search
@@ -27,7 +27,7 @@ from polyseme.questions.concordance import stored_hits
 from polyseme.questions.corpus import Source, peeking
 from polyseme.questions.grouping import Column
 from polyseme.questions.profiles import counted
-from polyseme.questions.sheets import headword, sheet_uses
+from polyseme.questions.sheets import headword, same_word, sheet_uses
 from polyseme.questions.uses import Listed, Sizes, Use
 
 Found = tuple[Use, Vectors | None]
@@ -58,6 +58,7 @@ class Gatherer:
         self.by, self.document, self._as_lemmas = by, document, as_lemmas
         self._search = selection.search(wsd.pipeline)
         self._listed = cache(Listed)
+        self._first_spellings: dict[WordKey, str] = {}
         self.sizes = Sizes()
         self.notes: dict[str, None] = {}
 
@@ -160,7 +161,7 @@ class Gatherer:
         """The word under which a row is wanted, if it is."""
         word = headword(row)
         if self._search is None:
-            return word
+            return self._first_spellings.setdefault(same_word(word), word)
         spellings = self._search.spellings(self._wsd.language)
         if word in self._search.words:
             return word

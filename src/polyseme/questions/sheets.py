@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from polyseme.base.errors import InputError
-from polyseme.base.words import folded, word_key
+from polyseme.base.words import WordKey, folded, word_key
 from polyseme.corpora.sheets import whole_words
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.queries import Query, Spellings
@@ -28,6 +28,11 @@ def headword(row: Row) -> str:
     """In a concordance, the word that was asked for."""
     asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
     return " ".join(str(asked or row["lemma"] or row["word"]).split())
+
+
+def same_word(word: str) -> WordKey:
+    """Alike for headwords that were only typed differently: "bank", "BANK" and "bank."."""
+    return word_key(word.rstrip(".,;:"))
 
 
 def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, Use]]:
@@ -79,11 +84,12 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
 
 def _languages(rows: Sequence[Row], wsd: Disambiguator) -> dict[str, str]:
     """One line is too short to tell its language by, so each word's lines are taken together."""
-    texts: dict[str, list[str]] = defaultdict(list)
+    texts: dict[WordKey, list[str]] = defaultdict(list)
     for row in rows:
-        if len(own := texts[headword(row)]) < _DETECTED_FROM:
+        if len(own := texts[same_word(headword(row))]) < _DETECTED_FROM:
             own.append(row["sentence"] or row["left"] + row["right"])
-    return {word: wsd.language or detect_language(" ".join(own)) for word, own in texts.items()}
+    found = {key: wsd.language or detect_language(" ".join(own)) for key, own in texts.items()}
+    return {word: found[same_word(word)] for word in set(map(headword, rows))}
 
 
 def metadata_of(row: Row) -> dict[str, str]:
