@@ -30,8 +30,9 @@ ASKING = Discovering()
 Deal = Callable[[list[Found]], Iterable[tuple[Found, str]]]
 
 
-def read(rows: list[usages.Use]) -> Survey:
-    return survey(sources_of(rows, ReadOptions()), polyseme.load(), EVERYTHING, ASKING, points=True)
+def read(rows: list[usages.Use], model: str | None) -> Survey:
+    sources = sources_of(rows, ReadOptions())
+    return survey(sources, polyseme.load(model), EVERYTHING, ASKING, points=True)
 
 
 def report(title: str, whole: Survey, dealer: Callable[[], Deal], rounds: int) -> None:
@@ -64,17 +65,17 @@ def by_sense(found: list[Found]) -> Iterable[tuple[Found, str]]:
             yield from ((f, sides[i < n / 5]) for i, f in enumerate(RNG.sample(own, n)))
 
 
-def wikipedia() -> None:
+def wikipedia(model: str | None) -> None:
     with lzma.open(usages.data("text/enwiki.txt.xz"), "rt", encoding="utf-8") as file:
         articles = re.findall(r"<doc .*?>(.*?)</doc>", file.read(8_000_000), re.DOTALL)
-    whole = read([{"text": article[:CHARACTERS]} for article in articles[:ARTICLES]])
+    whole = read([{"text": article[:CHARACTERS]} for article in articles[:ARTICLES]], model)
     commonest = sorted(whole.words, key=whole.total, reverse=True)[:WORDS]
     whole.words = {word: whole.words[word] for word in commonest}
     report("Wikipedia, random halves of its articles", whole, by_document, 8)
 
 
-def senseval3() -> None:
-    whole = read([use | {"doc": n} for n, use in enumerate(usages.senseval3("test.xz"))])
+def senseval3(model: str | None) -> None:
+    whole = read([use | {"doc": n} for n, use in enumerate(usages.senseval3("test.xz"))], model)
     report("Senseval-3's test set, random halves", whole, by_document, 16)
     report("Senseval-3's test set, halves that differ", whole, lambda: by_sense, 24)
 
@@ -82,4 +83,6 @@ def senseval3() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=("wikipedia", "senseval3"))
-    (wikipedia if parser.parse_args().corpus == "wikipedia" else senseval3)()
+    parser.add_argument("--model")
+    arguments = parser.parse_args()
+    (wikipedia if arguments.corpus == "wikipedia" else senseval3)(arguments.model)

@@ -85,7 +85,7 @@ def tag(
         job = ConcordanceJob.checked(named, reading, selection, output, kind, text, **settings)
     else:
         job = FileJob.checked(named, reading, selection, output, kind, text)
-    # Tagging makes no cycles, so a sweep would only walk the tables of words again and again.
+    # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
     wsd = Disambiguator.opened(loading)
     if STDIN in named and sys.stdin.isatty():

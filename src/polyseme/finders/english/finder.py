@@ -15,6 +15,7 @@ from polyseme.base.records import quick
 from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
+from polyseme.finders.english.content_words import is_content_word, may_be_content_word
 from polyseme.finders.english.judge import Evidence, Judge, Labels, Span
 from polyseme.finders.english.matcher import Match, Matcher
 from polyseme.finders.english.morphology import Morphology, Senses
@@ -23,7 +24,7 @@ from polyseme.finders.english.names import Names
 from polyseme.finders.english.parse import CONTENT_TAGS, Parse
 from polyseme.finders.english.reader import Reader
 from polyseme.finders.english.readings import Reading, Readings, Rivals
-from polyseme.finders.english.spelling import CONTRACTED_VERBS, lookup_form
+from polyseme.finders.english.spelling import lookup_form
 from polyseme.finders.tagger import Tagger
 from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER
 from polyseme.inventories.vocabulary import Vocabulary
@@ -31,11 +32,6 @@ from polyseme.inventories.vocabulary import Vocabulary
 # WordNet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.01
 _JUST_LIKELY, _PLAIN = 0.51, 0.9
-# Treebanks tag these as adverbs, but they only ask, connect or negate.
-_FUNCTION_ADVERBS = {"how", "when", "where", "why", "whenever", "wherever", "not", "n't", "as"}
-_AUXILIARIES_BEFORE_TO = {"have", "has", "had", "having", "going", "ought"}
-_AUXILIARIES_WITH_TO = {"gonna", "gotta", "hafta"}
-_NEVER = _FUNCTION_ADVERBS | _AUXILIARIES_WITH_TO
 _OF_CLITICS = {"n't": "not", "'ll": "will", "ca": "can", "wo": "will", "sha": "shall"}
 _target, _mention = quick(Target), quick(Mention)
 
@@ -119,7 +115,7 @@ class EnglishFinder:
         options = {
             i: self._readings.plausible(parse, i)
             for i, token in enumerate(parse.tokens)
-            if self._judge.has_space and not token.pos and _may_be_content_word(parse, i)
+            if self._judge.has_space and not token.pos and may_be_content_word(parse, i)
         }
         contested = [i for i, (_, kept) in options.items() if len(kept) > 1]
         questions = [q for match in matches for q in self._multiwords.questions(parse, match)]
@@ -226,7 +222,7 @@ class EnglishFinder:
         """`chance` is that the word stands by itself. A function word gives None."""
         parse, options = hearing.parse, hearing.options.get(i)
         if not options:
-            return self._by_tagger(parse, i) if _is_content_word(parse, i) else None
+            return self._by_tagger(parse, i) if is_content_word(parse, i) else None
         best = 0
         rivals, kept = options
         if len(kept) > 1:
@@ -237,7 +233,7 @@ class EnglishFinder:
         if reading.senses:
             target = _target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
             return _mention(target, reading.senses, chance=chance)
-        return self._unknown(parse, i, parse.tags[i].pos) if _is_content_word(parse, i) else None
+        return self._unknown(parse, i, parse.tags[i].pos) if is_content_word(parse, i) else None
 
     def _by_tagger(self, parse: Parse, i: int) -> Mention:
         tag = parse.tags[i]
@@ -285,28 +281,3 @@ def _pos(parse: Parse, i: int, reading: Reading) -> str:
         return reading.pos
     is_name = reading.pos == "PROPN" or parse.shapes[i] == "title"
     return "PROPN" if is_name and parse.tags[i].pos == "PROPN" else "NOUN"
-
-
-def _may_be_content_word(parse: Parse, i: int) -> bool:
-    tag = parse.tags[i]
-    if tag.pos in CONTENT_TAGS:
-        return _is_content_word(parse, i)
-    is_doubted = tag.chances[tag.pos] < 0.95 or parse.words[i] in CONTRACTED_VERBS
-    return (
-        is_doubted
-        and any(tag.chances.get(pos, 0) >= 0.05 for pos in CONTENT_TAGS)
-        and _is_lexical(parse, i)
-    )
-
-
-def _is_content_word(parse: Parse, i: int) -> bool:
-    return parse.tags[i].pos in CONTENT_TAGS and _is_lexical(parse, i)
-
-
-def _is_lexical(parse: Parse, i: int) -> bool:
-    word = parse.words[i]
-    if parse.tags[i].is_particle or word in _NEVER:
-        return False
-    if word in _AUXILIARIES_BEFORE_TO and parse.words[i + 1 : i + 2] == ["to"]:
-        return parse.tags[i + 1].pos != "PART"
-    return word.isalpha() or any(map(str.isalpha, word))
