@@ -30,8 +30,8 @@ def prefixed(prefix: str, tensors: Tensors) -> Tensors:
 class UnreadTensors(Mapping[str, NDArray[Any]]):
     """Those of a file's tensors that are `under` a prefix. Each is read when it is asked for."""
 
-    def __init__(self, path: Path, prefix: str) -> None:
-        self._path, self._prefix = path, prefix
+    def __init__(self, path: Path, prefix: str, checksum: str) -> None:
+        self._path, self._prefix, self.checksum = path, prefix, checksum
         with safe_open(path, "numpy") as file:
             every = file.keys()
         self._names = [name.removeprefix(prefix) for name in every if name.startswith(prefix)]

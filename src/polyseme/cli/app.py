@@ -5,6 +5,8 @@ Commands import the library inside their bodies, so that `--help` need not wait 
 
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
@@ -12,54 +14,37 @@ import typer
 from polyseme import __version__
 from polyseme.base.errors import PolysemeError
 from polyseme.base.escaping import printable
-from polyseme.cli import (
-    annotate,
-    build,
-    crossval,
-    data,
-    evaluate,
-    explain,
-    languages,
-    lemmatize,
-    pretrain,
-    questions,
-    reproduce,
-    senses,
-    serve,
-    tag,
-    train,
-)
 from polyseme.cli.groups import command
 from polyseme.cli.options import with_ray_address
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _function in (
-    tag.tag,
-    senses.senses,
-    questions.count,
-    questions.induce,
-    questions.compare,
-    train.train,
-    evaluate.evaluate,
-    evaluate.score,
-    crossval.crossval,
-    explain.explain,
-    languages.languages,
-    lemmatize.lemmatize,
-    serve.serve,
-    annotate.annotate,
-):
-    app.command()(command(_function))
-app.add_typer(pretrain.app, name="pretrain")
-app.add_typer(reproduce.app, name="reproduce")
-app.add_typer(data.app, name="data")
-app.add_typer(build.app, name="build")
+# The module of each. One that has an `app` holds a group of commands.
+_COMMANDS = {
+    "tag": "tag",
+    "senses": "senses",
+    **dict.fromkeys(("count", "induce", "compare"), "questions"),
+    "train": "train",
+    **dict.fromkeys(("evaluate", "score"), "evaluate"),
+    **{name: name for name in ("crossval", "explain", "languages", "lemmatize", "serve")},
+    **{name: name for name in ("annotate", "pretrain", "reproduce", "data", "build")},
+}
+
+
+def _application(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_options)
+    for name in names:
+        module = import_module(f"polyseme.cli.{_COMMANDS[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command()(command(getattr(module, name)))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -68,7 +53,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -87,6 +71,8 @@ def _fail(message: str) -> NoReturn:
 
 
 def run(arguments: list[str]) -> None:
+    # Setting up the commands that were not asked for would be a tenth of a short run.
+    app = _application(_COMMANDS.keys() & arguments[:1] or _COMMANDS)
     try:
         app(with_ray_address(arguments), prog_name="polyseme")
     except PolysemeError as error:

@@ -142,7 +142,7 @@ def load(folder: Path) -> tuple[Parts, str]:
         ) from error
     if parts.tuned and folder.parent == SHIPPED:
         # Once its graph is built, the encoder's weights are seldom needed, and this file will stay.
-        tensors = UnreadTensors(folder / _TENSORS, TUNED)
+        tensors = UnreadTensors(folder / _TENSORS, TUNED, checksum)
         parts = replace(parts, tuned=replace(parts.tuned, tensors=tensors))
     if parts.encoder.name.startswith("."):
         encoder = replace(parts.encoder, name=str((folder / parts.encoder.name).resolve()))

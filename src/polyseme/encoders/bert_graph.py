@@ -97,7 +97,10 @@ class _Bert:
             attended, x = self.op("Gather", attended, "kept"), self.op("Gather", x, "kept")
         x = self._dense_and_norm(attended, x, f"{name}.attention.output")
         # BiasGelu and SkipLayerNormalization are slower than their parts.
-        inner = self.op("Gelu", self._dense(x, f"{name}.intermediate"), domain=CONTRIB)
+        inner = self._dense(x, f"{name}.intermediate")
+        # The faster form is within 0.0005 of the exact one, far less than fixed scales round by.
+        gelu = "FastGelu" if self.dense.has_fixed_scale(f"{name}.intermediate.dense") else "Gelu"
+        inner = self.op(gelu, inner, domain=CONTRIB)
         return self._dense_and_norm(inner, x, f"{name}.output", after_gelu=True)
 
 

@@ -56,6 +56,9 @@ class DenseLayers:
             rounded = self._by_token(x, self._checkpoint.usual_input(name), layers, after_gelu)
         return [self._product(rounded, *layer) for layer in layers]
 
+    def has_fixed_scale(self, name: str) -> bool:
+        return self._is_int8 and self._checkpoint.input_range(name) is not None
+
     def _plus(self, x: str, bias: Matrix | None) -> str:
         return x if bias is None else self._op("Add", x, bias)
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 # Raise this with any change to the graph's numbers: cached graphs and vectors are keyed by it.
-_GRAPH_VERSION = 4
+_GRAPH_VERSION = 5
 _GRAPH_FILE = "encoder.onnx"
 # Stands in for a block that a batch lacks.
 _FILLER = np.zeros((1, 1), np.int64)

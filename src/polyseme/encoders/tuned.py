@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from polyseme.base.packing import UnreadTensors
 from polyseme.base.products import Matrix
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
@@ -68,6 +69,8 @@ class TunedWeights:
         return None if found is None else found.astype(np.float32)
 
     def digest(self) -> str:
+        if isinstance(self.tensors, UnreadTensors):
+            return self.tensors.checksum
         digest = hashlib.sha256(json.dumps(self.config, sort_keys=True).encode())
         for name in sorted(self.tensors):
             digest.update(name.encode())
