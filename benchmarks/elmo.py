@@ -25,7 +25,7 @@ from polyseme.encoders.elmo.inference import Embedder
 from polyseme.encoders.elmo.network import Elmo, LstmLayer
 from polyseme.formats.running_text import read_paragraphs
 from polyseme.languages.paragraphs import sentence_forms
-from polyseme.pretraining.elmo.corpus import Corpus, write_index
+from polyseme.pretraining.elmo.corpus import NumberedText, write_index
 from polyseme.pretraining.elmo.presets import PRESETS
 from polyseme.pretraining.elmo.processes import Processes
 from polyseme.pretraining.elmo.training import Trainer
@@ -105,7 +105,7 @@ def training(sentences: Sentences, folder: Path) -> None:
     for name, (rows, steps) in TRAINING.items():
         settings = replace(PRESETS[name], batch_size=rows, words=rows * steps * 20)
         alone = Processes(torch.device("cpu"))
-        trainer = Trainer(Corpus(folder / "corpus"), settings, alone, folder / name)
+        trainer = Trainer(NumberedText(folder / "corpus"), settings, alone, folder / name)
         took = sum(seconds(lambda own=trainer: own.step(own.model)) for _ in range(steps))
         print(
             f"training {name}, batch {rows}: {trainer.words_read / took:,.0f} words/s", flush=True

@@ -10,11 +10,9 @@ from pathlib import Path
 import usages
 from measuring import POLYSEME, measure
 
-# Nothing else is common enough. Each line is eight words of Wikipedia round it.
+# Few words are common enough. Each line is up to eight words of Wikipedia round it.
 WORD = "in"
-AROUND = re.compile(
-    rf"(?:\b[a-z]+ ){{3}}{WORD}(?: [A-Za-z]+){{4}}|(?:\b\w+ ){{4}}{WORD}(?: \w+){{3}}"
-)
+AROUND = re.compile(rf"(?:\S+ ){{1,3}}{WORD}(?: \S+){{1,4}}")
 
 
 def main() -> None:
@@ -27,7 +25,7 @@ def main() -> None:
             paths = [Path(scratch, name) for name in ("a.txt", "b.txt")]
             with lzma.open(usages.data("text/enwiki.txt.xz"), "rt", encoding="utf-8") as file:
                 lines = (m[0] for line in file for m in re.finditer(AROUND, line))
-                once = (line for line in lines if line.lower().split().count(WORD) == 1)
+                once = (line for line in lines if len(re.findall(rf"(?i)\b{WORD}\b", line)) == 1)
                 for path in paths:
                     own = [f"{line}.\n\n" for line in islice(once, size // 2)]
                     assert len(own) == size // 2

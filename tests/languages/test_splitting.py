@@ -130,3 +130,31 @@ def test_a_sieve_spares_all_but_its_sentences_and_their_neighbours():
     sifted = list(split_sentences([text], sieve=lambda text, language: "the bank" in text))
     assert [(s.start, s.text) for s in sifted] == [(s.start, s.text) for s in whole]
     assert [s for s in sifted if s.tokens] == whole[1:4]
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, "It is one. ", "\n\n"]), max_size=60), st.integers(8, 200)
+)
+def test_a_sieve_gives_the_same_sentences_near_a_hit_and_loses_no_text(pieces, longest):
+    text = "".join(pieces)
+    with mock.patch.object(sentences, "LONGEST_SENTENCE", longest):
+        whole = list(split_sentences([text]))
+        sifted = list(split_sentences([text], sieve=lambda text, language: "bank" in text))
+    tokenised = [s for s in sifted if s.tokens]
+    assert [s for s in tokenised if "bank" in s.text] == [s for s in whole if "bank" in s.text]
+    assert all(s in whole for s in tokenised)
+    assert all(text[s.start :].startswith(s.text) for s in sifted)
+    assert [c for s in sifted for c in s.text if c.isalnum()] == [c for c in text if c.isalnum()]
+
+
+def test_paragraphs_far_from_a_hit_are_not_split():
+    text = "It is one. It is two.\n\nIt is three. It is four.\n\nA bank.\n\nIt is five. It is six."
+    sifted = split_sentences([text], sieve=lambda text, language: "bank" in text)
+    assert [(s.text, bool(s.tokens)) for s in sifted] == [
+        ("It is one. It is two.", False),
+        ("It is three.", False),
+        ("It is four.", True),
+        ("A bank.", True),
+        ("It is five.", True),
+        ("It is six.", False),
+    ]

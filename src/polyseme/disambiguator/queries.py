@@ -21,7 +21,8 @@ _PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
 _WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
 _BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _AS_SPACES = bytes.maketrans(_BETWEEN_LETTERS, b" " * len(_BETWEEN_LETTERS))
-_ACCENTS = regex.compile(r"\p{Mn}+")
+_ACCENTS_AND_INVISIBLES = regex.compile(r"[\p{Mn}\p{Cf}\u2065\ufffe\uffff]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 # "Them" and "whom" are forms that WordNet does not list.
 _LONGEST_PRONOUN = 5
 _REMEMBERED = 1 << 19
@@ -78,7 +79,12 @@ def _irregular(inventory: Inventory) -> dict[str, list[str]]:
 
 
 def _unaccented(word: str) -> str:
-    return str(_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    return str(_ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFD", word)))
+
+
+@lru_cache(1 << 15)
+def _bare(letters: str) -> str:
+    return _unaccented(plain_form(letters).casefold())
 
 
 def _run_together(text: str) -> bytes:
@@ -122,7 +128,9 @@ class Spellings:
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
-        plain = text.lower() if text.isascii() else _unaccented(plain_form(text).casefold())
+        plain = (
+            text if text.isascii() else _NOT_ASCII.sub(lambda run: _bare(run[0]), text)
+        ).lower()
         joined = _run_together(plain)
         if any(word in joined for word in self._joined):
             return True

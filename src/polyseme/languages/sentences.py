@@ -3,7 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby, pairwise, repeat
+from operator import itemgetter
+from typing import NamedTuple
 
 import sentencex
 
@@ -17,16 +19,25 @@ from polyseme.languages.readings import DETECTED_FROM, detect_language
 from polyseme.languages.tokens import cut_tokens, tokens_within
 
 Sieve = Callable[[str, str], bool]
-"""Might a sentence's text, in this language, be wanted?"""
+"""Might some of this text, in this language, be wanted?"""
 
 # Text with no sentence end in this many characters is cut between two words.
 LONGEST_SENTENCE = 10_000
 
-_PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
+# A blank line or a new page. A pattern that begins with a set is found far faster.
+_PARAGRAPH_END = re.compile(
+    r"[\r\n\f\u2029](?:(?<=[\f\u2029])|(?:(?<=\r)\n|(?<=\n)|(?!\n))[^\S\r\n]*[\r\n])"
+)
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ONE_STYLE = dict(zip("\r\n\t\u00a0‘’“”„", '    \'\'"""', strict=True))
 _PENN_OPENING, _PENN_CLOSING = re.compile("(``|-LRB-) ?"), re.compile(" ?(''|-RRB-)")
+
+
+class _Stretch(NamedTuple):
+    start: int
+    text: str
+    is_sentence: bool
 
 
 def split_sentences(
@@ -36,16 +47,15 @@ def split_sentences(
 
     A blank line always ends a sentence; a single line end is just a space. With no
     `language`, it is detected from the start of the document. Only the sentences that a
-    `sieve` takes, and their neighbours, are tokenised. The others have text alone.
+    `sieve` takes, and their neighbours, are tokenised. The others have text alone, and
+    may come as whole paragraphs.
     """
     if language is None:
         rest = iter(blocks)
         head = next(batched(rest, DETECTED_FROM, len), [])
         language, blocks = detect_language("".join(head)), chain(head, rest)
     tokenize = language_named(language).tokenize
-    pieces = _pieces(blocks, language)
-    judged = _sifted(pieces, sieve, language) if sieve else ((*piece, True) for piece in pieces)
-    for start, text, is_wanted in judged:
+    for (start, text, _), is_wanted in _judged(_stretches(blocks, language), sieve, language):
         if not is_wanted:
             first = start + len(text) - len(text.lstrip())
             yield Sentence(text.strip(), (), (), first, source, language=language)
@@ -55,32 +65,56 @@ def split_sentences(
             yield Sentence(own, tokens, None, first, source, language=language)
 
 
-def _pieces(blocks: Iterable[str], language: str) -> Iterator[tuple[int, str]]:
-    """The offset and the text of each sentence."""
+def _stretches(blocks: Iterable[str], language: str) -> Iterator[_Stretch]:
+    """Paragraphs. One that is too long comes as its sentences, until the rest is short enough."""
     pending, offset = "", 0
     for block in chain(blocks, [None]):
         pending += block or ""
         position = 0
         while len(pending) - position > (0 if block is None else LONGEST_SENTENCE):
-            for end in _next_ends(pending, position, language):
-                if (text := pending[position:end]) and not text.isspace():
-                    yield offset + position, text
-                position = end
+            ends, is_sentence = _next_ends(pending, position, language)
+            for low, high in pairwise([position, *ends]):
+                if pending[low:high].strip():
+                    yield _Stretch(offset + low, pending[low:high], is_sentence)
+            position = ends[-1]
         pending, offset = pending[position:], offset + position
 
 
+def _sentences(stretches: Iterable[_Stretch], language: str) -> Iterator[_Stretch]:
+    for start, text, is_sentence in stretches:
+        ends = [] if is_sentence else _inner_ends(text, language)
+        for low, high in pairwise([0, *ends, len(text)]):
+            if text[low:high].strip():
+                yield _Stretch(start + low, text[low:high], is_sentence=True)
+
+
+def _judged(
+    stretches: Iterable[_Stretch], sieve: Sieve | None, language: str
+) -> Iterator[tuple[_Stretch, bool]]:
+    """Each with whether it is wanted. Most of a search's paragraphs are not, and stay whole."""
+    if sieve is None:
+        yield from zip(_sentences(stretches, language), repeat(True))
+        return
+    for is_near, run in groupby(_sifted(stretches, sieve, language), itemgetter(1)):
+        if is_near:
+            yield from _sifted(_sentences(map(itemgetter(0), run), language), sieve, language)
+        else:
+            yield from run
+
+
 def _sifted(
-    pieces: Iterable[tuple[int, str]], sieve: Sieve, language: str
-) -> Iterator[tuple[int, str, bool]]:
-    held: tuple[int, str] | None = None
+    stretches: Iterable[_Stretch], sieve: Sieve, language: str
+) -> Iterator[tuple[_Stretch, bool]]:
+    """Each with whether the sieve takes it or a neighbour."""
+    held: _Stretch | None = None
     is_before = is_held = False
-    for piece in pieces:
-        is_taken = sieve(piece[1], language)
+    for stretch in stretches:
+        is_taken = sieve(stretch.text, language)
         if held:
-            yield *held, is_before or is_held or is_taken
-        held, is_before, is_held = piece, is_held, is_taken
+            yield held, is_before or is_held or is_taken
+        held, is_before, is_held = stretch, is_held, is_taken
     if held:
-        yield *held, is_before or is_held
+        yield held, is_before or is_held
 
 
 def sentence_around(
@@ -113,18 +147,22 @@ def sentence_around(
     return between(previous, sentence, following, context) if context else sentence, inside
 
 
-def _next_ends(text: str, position: int, language: str) -> list[int]:
-    """Where the next few sentences end, looking no further than the longest could reach."""
+def _next_ends(text: str, position: int, language: str) -> tuple[list[int], bool]:
+    """The end of the paragraph if it is near, or else of the next sentences, and which it is."""
     limit = position + LONGEST_SENTENCE
-    paragraph_end = _PARAGRAPH_END.search(text, position, limit)
-    window = text[position : paragraph_end.end() if paragraph_end else limit]
-    ends = [end for end in _boundaries(_in_one_style(window), language) if 0 < end < len(window)]
-    if paragraph_end or len(text) <= limit:
-        ends.append(len(window))
-    elif not ends:
+    if paragraph_end := _PARAGRAPH_END.search(text, position, limit):
+        return [paragraph_end.end()], False
+    if len(text) <= limit:
+        return [len(text)], False
+    window = text[position:limit]
+    if not (ends := _inner_ends(window, language)):
         words = _UP_TO_LAST_SPACE.match(window)
         ends = [words.end() if words else len(window)]
-    return [position + end for end in ends]
+    return [position + end for end in ends], True
+
+
+def _inner_ends(text: str, language: str) -> list[int]:
+    return [end for end in _boundaries(_in_one_style(text), language) if 0 < end < len(text)]
 
 
 def _boundaries(text: str, language: str) -> list[int]:
