@@ -53,6 +53,13 @@ def test_other_spellings_are_not_sifted_out(en_small):
     assert [target.query for target in targets] == ["radicalize", "want"]
 
 
+def test_a_word_typed_with_its_accent_has_its_senses(cli):
+    assert "cafe.n.01" in cli("senses", "café").out
+    result = cli("tag", "-t", "The café shut.", "--words", "café", "-f", "jsonl")
+    assert [target["name"] for target in result.targets] == ["cafe.n.01"]
+    assert "no senses" not in result.err
+
+
 def test_an_irregular_form_is_not_inflected_again(en_small):
     text = "She found that they had founded it on those grounds."
     assert [t.text for t in en_small(text, words="find,grind").targets] == ["found"]

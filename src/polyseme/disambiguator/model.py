@@ -28,6 +28,7 @@ from polyseme.disambiguator import storage
 from polyseme.disambiguator.language_check import language_check
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.disambiguator.queries import listed_senses
 from polyseme.disambiguator.selection import EVERYTHING, Selection
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.disambiguator.texts import Text, checked, given
@@ -184,10 +185,7 @@ class Disambiguator:
     ) -> list[ListedSense]:
         """The senses of a lemma, in the inventory's order."""
         inventory = self.pipeline.lexicons.of(language).inventory
-        tag = pos and universal_tag(pos)
-        found = (
-            inventory.senses(checked(word), tag) if tag else inventory.every_sense(checked(word))
-        )
+        found = listed_senses(checked(word), pos and universal_tag(pos), inventory)
         return [
             ListedSense(
                 s.key, s.lemma, s.pos, inventory.examples(s), **asdict(inventory.describe(s))

@@ -13,7 +13,7 @@ import regex
 from polyseme.base.text import UNSPACED, plain_form, universal_tag
 from polyseme.base.words import WordKey, folded, units, word_key
 from polyseme.finders.english.spelling import CONTRACTED_VERBS, respellings
-from polyseme.inventories import Inventory
+from polyseme.inventories import Inventory, Sense
 from polyseme.languages.readings import readings_in
 from polyseme.languages.word_matcher import WordMatcher
 
@@ -50,8 +50,16 @@ def query_of(typed: str, inventory: Inventory, language: str) -> Query:
     return Query(typed, lemma, pos, lemma != word)
 
 
-def _dictionary_form(word: str, pos: str | None, inventory: Inventory, language: str) -> str:
+def listed_senses(word: str, pos: str | None, inventory: Inventory) -> tuple[Sense, ...]:
+    """Of a word as it was typed. WordNet spells "café" with no accent."""
     own = inventory.senses(word, pos) if pos else inventory.every_sense(word)
+    if own or inventory.language != "en" or (bare := _unaccented(word)) == word:
+        return own
+    return listed_senses(bare, pos, inventory)
+
+
+def _dictionary_form(word: str, pos: str | None, inventory: Inventory, language: str) -> str:
+    own = listed_senses(word, pos, inventory)
     # WordNet knows a Mr Banks, but whoever types "banks" does not mean him.
     is_a_name = word.islower() and all(
         not sense.count and inventory.describe(sense).supersense == "noun.person" for sense in own
@@ -63,7 +71,7 @@ def _dictionary_form(word: str, pos: str | None, inventory: Inventory, language:
     counts = {
         lemma: sum(sense.count for sense in senses)
         for lemma in sorted(lemmas - {folded(word)})
-        if (senses := inventory.senses(lemma, pos) if pos else inventory.every_sense(lemma))
+        if (senses := listed_senses(lemma, pos, inventory))
     }
     return max(counts, key=counts.__getitem__, default=word)
 

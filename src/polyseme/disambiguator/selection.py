@@ -11,7 +11,7 @@ from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
-from polyseme.disambiguator.queries import query_of
+from polyseme.disambiguator.queries import listed_senses, query_of
 from polyseme.disambiguator.search import Search
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering
 from polyseme.inventories import Inventory
@@ -56,7 +56,8 @@ class Selection:
         self._checked.add(inventory.language)
         for typed in self.words or ():
             query = query_of(typed, inventory, inventory.language)
-            if not any(query.allows(s.pos) or not s.pos for s in inventory.every_sense(query.word)):
+            senses = listed_senses(query.word, None, inventory)
+            if not any(query.allows(sense.pos) or not sense.pos for sense in senses):
                 logger.warning("The model has no senses for '%s'.", typed)
             elif query.is_inflected:
                 logger.info("'%s' is taken for '%s', in all its forms.", typed, query.word)
