@@ -28,7 +28,7 @@ def ranges(corpus: Corpus, output: Folder, loading: Loading, stride: Stride = 1)
     from polyseme.disambiguator import storage
     from polyseme.disambiguator.model import Disambiguator
     from polyseme.training.fitness import held_out
-    from polyseme.training.ranges import with_ranges
+    from polyseme.training.prototypes.ranges import with_ranges
 
     storage.check_destination(output, overwrite=True)
     wsd = Disambiguator.opened(loading)
