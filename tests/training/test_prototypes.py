@@ -108,7 +108,8 @@ def test_the_stored_encoder_gives_the_trained_networks_vectors(tiny, rank):
     assert np.abs(stored - wanted).max() < 0.1 * np.abs(untuned - wanted).max()
     rounded = TransformerEncoder(replace(settings, precision="int8"), checkpoint).encode(sentences)
     assert np.abs(np.concatenate(rounded) - wanted).max() < 0.2 * np.abs(untuned - wanted).max()
-    on_torch = TorchNetwork(checkpoint, (1, 2), 1, "cpu")(np.array([[2, 9, 3]]), np.array([1]))
+    given = [np.array([[2, 9, 3]])], np.array([1])
+    on_torch = TorchNetwork(checkpoint, (1, 2), 1, "cpu").job(*given)()
     assert np.allclose(on_torch[0], stored[-1], atol=1e-4)
 
 
