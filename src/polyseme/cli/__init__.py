@@ -28,7 +28,9 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # After each batch, a thread of the encoder would otherwise wait up to 5 ms for the GIL.
-    sys.setswitchinterval(0.00005)
+    # The servers' threads all run Python, and would only keep interrupting each other.
+    if sys.argv[1:2] not in (["serve"], ["annotate"]):
+        sys.setswitchinterval(0.00005)
     former = {
         stop: signal.signal(stop, lambda number, _: sys.exit(128 + number))
         for stop in _STOPS
