@@ -18,7 +18,7 @@ def main() -> None:
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
     for row in first_table((DOCS / "results.md").read_text("utf-8")):
-        point = float(row["Tokens/s †"].replace(",", "")), float(row["F1 on ALL"])
+        point = float(row["Tokens/s"].replace(",", "")), float(row["F1 on ALL"])
         axes.scatter(*point, color="C0" if row["Model"].startswith("en-") else "gray", zorder=2)
         axes.annotate(row["Model"], point, (0, 7), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Tokens a second, on two cores", ylabel="F1 on ALL")
