@@ -70,6 +70,18 @@ def test_a_search_finds_a_word_in_its_other_spellings(en_small, text, lemma):
     assert [target.lemma for target in en_small(text, words=[lemma]).targets] == [lemma]
 
 
+@pytest.mark.parametrize(
+    ("text", "with_senses"),
+    [
+        ("Our dog Biscuit chewed the sofa.", "dog chew sofa"),
+        ("My cat Fish is asleep.", "cat be asleep"),
+        ("She bought a dog biscuit.", "buy dog_biscuit"),
+    ],
+)
+def test_a_name_is_no_part_of_a_compound_with_the_noun_before_it(en_small, text, with_senses):
+    assert [own.lemma for own in en_small(text).targets if own.sense] == with_senses.split()
+
+
 def test_sentences_get_the_same_mentions_together_as_alone(en_small):
     texts = ["Bill", "She gave the Red Cross up.", "He saw", "Will Smith bank it?", "the", "Go!"]
     assert [own.targets for own in en_small.stream(texts)] == [en_small(t).targets for t in texts]

@@ -110,8 +110,8 @@ class EnglishFinder:
     def _doubts(self, parse: Parse, adjacent: list[Match]) -> _Doubts:
         taken = {match.tokens for match in adjacent if match.letter == "n"}
         opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
-        possible = [match for match in adjacent if self._multiwords.is_possible(parse, match)]
-        matches = [*possible, *opened, *self._matcher.split(parse)]
+        matches = [own for own in (*adjacent, *opened) if self._multiwords.is_possible(parse, own)]
+        matches += self._matcher.split(parse)
         options = {
             i: self._readings.plausible(parse, i)
             for i, token in enumerate(parse.tokens)

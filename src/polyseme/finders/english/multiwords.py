@@ -50,8 +50,13 @@ class Multiwords:
         ]
 
     def is_possible(self, parse: Parse, match: Match) -> bool:
-        """A name such as "White House" needs a capital, or the tagger's word that it is a name."""
+        """A name such as "White House" needs a capital, or the tagger's word that it is a name.
+
+        A common noun does not end in somebody's name: "our dog Biscuit" is no dog biscuit.
+        """
         last = match.tokens[-1]
+        if parse.shapes[last] == "title" and self._names.role(parse, last) == "introduced":
+            return bool(self._names.capitalised(self._wordnet.entries(match.lemma)[match.letter]))
         if match.letter != "n" or parse.tags[last].pos == "PROPN":
             return True
         is_lower = parse.shapes[last] == "lower" and parse.shapes[match.tokens[0]] != "title"
