@@ -214,10 +214,21 @@ def test_offsets_that_miss_the_word_are_mended_aloud(en_small, uses, caplog):
 
 
 @pytest.mark.parametrize("typed", ["BANK", "bank.", "\uff42\uff41\uff4e\uff4b"])
-def test_a_headword_that_is_typed_another_way_is_the_same_word(en_small, uses, typed):
-    rows = [*uses[:-1], uses[-1] | {"word": typed}]
-    found = polyseme.induce(rows, model=en_small)
-    assert [(word.word, word.uses) for word in found] == [("bank", len(uses))]
+@pytest.mark.parametrize("odd_row", [0, -1])
+@pytest.mark.parametrize("question", [polyseme.count, polyseme.induce])
+def test_a_headword_that_is_typed_another_way_is_the_same_word(
+    en_small, uses, typed, odd_row, question
+):
+    rows = list(uses)
+    rows[odd_row] = rows[odd_row] | {"word": typed}
+    assert question(rows, model=en_small).to_dict() == question(uses, model=en_small).to_dict()
+
+
+@pytest.mark.parametrize("question", [polyseme.count, polyseme.induce])
+def test_a_sheet_with_only_its_header_is_said_to_have_no_rows(en_small, tmp_path, question):
+    (tmp_path / "uses.csv").write_text("word,text,start,end\n")
+    with pytest.raises(polyseme.InputError, match=r"uses\.csv: it has no rows"):
+        question(tmp_path / "uses.csv", model=en_small)
 
 
 @pytest.mark.usefixtures("encoder_of_multi")

@@ -61,12 +61,16 @@ class Source:
                 yield from read_table(stream, self.reading, _LINES)
 
     @cached_property
-    def first_row(self) -> Row | None:
-        content = self.content
+    def is_table(self) -> bool:
+        if isinstance(self.content, GivenRows):
+            return True
         with peeking():
-            if isinstance(content, Path) and format_of(content, self.reading) not in TABLE_READERS:
-                return None
-            return next(self.rows(), None)
+            return format_of(self.content, self.reading) in TABLE_READERS
+
+    @cached_property
+    def first_row(self) -> Row | None:
+        with peeking():
+            return next(self.rows(), None) if self.is_table else None
 
     @property
     def is_tagged(self) -> bool:

@@ -151,7 +151,8 @@ def write_png(figures: Sequence[Figure], stream: IO[bytes]) -> None:
             elif isinstance(shape, Dot):
                 axes.plot(xs, ys, "o", c=shape.colour, ms=2 * shape.radius, mec="white", mew=0.6)
             elif isinstance(shape, Area):
-                axes.fill(xs, ys, color=shape.colour, alpha=shape.opacity, linewidth=0)
+                # At the level of lines, so that shapes cover each other in order, as in SVG.
+                axes.fill(xs, ys, color=shape.colour, alpha=shape.opacity, linewidth=0, zorder=2)
             else:
                 axes.plot(xs, ys, color=shape.colour, linewidth=shape.width)
     canvas.savefig(stream, format="png", dpi=72 * _PIXELS_A_UNIT)

@@ -160,16 +160,19 @@ class Gatherer:
     def _asked_as(self, row: Row) -> str | None:
         """The word under which a row is wanted, if it is."""
         word = headword(row)
-        if self._search is None:
-            return self._first_spellings.setdefault(same_word(word), word)
-        spellings = self._search.spellings(self._wsd.language)
-        if word in self._search.words:
+        if self._search is None or word in self._search.words:
             return word
+        spellings = self._search.spellings(self._wsd.language)
         pos = pos_in(row["pos"])
         within = (
             q for m in spellings.matcher.find(word) for q in spellings.queries[word_key(m.word)]
         )
         return next((query.typed for query in within if query.allows(pos or query.pos)), None)
+
+    def _word_of(self, row: Row, use: Use) -> str:
+        if self._search:
+            return self._asked_as(row) or use.word
+        return self._first_spellings.setdefault(same_word(use.word), use.word)
 
     def n_wanted_rows(self, source: Source) -> int:
         with peeking():
@@ -182,7 +185,7 @@ class Gatherer:
         self.sizes.is_whole_text = self.sizes.is_running_text = False
         rows = list(self._wanted_rows(source))
         uses = [
-            self._placed(replace(use, word=self._asked_as(row) or use.word), source)
+            self._placed(replace(use, word=self._word_of(row, use)), source)
             for row, use in sheet_uses(rows, self._wsd)
         ]
         for use in uses:

@@ -1,7 +1,7 @@
 """Read a sheet of uses: a headword and a line in each row, and perhaps a sense."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -37,7 +37,8 @@ def same_word(word: str) -> WordKey:
 
 def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, Use]]:
     """One for each row. If its word cannot be placed, it is reported, and its span is empty."""
-    languages = _languages(rows, wsd)
+    words = _usual_spellings(rows)
+    languages = _languages(rows, words, wsd)
     troubles: dict[str, list[str]] = defaultdict(list)
 
     @cache
@@ -46,8 +47,8 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
             [word], wsd.pipeline.lexicons.of(languages[word]).inventory, languages[word]
         )
 
-    for row in rows:
-        word, text, span = headword(row), row["sentence"], (0, 0)
+    for row, word in zip(rows, words, strict=True):
+        text, span = row["sentence"], (0, 0)
         query = Query(word, word)
         try:
             usage, doubt = _usage(row)
@@ -82,14 +83,21 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
         logger.warning("%s.%s", first, f" So it is with {len(others):,} more." * bool(others))
 
 
-def _languages(rows: Sequence[Row], wsd: Disambiguator) -> dict[str, str]:
+def _usual_spellings(rows: Sequence[Row]) -> list[str]:
+    """Each row's headword, as most of that word's rows type it."""
+    typed = list(map(headword, rows))
+    commonest: dict[WordKey, str] = {}
+    usual = {w: commonest.setdefault(same_word(w), w) for w, _ in Counter(typed).most_common()}
+    return [usual[word] for word in typed]
+
+
+def _languages(rows: Sequence[Row], words: Sequence[str], wsd: Disambiguator) -> dict[str, str]:
     """One line is too short to tell its language by, so each word's lines are taken together."""
-    texts: dict[WordKey, list[str]] = defaultdict(list)
-    for row in rows:
-        if len(own := texts[same_word(headword(row))]) < _DETECTED_FROM:
+    texts: dict[str, list[str]] = defaultdict(list)
+    for row, word in zip(rows, words, strict=True):
+        if len(own := texts[word]) < _DETECTED_FROM:
             own.append(row["sentence"] or row["left"] + row["right"])
-    found = {key: wsd.language or detect_language(" ".join(own)) for key, own in texts.items()}
-    return {word: found[same_word(word)] for word in set(map(headword, rows))}
+    return {word: wsd.language or detect_language(" ".join(own)) for word, own in texts.items()}
 
 
 def metadata_of(row: Row) -> dict[str, str]:

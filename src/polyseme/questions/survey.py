@@ -91,6 +91,8 @@ def survey(
         for source, is_sheet in zip(sources, in_sheets, strict=True)
     )
     is_ranked = not (selection.words or has_words)
+    if is_ranked and all(source.is_table and not source.first_row for source in sources):
+        raise InputError(f"{sources[0].content}: it has no rows.")
     if is_ranked and not points:
         raise InputError("Name the words to count, as in --words bank,cell.")
     for column in filter(None, (by, document)):
