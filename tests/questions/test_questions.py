@@ -221,7 +221,9 @@ def test_a_headword_that_is_typed_another_way_is_the_same_word(
 ):
     rows = list(uses)
     rows[odd_row] = rows[odd_row] | {"word": typed}
-    assert question(rows, model=en_small).to_dict() == question(uses, model=en_small).to_dict()
+    found = question(rows, model=en_small)
+    assert [(word.word, word.uses) for word in found] == [("bank", len(uses))]
+    assert found.to_dict() == question(uses, model=en_small).to_dict()
 
 
 @pytest.mark.parametrize("question", [polyseme.count, polyseme.induce])
