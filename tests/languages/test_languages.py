@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from polyseme import InputError
 from polyseme.base.text import Sentence, spaced_tokens
 from polyseme.languages import described_languages, language_named
+from polyseme.languages.detection import detect_language
 from polyseme.languages.documents import with_languages
 from polyseme.languages.inflections import Inflections
-from polyseme.languages.readings import detect_language
 from polyseme.languages.sentences import split_sentences
 
 

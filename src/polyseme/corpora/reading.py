@@ -30,7 +30,7 @@ from polyseme.formats.recognition import (
 )
 from polyseme.formats.running_text import text_lines
 from polyseme.formats.tables import Row
-from polyseme.languages.readings import detect_language
+from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
 

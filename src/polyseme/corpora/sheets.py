@@ -17,7 +17,7 @@ from polyseme.formats.sheet import SENSE_COLUMNS, SenseRecord, Usage, sense_reco
 from polyseme.formats.tables import Row
 from polyseme.formats.wn_lmf import read_wn_lmf
 from polyseme.languages import language_named
-from polyseme.languages.readings import detect_language
+from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import sentence_around
 from polyseme.languages.word_matcher import WordMatcher
 

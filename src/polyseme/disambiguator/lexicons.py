@@ -150,12 +150,12 @@ class Lexicons:
 
     def _linked(self, wordnet: "LinkedWordnet", *, guesses: bool) -> Lexicon:
         from polyseme.disambiguator.guessing import with_guesses
-        from polyseme.finders.multilingual.finding import Multilingual
+        from polyseme.finders.multilingual.factory import MultilingualFinderFactory
 
         classifier, finding = shared_space().classifier, self._parts.finding
         if wordnet.language != wordnet.wordnet.language:
             classifier = foreign_classifier(classifier)
-            finding = finding and Multilingual(finding.tagger)
+            finding = finding and MultilingualFinderFactory(finding.tagger)
         scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
         guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
         return Lexicon(wordnet, scorer, finding, guess)

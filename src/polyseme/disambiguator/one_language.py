@@ -43,9 +43,11 @@ def narrowed(parts: Parts) -> Parts:
     """If its wordnet is of another language, it reads that language and no other."""
     if not (_is_foreign(parts.inventory) and parts.finding):
         return parts
-    from polyseme.finders.multilingual.finding import Multilingual
+    from polyseme.finders.multilingual.factory import MultilingualFinderFactory
 
-    return replace(parts, finding=Multilingual(parts.finding.tagger), is_multilingual=False)
+    return replace(
+        parts, finding=MultilingualFinderFactory(parts.finding.tagger), is_multilingual=False
+    )
 
 
 def shipped_classifier(space: str, inventory: Inventory) -> LinearClassifier:

@@ -40,8 +40,8 @@ from polyseme.formats.raganato import corpus_name
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.inventories import Sense
 from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.languages.detection import detect_language
 from polyseme.languages.neighbours import with_neighbours
-from polyseme.languages.readings import detect_language
 from polyseme.languages.sentences import split_sentences
 
 Report = dict[str, Any]

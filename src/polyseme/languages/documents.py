@@ -6,7 +6,7 @@ from itertools import chain, groupby
 
 from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence
-from polyseme.languages.readings import DETECTED_FROM, detect_language
+from polyseme.languages.detection import DETECTED_FROM, detect_language
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[Iterator[Sentence]]:

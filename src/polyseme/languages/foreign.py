@@ -11,8 +11,9 @@ import regex
 
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.languages import described_languages, language_named
+from polyseme.languages.detection import detect_language
 from polyseme.languages.documents import documents
-from polyseme.languages.readings import detect_language, dictionary_code
+from polyseme.languages.readings import dictionary_code
 
 logger = logging.getLogger(__name__)
 

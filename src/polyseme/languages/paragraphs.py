@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from polyseme.base.text import plain_forms
+from polyseme.languages.detection import detect_language
 from polyseme.languages.lemmatizers import Lemmatizer, open_lemmatizer
-from polyseme.languages.readings import detect_language
 from polyseme.languages.sentences import split_sentences
 
 logger = logging.getLogger(__name__)

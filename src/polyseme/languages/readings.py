@@ -1,40 +1,16 @@
-"""Which language a text is in, and what a word of it could be an inflection of."""
+"""The lemmas that a word could be a form of, by the dictionary of its language."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 from polyseme.base.text import plain_form
-from polyseme.base.words import folded, units
-from polyseme.languages import Language, described_languages, language_named
+from polyseme.base.words import folded
 from polyseme.languages.english_endings import regular_stems
 
 Readings = Callable[[str], frozenset[str]]
 
-DETECTED_FROM = 4000
-# Log odds. A line of Spanish is often a line of Galician or Aragonese too.
-_IF_COMMON, _IF_DESCRIBED, _IF_FREQUENT = 12.0, 6.0, 4.0
-_MOST_FREQUENT = 4
 _REMEMBERED = 1 << 16
 _LEMMATISER_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
-
-
-def detect_language(text: str) -> str:
-    """An ISO 639 code. A text with no letters is taken for English."""
-    sample = plain_form(text[:DETECTED_FROM]).lower()
-    if not any(map(str.isalpha, sample)):
-        return "en"
-    import py3langid
-
-    words = {unit for unit, _, _ in units(sample)}
-
-    def leaning(language: Language) -> float:
-        if language.code not in described_languages():
-            return 0
-        n_frequent = min(len(words.intersection(language.frequent.split())), _MOST_FREQUENT)
-        return (_IF_COMMON if language.is_common else _IF_DESCRIBED) + _IF_FREQUENT * n_frequent
-
-    ranked = ((language_named(label), score) for label, score in py3langid.rank(f" {sample} "))
-    return max(ranked, key=lambda pair: pair[1] + leaning(pair[0]))[0].code
 
 
 @cache

@@ -13,9 +13,9 @@ from polyseme.base.errors import InputError
 from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence, plain_form
 from polyseme.languages import language_named
+from polyseme.languages.detection import DETECTED_FROM, detect_language
 from polyseme.languages.marks import stray_marks
 from polyseme.languages.neighbours import between
-from polyseme.languages.readings import DETECTED_FROM, detect_language
 from polyseme.languages.tokens import cut_tokens, tokens_within
 
 Sieve = Callable[[str, str], bool]

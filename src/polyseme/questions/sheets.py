@@ -14,7 +14,7 @@ from polyseme.formats.metadata import key_named, of_file
 from polyseme.formats.sheet import Usage, pos_in, usages_in
 from polyseme.formats.tables import Row, cell_text
 from polyseme.inventories import Inventory
-from polyseme.languages.readings import detect_language
+from polyseme.languages.detection import detect_language
 from polyseme.questions.uses import Listed, Use
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from polyseme.corpora.reading import read_token_labels
 from polyseme.disambiguator.parts import Parts
 from polyseme.formats.conllu_columns import Column
 from polyseme.inventories.tag_set import TagSet
-from polyseme.languages.readings import detect_language
+from polyseme.languages.detection import detect_language
 from polyseme.training.card import corpus_card
 from polyseme.training.counting import count_and_fit, open_recipe_encoder
 from polyseme.training.recipe import (

@@ -1,4 +1,4 @@
-"""All that a model needs to find the words of a wordnet in another language is its tagger."""
+"""Makes a finder for each language from the one tagger that a multilingual model stores."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from polyseme.inventories.linked import LinkedWordnet
 
 
 @dataclass(frozen=True)
-class Multilingual:
+class MultilingualFinderFactory:
     tagger: Tagger
 
     def finder(self, inventory: Inventory, scorer: Scorer) -> Finder:
