@@ -2,7 +2,7 @@ import pytest
 import safetensors.numpy
 
 from polyseme import InputError
-from polyseme.finders.english import finding
+from polyseme.finders.english import weights
 from polyseme.training.finding.corpora import read_parseme, read_streusle
 from polyseme.training.finding.verdicts import Choice
 from polyseme.training.finding.weights import fit_weights
@@ -69,8 +69,8 @@ def test_the_command_learns_both_sets_of_weights(cli, tmp_path):
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     cli("build", "finder", "a.data.xml", "a.vis", "a.cupt", "-o", "out")
-    tensors = safetensors.numpy.load_file(tmp_path / "out" / finding.SHIPPED_WEIGHTS.name)
-    readings, plain = (finding._weights(tensors[name]) for name in ("readings", "multiwords"))
+    tensors = safetensors.numpy.load_file(tmp_path / "out" / weights.SHIPPED_WEIGHTS.name)
+    readings, plain = (weights._weights(tensors[name]) for name in ("readings", "multiwords"))
     assert readings["n own is glasses"] > 0 > readings["n stem is glasses"]
     assert plain["v lemma give_up"] > 0
     assert not any("#" in name for name in plain)

@@ -17,7 +17,7 @@ from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.space import Atoms, shared_space
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.tuned import TunedWeights
-from polyseme.finders.english.finding import English
+from polyseme.finders.english.weights import EnglishWeights
 from polyseme.inventories import Inventory
 from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.tag_set import TagSet
@@ -134,7 +134,7 @@ def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None
         atoms,
         classifier,
         Calibration(**manifest["calibration"]),
-        English.restored(manifest, tensors) if "english" in manifest else None,
+        EnglishWeights.restored(manifest, tensors) if "english" in manifest else None,
         card,
         projection,
         _unpack_tuned(tensors),

@@ -13,8 +13,8 @@ from polyseme.corpora.reading import corpus_path, read_treebank, read_with_sense
 from polyseme.encoders import Encoder
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.finders.english.finder import EnglishFinder
-from polyseme.finders.english.finding import English
 from polyseme.finders.english.judge import Judge
+from polyseme.finders.english.weights import EnglishWeights
 from polyseme.finders.tagger import Tagger, fit_tagger, token_class
 from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.inventories.wordnet import WordNet
@@ -45,7 +45,9 @@ def find_treebank(recipe: Recipe) -> str | None:
     return None
 
 
-def train_english(recipe: Recipe, encoder: Encoder, wordnet: WordNet) -> tuple[English | None, str]:
+def train_english(
+    recipe: Recipe, encoder: Encoder, wordnet: WordNet
+) -> tuple[EnglishWeights | None, str]:
     """Also says where each part came from, for the card."""
     treebank = find_treebank(recipe)
     tagger = _train_tagger(corpus_path(treebank), encoder, recipe.seed) if treebank else None
@@ -58,7 +60,7 @@ def with_multiwords(
     tagger_origin: str,
     wordnet: WordNet,
     encoder: Callable[[], Encoder],
-) -> tuple[English | None, str]:
+) -> tuple[EnglishWeights | None, str]:
     """They are learned if the recipe names a corpus for them, and otherwise borrowed."""
     if tagger is None:
         return None, "None: this model tags only text whose targets are given."
@@ -69,7 +71,7 @@ def with_multiwords(
     else:
         weights, weights_origin = None, "judged by the package's weights"
     origins = f"Parts of speech: {tagger_origin}. Multiwords: {weights_origin}."
-    return English(tagger, weights), origins
+    return EnglishWeights(tagger, weights), origins
 
 
 def _train_tagger(path: Path, encoder: Encoder, seed: int) -> Tagger:

@@ -16,61 +16,69 @@ from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
 from polyseme.finders.english.content_words import is_content_word, may_be_content_word
-from polyseme.finders.english.judge import Evidence, Judge, Labels, Span
+from polyseme.finders.english.judge import Judge, Labels, ReadingFeatures, Span
 from polyseme.finders.english.matcher import Match, Matcher
 from polyseme.finders.english.morphology import Morphology, Senses
-from polyseme.finders.english.multiwords import Multiwords, has_inner_plural, is_plainly_split
+from polyseme.finders.english.multiwords import (
+    MultiwordReadings,
+    has_inner_plural,
+    is_plainly_split,
+)
 from polyseme.finders.english.names import Names
 from polyseme.finders.english.parse import CONTENT_TAGS, Parse
-from polyseme.finders.english.reader import Reader
-from polyseme.finders.english.readings import Reading, Readings, Rivals
+from polyseme.finders.english.preprocessing import Preprocessor
 from polyseme.finders.english.spelling import lookup_form
+from polyseme.finders.english.word_readings import Cohort, Reading, WordReadings
 from polyseme.finders.tagger import Tagger
 from polyseme.inventories.sense_keys import LETTER_OF_POS, POS_OF_LETTER
 from polyseme.inventories.vocabulary import Vocabulary
 
 # WordNet may override the tagger's first choice, but only with a tag at least this likely.
 _PLAUSIBLE = 0.01
-_JUST_LIKELY, _PLAIN = 0.51, 0.9
-_OF_CLITICS = {"n't": "not", "'ll": "will", "ca": "can", "wo": "will", "sha": "shall"}
+_JUST_LIKELY, _NEARLY_CERTAIN = 0.51, 0.9
+_LEMMA_OF_CLITIC = {"n't": "not", "'ll": "will", "ca": "can", "wo": "will", "sha": "shall"}
 _target, _mention = quick(Target), quick(Mention)
 
 
 @dataclass(frozen=True, slots=True)
-class Hearing:
-    """The evidence on each match, and on each reading of the words that have several."""
+class Analysis:
+    """What the judge decides between in one sentence.
+
+    `cohorts` gives a word's readings and the numbers of those that are plausible here. `features`
+    describes each plausible reading, for the words that have more than one.
+    """
 
     parse: Parse
-    matches: list[tuple[Match, Evidence]]
-    options: dict[int, tuple[Rivals, Sequence[int]]]
-    evidence: dict[int, list[Evidence]]
+    matches: list[tuple[Match, ReadingFeatures]]
+    cohorts: dict[int, tuple[Cohort, Sequence[int]]]
+    features: dict[int, list[ReadingFeatures]]
 
     def readings(self, i: int) -> list[Reading]:
-        rivals, kept = self.options[i]
-        return [rivals.readings[n] for n in kept]
+        cohort, kept = self.cohorts[i]
+        return [cohort.readings[n] for n in kept]
 
 
-class _Doubts(NamedTuple):
-    """What may be in a sentence, and the `questions` whose answers decide it."""
+class _Candidates(NamedTuple):
+    """An analysis before its senses are scored. `queries` are the spans and senses to score."""
 
     parse: Parse
     matches: list[Match]
-    options: dict[int, tuple[Rivals, Sequence[int]]]
-    contested: list[int]
-    questions: list[tuple[Span, Labels]]
+    cohorts: dict[int, tuple[Cohort, Sequence[int]]]
+    ambiguous: list[int]
+    queries: list[tuple[Span, Labels]]
 
 
 class EnglishFinder:
-    """A judge with no sense space decides on multiwords alone, and the tagger on the rest."""
+    """If the judge has no sense space, it decides only multiwords, and the tagger decides words."""
 
     def __init__(self, wordnet: Vocabulary, tagger: Tagger, judge: Judge) -> None:
         self._wordnet, self._judge = wordnet, judge
         self._morphology = morphology = Morphology(wordnet)
         self._names = Names(wordnet, morphology)
         self._matcher = Matcher(wordnet, morphology)
-        self._reader = Reader(tagger, morphology, self._matcher)
-        self._multiwords = Multiwords(wordnet, morphology, self._names)
-        self._readings = Readings(wordnet, morphology, self._names)
+        self._preprocessor = Preprocessor(tagger, morphology, self._matcher)
+        self._multiwords = MultiwordReadings(wordnet, morphology, self._names)
+        self._readings = WordReadings(wordnet, morphology, self._names)
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
         sentence = self.prepare(sentence)
@@ -87,41 +95,41 @@ class EnglishFinder:
         return any(present.issuperset(key) for key in words)
 
     def prepare(self, sentence: Sentence) -> Sentence:
-        return self._reader.prepare(sentence)
+        return self._preprocessor.prepare(sentence)
 
     def matches(self, sentence: Sentence) -> list[Match]:
         """The runs of tokens that are spelled like a multiword. It costs no encoding."""
-        return self._reader.matches(sentence)
+        return self._preprocessor.matches(sentence)
 
-    def hear(self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]) -> list[Hearing]:
-        """Several at once cost less, and each gets what it would alone."""
-        doubts = list(starmap(self._doubts, self._reader.read(sentences, vectors)))
-        fits = iter(self._judge.fits(vectors, [own.questions for own in doubts]))
+    def analyse(self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]) -> list[Analysis]:
+        """A batch is faster than its sentences one by one, and gives the same results."""
+        candidates = list(starmap(self._candidates, self._preprocessor.parse(sentences, vectors)))
+        fits = iter(self._judge.fits(vectors, [own.queries for own in candidates]))
         return [
-            Hearing(
+            Analysis(
                 parse,
-                [(match, self._multiwords.evidence(parse, match, fits)) for match in matches],
-                options,
-                {i: self._readings.evidence(parse, i, *options[i], fits) for i in contested},
+                [(match, self._multiwords.features(parse, match, fits)) for match in matches],
+                cohorts,
+                {i: self._readings.features(parse, i, *cohorts[i], fits) for i in ambiguous},
             )
-            for parse, matches, options, contested, _ in doubts
+            for parse, matches, cohorts, ambiguous, _ in candidates
         ]
 
-    def _doubts(self, parse: Parse, adjacent: list[Match]) -> _Doubts:
+    def _candidates(self, parse: Parse, adjacent: list[Match]) -> _Candidates:
         taken = {match.tokens for match in adjacent if match.letter == "n"}
         opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
         matches = [own for own in (*adjacent, *opened) if self._multiwords.is_possible(parse, own)]
         matches += self._matcher.split(parse)
-        options = {
+        cohorts = {
             i: self._readings.plausible(parse, i)
             for i, token in enumerate(parse.tokens)
             if self._judge.has_space and not token.pos and may_be_content_word(parse, i)
         }
-        contested = [i for i, (_, kept) in options.items() if len(kept) > 1]
-        questions = [q for match in matches for q in self._multiwords.questions(parse, match)]
-        for i in contested:
-            questions += self._readings.questions(parse, i, *options[i])
-        return _Doubts(parse, matches, options, contested, questions)
+        ambiguous = [i for i, (_, kept) in cohorts.items() if len(kept) > 1]
+        queries = [q for match in matches for q in self._multiwords.queries(parse, match)]
+        for i in ambiguous:
+            queries += self._readings.queries(parse, i, *cohorts[i])
+        return _Candidates(parse, matches, cohorts, ambiguous, queries)
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
         return self.find_many([sentence], [vectors])[0]
@@ -129,30 +137,31 @@ class EnglishFinder:
     def find_many(
         self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
     ) -> list[list[Mention]]:
-        return list(map(self._mentions, self.hear(sentences, vectors)))
+        return list(map(self._mentions, self.analyse(sentences, vectors)))
 
-    def _mentions(self, hearing: Hearing) -> list[Mention]:
-        parse = hearing.parse
-        judged = [(self._chance(parse, *pair), pair[0]) for pair in hearing.matches]
+    def _mentions(self, analysis: Analysis) -> list[Mention]:
+        parse = analysis.parse
+        judged = [(self._chance(parse, *pair), pair[0]) for pair in analysis.matches]
         judged.sort(key=lambda it: (-len(it[1].tokens), not has_inner_plural(parse, it[1]), -it[0]))
         mentions: list[Mention] = []
         taken: set[int] = set()
-        doubts: dict[int, float] = {}
+        # For each token, the chance of the likeliest multiword that was rejected.
+        rejected: dict[int, float] = {}
         for chance, match in judged:
             if chance > 0.5 and taken.isdisjoint(match.tokens):
                 taken.update(match.tokens)
                 mentions.append(self._multiword(parse, match, chance))
             elif chance <= 0.5 and self._judge.has_space:
                 for i in match.tokens:
-                    doubts[i] = max(doubts.get(i, 0), chance)
+                    rejected[i] = max(rejected.get(i, 0), chance)
         for i in range(len(parse.words)):
-            if i not in taken and (mention := self._word(hearing, i, 1 - doubts.get(i, 0))):
+            if i not in taken and (mention := self._word(analysis, i, 1 - rejected.get(i, 0))):
                 mentions.append(mention)
         mentions.sort(key=lambda mention: mention.target.tokens)
         return self._names.placed(parse, mentions)
 
     def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
-        ((parse, _),) = self._reader.read([sentence], [vectors])
+        ((parse, _),) = self._preprocessor.parse([sentence], [vectors])
         tokens = [
             replace(
                 token,
@@ -169,7 +178,7 @@ class EnglishFinder:
             return parse.tokens[i].form
         letter = LETTER_OF_POS.get(tag.pos, "")
         senses = self._morphology.senses(word, letter, tag.is_inflected or tag.pos == "AUX")
-        return _OF_CLITICS.get(word) or (senses[0].lemma if senses else word)
+        return _LEMMA_OF_CLITIC.get(word) or (senses[0].lemma if senses else word)
 
     def look_up(
         self,
@@ -179,8 +188,8 @@ class EnglishFinder:
         lemma: str | None,
         pos: str | None,
     ) -> Mention:
-        (hearing,) = self.hear([sentence], [vectors])
-        parse = hearing.parse
+        (analysis,) = self.analyse([sentence], [vectors])
+        parse = analysis.parse
         tag = parse.tags[tokens[-1]]
         if lemma is not None:
             lemma = lookup_form(lemma)
@@ -190,24 +199,24 @@ class EnglishFinder:
         words = [lookup_form(parse.tokens[i].form) for i in tokens]
         nothing = Mention(Target(tokens, "_".join(words), pos or tag.pos), ())
         if len(tokens) == 1 and pos is None:
-            return self._word(hearing, tokens[0], 1.0) or nothing
+            return self._word(analysis, tokens[0], 1.0) or nothing
         if len(tokens) == 1:
             return self._as_tagged(parse, tokens[0], [str(pos)])
         matches = [
-            (self._judge.odds(evidence), match)
-            for match, evidence in hearing.matches
+            (self._judge.odds(features), match)
+            for match, features in analysis.matches
             if match.tokens == tokens and (pos is None or LETTER_OF_POS.get(pos) == match.letter)
         ]
         if not matches:
             return nothing
         return self._multiword(parse, max(matches, key=lambda pair: pair[0])[1], 1.0)
 
-    def _chance(self, parse: Parse, match: Match, evidence: Evidence) -> float:
+    def _chance(self, parse: Parse, match: Match, features: ReadingFeatures) -> float:
         if match.is_split and not self._judge.has_space:
             is_plain = parse.tags[match.tokens[-1]].is_particle and is_plainly_split(parse, match)
             return _JUST_LIKELY if is_plain else 0.0
-        chance = 1 / (1 + math.exp(-self._judge.odds(evidence)))
-        return max(chance, _PLAIN) if self._multiwords.is_plain(parse, match) else chance
+        chance = 1 / (1 + math.exp(-self._judge.odds(features)))
+        return max(chance, _NEARLY_CERTAIN) if self._multiwords.is_certain(parse, match) else chance
 
     def _multiword(self, parse: Parse, match: Match, chance: float) -> Mention:
         pos = POS_OF_LETTER[match.letter]
@@ -218,18 +227,18 @@ class EnglishFinder:
         chance = chance if self._judge.has_space else 1.0
         return Mention(Target(match.tokens, match.lemma, pos), senses, chance=chance)
 
-    def _word(self, hearing: Hearing, i: int, chance: float) -> Mention | None:
-        """`chance` is that the word stands by itself. A function word gives None."""
-        parse, options = hearing.parse, hearing.options.get(i)
-        if not options:
+    def _word(self, analysis: Analysis, i: int, chance: float) -> Mention | None:
+        """`chance` is the probability that it is in no multiword. A function word gives None."""
+        parse = analysis.parse
+        if i not in analysis.cohorts:
             return self._by_tagger(parse, i) if is_content_word(parse, i) else None
         best = 0
-        rivals, kept = options
+        cohort, kept = analysis.cohorts[i]
         if len(kept) > 1:
-            odds = list(map(self._judge.odds, hearing.evidence[i]))
+            odds = list(map(self._judge.odds, analysis.features[i]))
             most = max(odds)
             best, chance = odds.index(most), chance / sum([math.exp(own - most) for own in odds])
-        reading = rivals.readings[kept[best]]
+        reading = cohort.readings[kept[best]]
         if reading.senses:
             target = _target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
             return _mention(target, reading.senses, chance=chance)
@@ -246,7 +255,7 @@ class EnglishFinder:
         return self._as_tagged(parse, i, [tag.pos, *others])
 
     def _as_tagged(self, parse: Parse, i: int, choices: Iterable[str]) -> Mention:
-        """With the first of these parts of speech that the word has."""
+        """The word under the first of these parts of speech in which the dictionary has it."""
         choices = list(choices)
         for pos in choices:
             if senses := self._senses(parse, i, pos):
@@ -276,7 +285,7 @@ class EnglishFinder:
 
 
 def _pos(parse: Parse, i: int, reading: Reading) -> str:
-    """A noun is proper if the tagger says so, and it is a name or has a capital of its own."""
+    """A noun is proper if the tagger says so, and it is a name or capitalised in mid-sentence."""
     if reading.pos not in ("NOUN", "PROPN"):
         return reading.pos
     is_name = reading.pos == "PROPN" or parse.shapes[i] == "title"

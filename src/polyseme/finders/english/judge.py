@@ -1,7 +1,7 @@
 """Weigh the readings of a sentence, by their form and by how well their senses fit.
 
-A reading has *marks*, which it has or lacks, and *measures*, which are numbers. Each has a weight,
-and the sum is the reading's log-odds against its rivals.
+The judge is a logistic regression. A reading has *indicators*, which are binary features, and
+*measures*, which are numeric ones. Their weighted sum is its log-odds against the other readings.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,51 +19,51 @@ from polyseme.finders.scorer import Scorer, features_of
 Labels = tuple[int, ...]
 Span = tuple[int, ...]
 Fit = tuple[float, float]
-"""How well some senses together fit a span, and the part of that which is their prior."""
+"""The log-sum-exp of some senses' scores for a span, and the same of their priors alone."""
 
 NO_FIT = (0.0, 0.0)
-# Brings scores to the size of the marks, for one penalty to suit both.
+# Scales scores to about the size of an indicator, so that one L2 penalty suits both.
 _SCALE = 0.25
 _MOST_MEASURES = 12
 
 
-class Evidence(NamedTuple):
-    """The `measures` have other weights in each `family`."""
+class ReadingFeatures(NamedTuple):
+    """Each `family` of readings has its own weights for the `measures`."""
 
-    marks: tuple[str, ...]
+    indicators: tuple[str, ...]
     family: str
     measures: tuple[float, ...]
 
-    def features(self) -> dict[str, float]:
+    def by_name(self) -> dict[str, float]:
         named = {f"{self.family} #{i}": value for i, value in enumerate(self.measures)}
-        return dict.fromkeys(self.marks, 1.0) | named
+        return dict.fromkeys(self.indicators, 1.0) | named
 
 
 class Judge:
-    """With no `scorer`, it goes by the marks alone."""
+    """Without a `scorer`, no senses are scored, and the indicators decide."""
 
     def __init__(self, weights: Mapping[str, float], scorer: Scorer | None) -> None:
         self._weights, self._scorer = weights, scorer
         self.has_space = scorer is not None
-        self._of_marks = lru_cache(1 << 13)(self._sum_marks)
+        self._of_indicators = lru_cache(1 << 13)(self._sum_indicators)
         self._of_family = lru_cache(None)(self._list_family)
 
-    def _sum_marks(self, marks: tuple[str, ...]) -> float:
-        return sum([self._weights.get(mark, 0.0) for mark in marks])
+    def _sum_indicators(self, indicators: tuple[str, ...]) -> float:
+        return sum([self._weights.get(indicator, 0.0) for indicator in indicators])
 
     def _list_family(self, family: str) -> list[float]:
         return [self._weights.get(f"{family} #{i}", 0.0) for i in range(_MOST_MEASURES)]
 
-    def odds(self, evidence: Evidence) -> float:
-        marks, family, measures = evidence
+    def odds(self, features: ReadingFeatures) -> float:
+        indicators, family, measures = features
         measured: float = sum(map(mul, self._of_family(family), measures))
-        return self._of_marks(marks) + measured
+        return self._of_indicators(indicators) + measured
 
     def fits(
-        self, vectors: Sequence[Matrix], questions: Sequence[Sequence[tuple[Span, Labels]]]
+        self, vectors: Sequence[Matrix], queries: Sequence[Sequence[tuple[Span, Labels]]]
     ) -> list[Fit]:
-        """Of each group of labels to its span, for one sentence after another."""
-        groups = [labels for own in questions for _, labels in own]
+        """The fit of each query's senses to its span, with all the sentences' in one list."""
+        groups = [labels for own in queries for _, labels in own]
         if not (self._scorer and groups):
             return [NO_FIT] * len(groups)
         classifier = self._scorer.classifier
@@ -71,7 +71,7 @@ class Judge:
         rows: dict[tuple[int, Span], int] = {}
         owners = [
             rows.setdefault((number, span), len(rows))
-            for number, own in enumerate(questions)
+            for number, own in enumerate(queries)
             for span, _ in own
         ]
         spans = [span_vector(vectors[number], span) for number, span in rows]

@@ -1,4 +1,4 @@
-"""Find whatever is spelled like one of WordNet's multiwords, meant as one or not."""
+"""Find the runs of tokens that are spelled like WordNet's multiwords, meant as such or not."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -63,7 +63,7 @@ class Matcher:
         return ((word, ""), *stems)
 
     def _list_followers(self, word: str) -> frozenset[str]:
-        """How a lemma may go on, if a space and another word follow this one."""
+        """The words that follow this one in some multiword."""
         prefixes = [own + joint for own, _ in self._spellings(word) for joint in "_-"]
         found = {
             intern(_head(lemma[len(prefix) :]))
@@ -73,7 +73,7 @@ class Matcher:
         return frozenset(found) if found else _NOTHING
 
     def _may_follow(self, first: str, second: str) -> bool:
-        """A quick test, which most pairs of words fail."""
+        """Whether a multiword may begin with these two. It rules out most pairs cheaply."""
         if followers := self._followers(first):
             for spelling, _ in self._spellings(second):
                 if (spelling if spelling.isalpha() else _head(spelling)) in followers:
@@ -138,7 +138,10 @@ class Matcher:
                 return
 
     def _closed(self, first: str, second: str) -> str | None:
-        """A riverbank is "the bank of a river", so there the two words say it all."""
+        """The lemma that is these two words written solid, unless it means just their sum.
+
+        "Riverbank" is defined as "the bank of a river", so "river bank" stays two words.
+        """
         if min(len(first), len(second)) < _SHORTEST_PART:
             return None
         for stem, _ in self._spellings(second):
@@ -153,7 +156,7 @@ class Matcher:
         """Verbs with an object before what may be their particle: "gave it up"."""
         words, tags = parse.words, parse.tags
         for at, tag in enumerate(tags):
-            if not (tag.is_particle or (words[at] in _PARTICLES and _is_loose(parse, at))):
+            if not (tag.is_particle or (words[at] in _PARTICLES and _may_be_particle(parse, at))):
                 continue
             reach = range(at - 1, max(at - _LONGEST_OBJECT - 2, -1), -1)
             # The nearer verb may be in a relative clause.
@@ -181,8 +184,8 @@ def _head(text: str) -> str:
     return next(_HEAD.finditer(text))[0]
 
 
-def _is_loose(parse: Parse, i: int) -> bool:
-    """Not plainly a preposition with its object."""
+def _may_be_particle(parse: Parse, i: int) -> bool:
+    """Whether it may be a particle, as it is not clearly a preposition with an object."""
     is_before_object = i + 1 < len(parse.tags) and parse.tags[i + 1].pos in _OPEN_A_PHRASE
     return parse.tags[i].particle > 0.02 or parse.tags[i].pos == "ADV" or not is_before_object
 

@@ -73,7 +73,7 @@ class Morphology:
         return found
 
     def _entries(self, word: str) -> dict[str, Entries]:
-        """By letter. A word that the dictionary lacks is tried in its other spellings."""
+        """By part of speech. A word that the dictionary lacks is tried in its other spellings."""
         found = self._as_spelled(word)
         if found or not word.isalpha() or len(word) > _LONGEST_WORD:
             return found
@@ -108,5 +108,5 @@ class Morphology:
 
 
 def count(senses: Senses) -> int:
-    """How often the dictionary's makers met them."""
+    """Their total frequency in WordNet's tagged corpus."""
     return sum([sense.count for sense in senses])

@@ -1,4 +1,4 @@
-"""The evidence on whether a match is meant as a multiword.
+"""The features that tell whether a match is meant as a multiword.
 
 "Gave up" usually is, and "go to" usually is not. "Red tape" is unless it ties a parcel, and then
 the sense of "tape" fits better than that of the whole.
@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from polyseme.finders.english.judge import NO_FIT, Evidence, Fit, Labels, Span
+from polyseme.finders.english.judge import NO_FIT, Fit, Labels, ReadingFeatures, Span
 from polyseme.finders.english.matcher import Match, is_prefix
 from polyseme.finders.english.morphology import Morphology, count
 from polyseme.finders.english.names import Names
@@ -26,7 +26,7 @@ _FORMULA = re.compile(
 _REMEMBERED = 1 << 15
 
 
-class Multiwords:
+class MultiwordReadings:
     def __init__(self, wordnet: Vocabulary, morphology: Morphology, names: Names) -> None:
         self._wordnet, self._morphology, self._names = wordnet, morphology, names
         self._entry = lru_cache(_REMEMBERED)(self._describe_entry)
@@ -68,8 +68,8 @@ class Multiwords:
         words = [word for sense in senses for word in self._names.spellings(sense)]
         return bool(words) and all("_" in own and own.rpartition("_")[2].istitle() for own in words)
 
-    def is_plain(self, parse: Parse, match: Match) -> bool:
-        """Meant beyond doubt, though corpora have too few such for the judge to have learned it."""
+    def is_certain(self, parse: Parse, match: Match) -> bool:
+        """Greetings and detached prefixes, which are too rare in corpora for the judge to learn."""
         if match.letter == "n":
             return _is_uttered(parse, match) and self._is_formula(match.lemma)
         return match.lemma.isalpha() and is_prefix(parse, match.tokens[0])
@@ -78,25 +78,25 @@ class Multiwords:
         first = self._wordnet.entries(lemma)["n"][0]
         return bool(_FORMULA.match(self._wordnet.describe(first).definition or ""))
 
-    def questions(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
-        """Whose fits `evidence` needs, in order."""
+    def queries(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
+        """The spans and senses whose fits `features` takes, in that order."""
         whole = match.tokens, self._entry(match.lemma, match.letter)[0]
         return [whole, *(end for end in self._ends(parse, match) if end[1])]
 
-    def evidence(self, parse: Parse, match: Match, fits: Iterator[Fit]) -> Evidence:
+    def features(self, parse: Parse, match: Match, fits: Iterator[Fit]) -> ReadingFeatures:
         _, commonness, is_name = self._entry(match.lemma, match.letter)
         whole = next(fits)
         first, last = (next(fits) if labels else NO_FIT for _, labels in self._ends(parse, match))
         particle = math.log(parse.tags[match.tokens[-1]].particle + 0.01) / 2
         measures = (*whole, *first, *last, commonness, particle)
         if match.is_split:
-            return Evidence(_split_marks(parse, match), "split", measures)
+            return ReadingFeatures(_split_indicators(parse, match), "split", measures)
         shapes = (parse.shapes[i] for i in (match.tokens[0], match.tokens[-1]))
         written = f"{match.letter} {'name' if is_name else 'word'} written {' '.join(shapes)}"
         parts = f"{match.letter} parts {first is not NO_FIT} {last is not NO_FIT}"
-        marks = _marks(parse, match)
-        family = "solid" if marks[0].endswith("solid") else match.letter
-        return Evidence((*marks, written, parts), family, measures)
+        indicators = _indicators(parse, match)
+        family = "solid" if indicators[0].endswith("solid") else match.letter
+        return ReadingFeatures((*indicators, written, parts), family, measures)
 
 
 def _kind(parse: Parse, i: int) -> str:
@@ -106,15 +106,15 @@ def _kind(parse: Parse, i: int) -> str:
 
 
 def _is_uttered(parse: Parse, match: Match) -> bool:
-    """It opens a clause, and is no subject: it is all of the clause, or its verb."""
+    """Whether it opens a clause and is not its subject, as a greeting does."""
     first, last = match.tokens[0], match.tokens[-1]
     return _kind(parse, first - 1) in ("PUNCT", "INTJ") and (
         _kind(parse, last + 1) in ("PUNCT", "PROPN") or _kind(parse, first) == "VERB"
     )
 
 
-def _marks(parse: Parse, match: Match) -> tuple[str, ...]:
-    """Saved models have weights under these names."""
+def _indicators(parse: Parse, match: Match) -> tuple[str, ...]:
+    """Saved models store their weights under these names, so they must not change."""
     tokens, tags = parse.tokens, parse.tags
     shape = ["PRT" if tags[i].is_particle else tags[i].pos for i in match.tokens]
     is_solid = all(tokens[i].end == tokens[i + 1].start for i in match.tokens[:-1])
@@ -133,7 +133,7 @@ def _marks(parse: Parse, match: Match) -> tuple[str, ...]:
     )
 
 
-def _split_marks(parse: Parse, match: Match) -> tuple[str, ...]:
+def _split_indicators(parse: Parse, match: Match) -> tuple[str, ...]:
     particle = match.tokens[-1]
     between = _between(parse, match)
     return (
@@ -171,6 +171,6 @@ def is_plainly_split(parse: Parse, match: Match) -> bool:
 
 
 def has_inner_plural(parse: Parse, match: Match) -> bool:
-    """Nouns that modify are singular, so "attorneys general" is no accident of neighbours."""
+    """A noun that modifies another is singular, so "attorneys general" must be a compound."""
     inner = (parse.tags[i] for i in match.tokens[:-1])
     return match.letter == "n" and any(tag.pos == "NOUN" and tag.is_inflected for tag in inner)

@@ -1,4 +1,4 @@
-"""All that is known of a sentence before its words get senses."""
+"""A sentence's words, their letter case and their parts of speech."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from polyseme.base.text import Token
 from polyseme.finders.tagger import Tag
 
 Shape = Literal["lower", "first", "title", "upper", "caseless"]
-"""What a word's letters say. `first` is a capital where any word would have one. A `caseless`
-word is in a headline, or in a sentence that is all in one case."""
+"""A word's letter case. `first` is a capital that opens a sentence or a quotation, and `title` one
+elsewhere. A `caseless` word is in a headline, or in a sentence that is all in one case."""
 
 CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 

@@ -21,8 +21,8 @@ _BRITISH = [
 ]
 _DROPPED_G = re.compile(r"[a-z]{2,}in'?")
 _SHORTEST_PART = 3
-_SLIGHT_WORDS = ("a", "as", "at", "in", "no", "of")
-# The verb in each. The rest is a function word.
+_FUNCTION_WORDS = ("a", "as", "at", "in", "no", "of")
+# The lemma of the verb in each contraction.
 CONTRACTED_VERBS = {
     "'s": "be", "'re": "be", "'m": "be", "ai": "be", "'ve": "have", "'d": "have", "tis": "be",
     "wanna": "want", "gonna": "go", "gotta": "get", "gotcha": "get", "gimme": "give",
@@ -42,7 +42,7 @@ def lookup_form(form: str) -> str:
 
 
 def respellings(word: str) -> Iterator[str]:
-    """Worth a try if the dictionary has no form of the word."""
+    """American and standard spellings, to try if the dictionary has no form of the word."""
     american = word
     for british, replacement in _BRITISH:
         if british.search(word):
@@ -60,5 +60,5 @@ def halves(word: str) -> Iterator[tuple[str, str]]:
 
 
 def run_together(word: str) -> Iterator[str]:
-    """As in "alot" and "ofcourse", whose first halves are too slight to be entries."""
-    return (f"{own}_{word[len(own) :]}" for own in _SLIGHT_WORDS if word.startswith(own))
+    """As in "alot" and "ofcourse", whose first halves are function words."""
+    return (f"{own}_{word[len(own) :]}" for own in _FUNCTION_WORDS if word.startswith(own))

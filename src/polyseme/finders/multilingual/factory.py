@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from polyseme.base.packing import Stored
 from polyseme.finders import Finder
-from polyseme.finders.english.finding import English
+from polyseme.finders.english.weights import EnglishWeights
 from polyseme.finders.multilingual.finder import MultilingualFinder
 from polyseme.finders.scorer import Scorer
 from polyseme.finders.tagger import Tagger
@@ -21,4 +21,4 @@ class MultilingualFinderFactory:
         return MultilingualFinder(inventory, self.tagger)
 
     def stored(self) -> Stored:
-        return English(self.tagger).stored()
+        return EnglishWeights(self.tagger).stored()

@@ -16,8 +16,8 @@ from polyseme.corpora.reading import corpus_path
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.finders.english.finder import EnglishFinder
-from polyseme.finders.english.finding import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.finders.english.judge import Judge
+from polyseme.finders.english.weights import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.training.finding.corpora import read_parseme, read_streusle
 from polyseme.training.finding.verdicts import Choice, Marking, is_fully_tagged

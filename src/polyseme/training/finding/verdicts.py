@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from polyseme.base.text import UNTAGGED, Sentence, Target
-from polyseme.finders.english.finder import Hearing
+from polyseme.finders.english.finder import Analysis
 from polyseme.finders.english.matcher import Match
 from polyseme.finders.english.parse import CONTENT_TAGS
-from polyseme.finders.english.readings import KINDS_OF_NAME, Reading
+from polyseme.finders.english.word_readings import KINDS_OF_NAME, Reading
 from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
 from polyseme.languages.tokens import tokens_within
 
@@ -32,7 +32,7 @@ def is_fully_tagged(sentence: Sentence) -> bool:
 class Verdicts:
     """Of one sentence, which the finder has tokenised in its own way."""
 
-    def __init__(self, gold: Sentence, hearing: Hearing, marking: Marking) -> None:
+    def __init__(self, gold: Sentence, hearing: Analysis, marking: Marking) -> None:
         self._hearing, self._marking = hearing, marking
         self._targets: dict[tuple[int, ...], Target] = {}
         for target in gold.targets or ():
@@ -44,7 +44,7 @@ class Verdicts:
     def on_matches(self) -> Iterator[Choice]:
         for match, evidence in self._hearing.matches:
             if (is_meant := self.is_meant(match)) is not None:
-                yield Choice([evidence.features(), {}], [is_meant, not is_meant])
+                yield Choice([evidence.by_name(), {}], [is_meant, not is_meant])
 
     def is_meant(self, match: Match) -> bool | None:
         """None if the corpus does not say."""
@@ -63,11 +63,11 @@ class Verdicts:
 
     def on_words(self) -> Iterator[Choice]:
         spans = {i: span for span in self._targets for i in span}
-        for i, evidence in self._hearing.evidence.items():
+        for i, evidence in self._hearing.features.items():
             readings = self._hearing.readings(i)
             are_right = [self._is_right(reading, i, spans.get(i)) for reading in readings]
             if any(are_right) and self._is_whole and self._marking == "senses":
-                yield Choice([own.features() for own in evidence], are_right)
+                yield Choice([own.by_name() for own in evidence], are_right)
 
     def _is_right(self, reading: Reading, i: int, span: tuple[int, ...] | None) -> bool:
         parse = self._hearing.parse
@@ -80,7 +80,7 @@ class Verdicts:
         # The corpus gives a name its kind and no more, whatever the dictionary has on its words.
         if target.lemma == "person":
             return not reading.senses
-        if self._hearing.options[i][0].situation[-1] in ("described", "in a description"):
+        if self._hearing.cohorts[i][0].situation[-1] in ("described", "in a description"):
             return bool(reading.senses)
         has_name = any(
             supersense_of_key(sense.key) in ("noun.group", "noun.location")

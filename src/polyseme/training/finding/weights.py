@@ -33,7 +33,7 @@ def heard(
     gold, again = tee(corpus)
     for batch in in_batches(map(finder.prepare, map(as_raw, again)), TRAINING_BATCH_TOKENS):
         for sentence, vectors in zip(batch, token_vectors(encoder, batch), strict=True):
-            yield Verdicts(next(gold), finder.hear([sentence], [vectors])[0], marking)
+            yield Verdicts(next(gold), finder.analyse([sentence], [vectors])[0], marking)
 
 
 def marks_alone(choice: Choice) -> Choice:

@@ -19,7 +19,7 @@ from polyseme.encoders import EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.checkpoint import open_checkpoint
 from polyseme.encoders.transformer import TransformerEncoder
-from polyseme.finders.english.finding import English
+from polyseme.finders.english.weights import EnglishWeights
 from polyseme.training.multilingual.card import multilingual_card
 from polyseme.training.multilingual.course import Course
 from polyseme.training.multilingual.held_out import calibrated
@@ -71,7 +71,7 @@ def train_multilingual(course: Course, teacher: str, encoder: str, running: Runn
         space.atoms,
         space.classifier,
         Calibration(),
-        English(heads.export_tagger(material.class_names)),
+        EnglishWeights(heads.export_tagger(material.class_names)),
         "",
         heads.export_projection(),
         body.export(training[:: -(-len(training) // _MEASURED_BATCHES)]),

@@ -6,7 +6,7 @@ from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
-from polyseme.finders.english.judge import NO_FIT, Evidence, Fit, Labels, Span
+from polyseme.finders.english.judge import NO_FIT, Fit, Labels, ReadingFeatures, Span
 from polyseme.finders.english.morphology import Morphology, Senses, count
 from polyseme.finders.english.names import Names, Role
 from polyseme.finders.english.parse import CONTENT_TAGS, Parse, Shape
@@ -46,34 +46,34 @@ _KINDS = {
 }
 
 
-class Rivals(NamedTuple):
-    """All of a word's readings in one situation, with what has been worked out for each."""
+class Cohort(NamedTuple):
+    """All of a word's readings in one situation. `constants` caches their fixed features."""
 
     situation: Situation
     readings: tuple[Reading, ...]
-    weighed: dict[int, tuple[Labels, tuple[str, ...], str, float]]
+    constants: dict[int, tuple[Labels, tuple[str, ...], str, float]]
 
 
-class Readings:
+class WordReadings:
     def __init__(self, wordnet: Vocabulary, morphology: Morphology, names: Names) -> None:
         self._wordnet, self._morphology, self._names = wordnet, morphology, names
-        self._rivals = lru_cache(_REMEMBERED)(self._list_rivals)
+        self._cohort = lru_cache(_REMEMBERED)(self._build_cohort)
         self._kinds_of_name = [
             tuple(sense.label for sense in wordnet.senses(lemma, "NOUN")[:1]) or (0,)
             for lemma in KINDS_OF_NAME
         ]
 
-    def plausible(self, parse: Parse, i: int) -> tuple[Rivals, Sequence[int]]:
+    def plausible(self, parse: Parse, i: int) -> tuple[Cohort, Sequence[int]]:
         """Those that the tagger gives a chance, and those that treebanks do not tell apart."""
         tag, shape = parse.tags[i], parse.shapes[i]
         chances, role = tag.chances, None
         if tag.pos == "PROPN" or shape == "title" or (shape != "lower" and "PROPN" in chances):
             role = self._names.role(parse, i)
         situation = (tag.pos, tag.is_inflected, shape, role)
-        rivals = self._rivals(parse.tokens[i].form, parse.words[i], situation)
-        readings = rivals.readings
+        cohort = self._cohort(parse.tokens[i].form, parse.words[i], situation)
+        readings = cohort.readings
         if len(readings) == 1:
-            return rivals, _ONLY
+            return cohort, _ONLY
         kept = [
             n
             for n, own in enumerate(readings)
@@ -81,7 +81,7 @@ class Readings:
         ]
         if not tag.inflection and any(readings[n].kind == "v own" for n in kept):
             kept = [n for n in kept if readings[n].kind != "v stem"]
-        return rivals, kept
+        return cohort, kept
 
     def _readings(
         self, form: str, word: str, situation: Situation
@@ -99,7 +99,7 @@ class Readings:
                 if role not in ("introduced", "addressed"):
                     yield _KINDS[letter, origin], POS_OF_LETTER[letter], senses
 
-    def _list_rivals(self, form: str, word: str, situation: Situation) -> Rivals:
+    def _build_cohort(self, form: str, word: str, situation: Situation) -> Cohort:
         found = [own for own in self._readings(form, word, situation) if own[2]]
         counts = [count(senses) + 0.5 for _, _, senses in found]
         pos, _, shape, role = situation
@@ -114,26 +114,26 @@ class Readings:
         )
         if pos not in CONTENT_TAGS or ((role or not has_own_tag) and not is_acronym):
             readings.append(_NO_SENSE)
-        return Rivals(situation, tuple(readings), {})
+        return Cohort(situation, tuple(readings), {})
 
-    def _weighed(
-        self, rivals: Rivals, n: int, word: str
+    def _constants(
+        self, cohort: Cohort, n: int, word: str
     ) -> tuple[Labels, tuple[str, ...], str, float]:
-        """A reading's labels, marks, family and share. Most never have a rival, or need these."""
-        if n not in rivals.weighed:
-            reading, shape = rivals.readings[n], rivals.situation[2]
-            rivals.weighed[n] = (
+        """A reading's labels, indicators, family and share. Lazy, as few words need them."""
+        if n not in cohort.constants:
+            reading, shape = cohort.readings[n], cohort.situation[2]
+            cohort.constants[n] = (
                 tuple([sense.label for sense in reading.senses]),
-                tuple(map(intern, self._marks(reading, word, rivals.situation))),
+                tuple(map(intern, self._indicators(reading, word, cohort.situation))),
                 intern(f"{reading.kind} {'lower' if shape == 'lower' else 'cased'}"),
                 _log(reading.share),
             )
-        return rivals.weighed[n]
+        return cohort.constants[n]
 
-    def _marks(self, reading: Reading, word: str, situation: Situation) -> list[str]:
+    def _indicators(self, reading: Reading, word: str, situation: Situation) -> list[str]:
         pos, is_inflected, shape, role = situation
         kind, ending = reading.kind, next(filter(word.endswith, _ENDINGS), "")
-        marks = [
+        indicators = [
             f"{kind} {shape}",
             f"{kind} {shape} {pos}",
             f"{kind} -{ending} {pos} {is_inflected}",
@@ -141,37 +141,37 @@ class Readings:
             f"{kind} is {word} {pos}",
         ]
         if role:
-            marks += [f"{kind} {role}", f"{kind} {role} {shape}"]
+            indicators += [f"{kind} {role}", f"{kind} {role} {shape}"]
         if role and reading.senses and reading.pos in ("NOUN", "PROPN"):
             first = reading.senses[0]
             is_one = self._wordnet.is_individual(first.label)
             is_acronym = self._names.is_acronym(first)
             sort = f"{kind} {self._names.supersense(first)} {is_one}"
-            marks += [sort, f"{sort} {role}", f"{kind} acronym {is_acronym} {shape}"]
-        return marks
+            indicators += [sort, f"{sort} {role}", f"{kind} acronym {is_acronym} {shape}"]
+        return indicators
 
-    def questions(
-        self, parse: Parse, i: int, rivals: Rivals, kept: Sequence[int]
+    def queries(
+        self, parse: Parse, i: int, cohort: Cohort, kept: Sequence[int]
     ) -> list[tuple[Span, Labels]]:
-        """Whose fits `evidence` needs, in order."""
-        groups = [labels for n in kept if (labels := self._weighed(rivals, n, parse.words[i])[0])]
+        """The spans and senses whose fits `features` takes, in that order."""
+        groups = [labels for n in kept if (labels := self._constants(cohort, n, parse.words[i])[0])]
         if parse.shapes[i] != "lower":
             groups = self._kinds_of_name + groups
         return [((i,), labels) for labels in groups]
 
-    def evidence(
-        self, parse: Parse, i: int, rivals: Rivals, kept: Sequence[int], fits: Iterator[Fit]
-    ) -> list[Evidence]:
+    def features(
+        self, parse: Parse, i: int, cohort: Cohort, kept: Sequence[int], fits: Iterator[Fit]
+    ) -> list[ReadingFeatures]:
         tag = parse.tags[i]
         as_names = [next(fits)[0] for _ in KINDS_OF_NAME] if parse.shapes[i] != "lower" else []
         as_name, inflected = _log(tag.chances.get("PROPN", 0)), _log(tag.inflection)
         found = []
         for n in kept:
-            labels, marks, family, share = self._weighed(rivals, n, parse.words[i])
+            labels, indicators, family, share = self._constants(cohort, n, parse.words[i])
             fit, prior = next(fits) if labels else NO_FIT
-            chance = tag.chances.get(rivals.readings[n].pos, 0) if labels else _is_function(tag)
+            chance = tag.chances.get(cohort.readings[n].pos, 0) if labels else _is_function(tag)
             measures = (_log(chance), as_name, inflected, fit, prior, share, *as_names)
-            found.append(Evidence(marks, family, measures))
+            found.append(ReadingFeatures(indicators, family, measures))
         return found
 
 

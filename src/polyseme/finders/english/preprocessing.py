@@ -1,4 +1,4 @@
-"""From a sentence's tokens and vectors to its parse."""
+"""Prepare a sentence for the encoder, and then tag its parts of speech."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ _TIMES_OF_DAY = {"am": "a.m.", "pm": "p.m."}
 
 @dataclass(frozen=True, slots=True)
 class _Script(Script):
-    """With what the finder worked out on the way, to spare it doing so again."""
+    """Also keeps what was computed before encoding, for reuse after it."""
 
     tokens: tuple[Token, ...]
     words: list[str]
@@ -51,16 +51,16 @@ class _Script(Script):
     matches: list[Match]
 
 
-class Reader:
+class Preprocessor:
     def __init__(self, tagger: Tagger, morphology: Morphology, matcher: Matcher) -> None:
         self._tagger, self._morphology, self._matcher = tagger, morphology, matcher
 
     def prepare(self, sentence: Sentence) -> Sentence:
-        tokens = self.mended(sentence)
+        tokens = self._cut_at_line_ends(sentence)
         return replace(sentence, tokens=tokens, script=self._script(sentence.text, tokens))
 
-    def mended(self, sentence: Sentence) -> tuple[Token, ...]:
-        """The tokeniser takes any hyphen at a line's end for a break in a word. Some join two."""
+    def _cut_at_line_ends(self, sentence: Sentence) -> tuple[Token, ...]:
+        """The tokeniser joins any word hyphenated at a line's end. "State-owned" is cut again."""
         if sentence.text.isprintable():
             return sentence.tokens
         tokens: list[Token] = []
@@ -117,7 +117,7 @@ class Reader:
     def matches(self, sentence: Sentence) -> list[Match]:
         return self._script_of(sentence).matches
 
-    def read(
+    def parse(
         self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
     ) -> list[tuple[Parse, list[Match]]]:
         scripts = list(map(self._script_of, sentences))
@@ -141,7 +141,7 @@ def _parse(script: _Script, tags: list[Tag]) -> Parse:
         elif tags[i].pos == "VERB" and i and _is_infinitive(script.words, tags, i):
             tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
     if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not script.tokens[0].pos:
-        tags[0] = _alone(tags[0], script)
+        tags[0] = _as_lone_word(tags[0], script)
     return Parse(script.tokens, script.words, script.shapes, tags)
 
 
@@ -155,8 +155,8 @@ def _is_infinitive(words: list[str], tags: list[Tag], verb: int) -> bool:
     )
 
 
-def _alone(tag: Tag, script: _Script) -> Tag:
-    """In treebanks, a sentence of one word is mostly a signature. Users mean the word."""
+def _as_lone_word(tag: Tag, script: _Script) -> Tag:
+    """In treebanks a one-word sentence is mostly a signature, but users type a common noun."""
     if script.shapes[0] != "lower" or any(word[:1].isalnum() for word in script.words[1:]):
         return tag
     return replace(tag, pos="NOUN", chances={"NOUN": 1.0})

@@ -1,4 +1,4 @@
-"""What a model has learned about English raw text, and how it is saved."""
+"""The weights of the tagger and the judge, and how a model saves them."""
 
 import json
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ _TAGGER_ARRAYS = ("hidden_weights", "hidden_bias", "output_weights", "output_bia
 
 
 @dataclass(frozen=True)
-class English:
+class EnglishWeights:
     """With no `multiword_weights` of its own, it uses those in the package."""
 
     tagger: Tagger
@@ -49,7 +49,7 @@ class English:
         return {"english": {"classes": self.tagger.classes}}, tensors
 
     @classmethod
-    def restored(cls, manifest: Mapping[str, Any], tensors: Tensors) -> "English":
+    def restored(cls, manifest: Mapping[str, Any], tensors: Tensors) -> "EnglishWeights":
         layers = (tensors[f"tagger.{name}"].astype(np.float32) for name in _TAGGER_ARRAYS)
         tagger = Tagger(tuple(manifest["english"]["classes"]), *layers)
         return cls(tagger, _weights(tensors[MULTIWORDS]) if MULTIWORDS in tensors else None)
