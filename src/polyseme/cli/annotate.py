@@ -80,11 +80,15 @@ def annotate(
     from polyseme.annotation.opening import open_project
     from polyseme.annotation.searching import Searcher
     from polyseme.annotation.sources import add_paths, add_words
+    from polyseme.annotation.sources import files as searched_files
+    from polyseme.base.outputs import check_outputs
+    from polyseme.corpora.reading import files_read
     from polyseme.formats.writers.rows import row_kind, write_rows
     from polyseme.questions.corpus import sources_of
 
     if export:
         row_kind(export)
+        check_outputs([export], [project, *files_read(files or ()), *(labels or ())])
     if (export or save_model) and not (project.exists() or files or labels):
         raise InputError(f"{project}: no such project. Check the name and the folder.")
     author = Author(tidy_name(annotator or getpass.getuser(), "--annotator"))
@@ -96,6 +100,9 @@ def annotate(
         nullcontext() if export or save_model else listening(host, port, "annotate") as listener,
         open_project(project, loading) as opened,
     ):
+        with opened.store.reading() as db:
+            corpus = [file.path for file in searched_files(db)]
+        check_outputs([export], [*corpus, *opened.wsd.loading.files])
         add_paths(opened.store, author, [source for source in sources if source not in sheets])
         if words:
             add_words(opened.store, author, words, senses.value)

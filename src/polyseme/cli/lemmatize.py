@@ -32,9 +32,11 @@ def lemmatize(
 ) -> None:
     """Write a corpus as lemmas, a sentence on each line."""
     from polyseme.base.files import STDIN, write_text
-    from polyseme.corpora.reading import paragraphs_in
+    from polyseme.base.outputs import check_outputs
+    from polyseme.corpora.reading import files_read, paragraphs_in
     from polyseme.languages.paragraphs import lemmatized
 
+    check_outputs([output], [*files_read(files or [STDIN]), lemmatizer])
     with write_text(output) if output else nullcontext(sys.stdout) as stream:
         paragraphs = paragraphs_in(files or [STDIN], encoding)
         for lemmas in lemmatized(paragraphs, lemmatizer, words_only=words_only):

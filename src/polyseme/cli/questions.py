@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polyseme.base.errors import InputError
 from polyseme.base.escaping import json_text
 from polyseme.cli.groups import Group
 from polyseme.cli.reading import ReadingSenses
@@ -41,13 +40,14 @@ class _Destination:
     outputs: list[Path]
     printed: Printed | None
 
-    def check(self, inputs: list[Path]) -> None:
+    def check(self, inputs: list[Path], loading: Loading) -> None:
+        from polyseme.base.outputs import check_outputs
+        from polyseme.corpora.reading import files_read
         from polyseme.questions.answers import check_output
 
         for output in self.outputs:
             check_output(output)
-            if any(output.exists() and file.exists() and output.samefile(file) for file in inputs):
-                raise InputError(f"{output}: this is also an input. Write to another file.")
+        check_outputs(self.outputs, [*files_read(inputs), *loading.files])
 
     def show(self, report: "Report") -> None:
         suffixes = {suffix.lower() for output in self.outputs for suffix in output.suffixes}
@@ -111,7 +111,7 @@ def count(
     from polyseme.disambiguator.model import Disambiguator
     from polyseme.questions.api import counting
 
-    destination.check(files)
+    destination.check(files, loading)
     destination.show(counting(files, asking, Disambiguator.opened(loading), selection, reading))
 
 
@@ -128,7 +128,7 @@ def induce(
     from polyseme.disambiguator.model import Disambiguator
     from polyseme.questions.api import inducing
 
-    destination.check(files)
+    destination.check(files, loading)
     wsd = Disambiguator.opened(replace(loading, needs_senses=False))
     destination.show(inducing(files, asking, wsd, selection, reading))
 
@@ -146,6 +146,6 @@ def compare(
     from polyseme.disambiguator.model import Disambiguator
     from polyseme.questions.api import comparing
 
-    destination.check(files)
+    destination.check(files, loading)
     wsd = Disambiguator.opened(replace(loading, needs_senses=False))
     destination.show(comparing(files, asking, wsd, selection, reading))

@@ -61,14 +61,7 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
     """A file, or the files in a folder and below it. Those of other kinds are reported."""
     if not path.is_dir():
         return [path]
-    visible = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and file.name not in _MARKERS
-        and not without_compression(file).name.endswith(KEY_SUFFIX)
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    ]
+    visible = _visible_files(path)
     suffixes = set(_READ_IN_FOLDERS).difference(besides)
     files = [file for file in visible if suffix_of(file) in suffixes]
     if not files:
@@ -81,6 +74,26 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
             others[0].name,
         )
     return files
+
+
+def files_read(paths: Iterable[Path]) -> Iterator[Path]:
+    """What `corpus_files` gives for each path, with no warning or error."""
+    for path in paths:
+        if path.is_dir():
+            yield from (f for f in _visible_files(path) if suffix_of(f) in _READ_IN_FOLDERS)
+        else:
+            yield path
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file()
+        and file.name not in _MARKERS
+        and not without_compression(file).name.endswith(KEY_SUFFIX)
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    ]
 
 
 def labelled_files(path: Path) -> list[Path]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from polyseme.base.errors import InputError
+from polyseme.base.outputs import PathName, check_outputs
 from polyseme.base.progress import stage
 from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.base.text import Sentence
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-PathName = str | os.PathLike[str]
 Paths = PathName | Iterable[PathName]
 
 
@@ -74,8 +74,6 @@ class FileJob:
             names = output_names(named, files, writers.WRITERS[format].suffixes[0])
         else:
             format = writers.format_for(path, format)
-            if path:
-                _refuse_overwriting(path, files, has_keys=format == "raganato")
         selection = replace(selection, annotates=writers.WRITERS[format].annotates)
         return cls(files, reading, selection, path, format, names, text, settings)
 
@@ -107,6 +105,7 @@ class FileJob:
 
     def run(self, wsd: "Disambiguator") -> None:
         """With no `output`, it writes to standard output."""
+        self._check_outputs(wsd)
         failures = Failures(len(self.files))
         if self.output and self.names is not None:
             self._fill(wsd, self.output, self.names, failures)
@@ -123,6 +122,17 @@ class FileJob:
     def tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         writer = writers.WRITERS[self.format]
         return wsd.tag(sentences, self.selection, keeps_all=writer.keeps_all)
+
+    def _check_outputs(self, wsd: "Disambiguator") -> None:
+        if not self.output:
+            return
+        outputs = [self.output / name for name in self.names.values()] if self.names else []
+        outputs = outputs or [self.output]
+        if self.format == "raganato":
+            outputs += [key_path(output) for output in outputs]
+        check_outputs(outputs, [*self.files, *wsd.loading.files])
+        gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
+        check_outputs(outputs, gold_keys, "an input's gold keys")
 
     def _write(
         self, wsd: "Disambiguator", sentences: Iterable[Sentence], path: Path | None
@@ -154,18 +164,6 @@ class FileJob:
 def _lexicon(wsd: "Disambiguator") -> dict[str, Any]:
     """Those options of loading that can change an answer."""
     return {k: v for k, v in asdict(wsd.loading).items() if k not in ("model", "threads", "device")}
-
-
-def _refuse_overwriting(output: Path, files: Sequence[Path], *, has_keys: bool) -> None:
-    if output.is_file() and any(file.is_file() and output.samefile(file) for file in files):
-        raise InputError(f"{output}: this is also an input. Write to another file or folder.")
-    keys = key_path(output)
-    if (
-        has_keys
-        and keys.exists()
-        and keys.resolve() in (key_path(f).resolve() for f in files if ".xml" in f.suffixes)
-    ):
-        raise InputError(f"{keys}: this holds an input's gold keys. Give the output another name.")
 
 
 def _outside(folder: Path, named: Sequence[Path], files: Sequence[Path]) -> list[Path]:

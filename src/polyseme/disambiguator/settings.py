@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from polyseme.base.errors import InputError
 from polyseme.base.options import Option, Options
 
 ModelName = str | os.PathLike[str] | None
+MODEL_FILES = ("model.json", "model.safetensors", "README.md")
 SUPERSENSES, GROUPS = "supersenses", "groups"
 Coarse = Annotated[
     str | None, Option("KIND", "Choose among `supersenses`, or `groups` of close senses.")
@@ -39,6 +41,12 @@ class Loading(Running):
     guess: Annotated[bool, Option(None, "Guess senses that a shipped wordnet lacks.")] = True
     # False for a question that needs no inventory.
     needs_senses: bool = True
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that opening the model may read, which no output may replace."""
+        model = [Path(self.model, name) for name in MODEL_FILES] if self.model else []
+        return [*model, Path(self.inventory)] if self.inventory else model
 
 
 @dataclass(frozen=True)

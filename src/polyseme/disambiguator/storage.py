@@ -20,12 +20,13 @@ from polyseme.base.files import staged
 from polyseme.base.packing import SHIPPED, Tensors, UnreadTensors
 from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.serialisation import TUNED, assemble, flatten
+from polyseme.disambiguator.settings import MODEL_FILES
 from polyseme.resources.hub import hub_folder
 
 FORMAT_VERSION = 3
 DEFAULT_MODEL = "en-small"
 
-_MANIFEST, _TENSORS, _CARD = "model.json", "model.safetensors", "README.md"
+_MANIFEST, _TENSORS, _CARD = MODEL_FILES
 
 
 @cache

@@ -1,0 +1,91 @@
+"""No command replaces a file that it reads."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import polyseme
+
+CORPUS = "text,year\nShe sat on the bank.,1990\nHe robbed the bank.,2005\n"
+USES = "word,sense,text\nbank,shore,She sat on the bank.\nbank,firm,He robbed the bank.\n"
+BANK = ["--words", "bank", "--text-column", "text"]
+
+
+@pytest.fixture
+def corpus(cli):
+    path = Path("texts/corpus.csv")
+    path.parent.mkdir()
+    path.write_text(CORPUS)
+    return path
+
+
+def other_names(path):
+    yield from (path, path.resolve(), path.parent / ".." / path)
+    os.link(path, "hard.csv")
+    yield Path("hard.csv")
+    if sys.platform != "win32":
+        Path("soft.csv").symlink_to(path)
+        yield Path("soft.csv")
+
+
+@pytest.mark.parametrize("source", ["texts/corpus.csv", "texts"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda source: ["tag", source, *BANK, "-o"],
+        lambda source: ["count", source, *BANK, "-o"],
+        lambda source: ["induce", source, *BANK, "-o"],
+        lambda source: ["compare", source, *BANK, "--by", "year", "-o"],
+        lambda source: ["lemmatize", source, "-o"],
+        lambda source: ["annotate", "project", source, *BANK, "--export"],
+    ],
+)
+def test_an_input_is_kept_under_any_of_its_names(cli, corpus, command, source):
+    for name in other_names(corpus):
+        assert cli(*command(source), name).refused(name, "also an input")
+    assert corpus.read_text() == CORPUS
+    assert not Path("project").exists()
+
+
+def test_an_export_keeps_the_sheet_that_is_imported(cli):
+    Path("uses.csv").write_text(USES)
+    result = cli("annotate", "project", "--labels", "uses.csv", "--export", "uses.csv")
+    assert result.refused("also an input")
+    assert Path("uses.csv").read_text() == USES
+
+
+def test_an_export_keeps_a_corpus_that_was_added_earlier(cli, corpus):
+    assert cli("annotate", "project", corpus, *BANK, "--export", "lines.csv").code == 0
+    assert cli("annotate", "project", "--export", corpus).refused("also an input")
+    assert corpus.read_text() == CORPUS
+    assert cli("annotate", "project", "--export", "lines.csv").code == 0
+
+
+def test_standard_input_counts_as_an_input(cli, corpus, monkeypatch):
+    with corpus.open() as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert cli("lemmatize", "-o", corpus).refused("also an input")
+    assert corpus.read_text() == CORPUS
+
+
+def test_the_model_and_the_inventory_are_inputs(cli, tiny, examples):
+    shutil.copytree(tiny.model, "mine")
+    shutil.copy(examples / "my-senses.toml", "senses.toml")
+    tag = ["tag", "--text", "A bank.", "--format", "jsonl"]
+    assert cli(*tag, "-m", "mine", "-o", "mine/model.json").refused("also an input")
+    assert cli(*tag, "--inventory", "senses.toml", "-o", "senses.toml").refused("also an input")
+
+
+def test_python_is_guarded_too(corpus, en_small):
+    with pytest.raises(polyseme.InputError, match="also an input"):
+        en_small.tag_files(corpus.parent, corpus, text_column="text")
+    assert corpus.read_text() == CORPUS
+
+
+def test_a_figure_in_the_input_folder_can_be_drawn_again(cli, corpus):
+    corpus.write_text("text\n" + "".join(f"She sat on the bank {n} times.\n" for n in range(9)))
+    for _ in range(2):
+        assert cli("count", "texts", *BANK, "-o", "texts/bank.svg").code == 0
