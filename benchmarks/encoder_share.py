@@ -10,8 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 import polyseme
 from polyseme.base.escaping import json_text
-from polyseme.disambiguator import storage
 from polyseme.encoders.onnx_network import OnnxNetwork
+from polyseme.saved import storage
 
 ROWS = OnnxNetwork.batch_subwords
 

@@ -17,11 +17,11 @@ from nltk.wsd import lesk
 from polyseme.base.metrics import credits, score
 from polyseme.base.text import Sentence, Target
 from polyseme.corpora.reading import corpus_path, read_with_senses
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.formats.keys import read_keys
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.resources.datasets import catalogue
+from polyseme.saved import storage
 
 
 def lesk_keys(sentence: Sentence, target: Target) -> list[str]:

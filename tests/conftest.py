@@ -12,8 +12,8 @@ from hypothesis import settings
 
 import polyseme
 from polyseme.cli import main
-from polyseme.disambiguator import storage
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.saved import storage
 from polyseme.training.recipe import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

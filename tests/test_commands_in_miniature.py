@@ -17,13 +17,13 @@ from manual import CARDS, IN_MINIATURE, blocks, commands
 from safetensors.numpy import load_file
 
 import polyseme
+from polyseme.classifiers.space import SPACE
 from polyseme.corpora.reading import corpus_path, read_with_senses
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.space import SPACE
 from polyseme.experiments.berend2020 import study
 from polyseme.formats.raganato import write_raganato
 from polyseme.pretraining.elmo import presets
 from polyseme.resources.datasets import catalogue
+from polyseme.saved import storage
 
 pytestmark = pytest.mark.needs("torch", "transformers", "h5py", "gensim", "matplotlib")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import polyseme
-from polyseme.disambiguator import storage
+from polyseme.saved import storage
 
 STORY = "We rowed across the river. The bank was steep. Reeds grew along it."
 

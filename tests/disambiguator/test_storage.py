@@ -11,8 +11,8 @@ from scipy import sparse
 
 import polyseme
 from polyseme.classifiers import packing
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.space import SPACE, shared_space
+from polyseme.classifiers.space import SPACE, shared_space
+from polyseme.saved import storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAVED = sorted(FIXTURES.glob("format-*/*/model.json"))

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.base.text import Target
-from polyseme.disambiguator.compiling import digest_of
-from polyseme.disambiguator.guessing import with_guesses
-from polyseme.disambiguator.space import shared_space
+from polyseme.classifiers.space import shared_space
 from polyseme.finders import Mention
 from polyseme.inventories import shipped
 from polyseme.inventories.linked import LinkedWordnet, label_of_offset
 from polyseme.inventories.linked_tables import Heading, LinkedTables, Row, spelling
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
+from polyseme.wordnets.compiling import digest_of
+from polyseme.wordnets.guessing import with_guesses
 
 MONEY = "08420278-n"
 

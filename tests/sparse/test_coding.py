@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme.base.products import unit_rows
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import encoder_of
+from polyseme.saved import storage
 from polyseme.sparse import gpu
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.compiled import row_products

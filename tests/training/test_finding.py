@@ -3,9 +3,9 @@ import safetensors.numpy
 
 from polyseme import InputError
 from polyseme.finders.english import weights
-from polyseme.training.finding.corpora import read_parseme, read_streusle
-from polyseme.training.finding.verdicts import Choice
-from polyseme.training.finding.weights import fit_weights
+from polyseme.training.judge.verdicts import Choice
+from polyseme.training.judge.weights import fit_weights
+from recipes.finder.corpora import read_parseme, read_streusle
 
 INLINE = (
     "a-1\tThey|PRON turned_ it|PRON _down|V.VPC.full-v.social at_once|ADV .|PUNCT\n"

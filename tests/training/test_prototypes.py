@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import polyseme
-from polyseme.disambiguator import storage
+from polyseme.saved import storage
 
 pytestmark = pytest.mark.needs("torch", "transformers")
 

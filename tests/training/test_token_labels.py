@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme.disambiguator import storage
 from polyseme.formats.conllu_columns import Column
+from polyseme.saved import storage
 
 KINDS = {"river": "nature", "mud": "nature", "money": "finance", "loan": "finance"}
 

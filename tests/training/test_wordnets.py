@@ -46,7 +46,7 @@ def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli)
 
 def test_modern_takes_only_what_wordnet_lacks(cli, monkeypatch):
     Path("few.toml").write_text('[oewn-9-n]\nwords = ["vlog"]\nexamples = ["I film my vlog."]')
-    monkeypatch.setattr("polyseme.training.wordnets.modern.SUPPLEMENT", Path("few.toml"))
+    monkeypatch.setattr("recipes.wordnets.modern.SUPPLEMENT", Path("few.toml"))
     entries = "".join(
         f'<LexicalEntry id="{word}"><Lemma writtenForm="{word}" partOfSpeech="n"/>'
         f'<Sense id="oewn-{word}__{place}" synset="oewn-9-n"/></LexicalEntry>'

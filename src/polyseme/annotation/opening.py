@@ -12,12 +12,12 @@ from polyseme.annotation.project import Project
 from polyseme.annotation.store import Store
 from polyseme.base.errors import ModelError
 from polyseme.base.progress import stage
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.selection import EVERYTHING
 from polyseme.disambiguator.settings import Loading, Running
 from polyseme.questions.gathering import Gatherer
 from polyseme.questions.uses import Use
+from polyseme.saved import storage
 
 logger = logging.getLogger(__name__)
 

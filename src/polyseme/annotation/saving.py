@@ -15,13 +15,13 @@ from polyseme.base.text import plain_form
 from polyseme.base.words import word_key
 from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.parts import Parts
 from polyseme.encoders import EncoderSettings
 from polyseme.inventories import Description
 from polyseme.inventories.glossary import Entry, Glossary
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 from polyseme.training.recipe import LOGISTIC
 
 _CARD = """# A polyseme model

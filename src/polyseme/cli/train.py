@@ -42,7 +42,7 @@ def train(
 ) -> None:
     """Train a model. Run it again after an interruption, and it resumes."""
     from polyseme.cli.review import print_review
-    from polyseme.disambiguator import storage
+    from polyseme.saved import storage
     from polyseme.training import dispatch
 
     recipe = replace(recipe, corpora=tuple(corpora or ()), reading=reading)

@@ -1,1 +1,1 @@
-"""What `polyseme.load` gives, the parts that it is made of, and their saved format."""
+"""The pipeline from a sentence to its senses, and the explanations of its answers."""

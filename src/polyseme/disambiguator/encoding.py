@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyseme.base.errors import InputError, ModelError
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.parts import Parts
 from polyseme.encoders import Encoder, EncoderSettings, Vectors
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.points import PointEncoder
 from polyseme.encoders.transformer import TransformerEncoder
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 
 # Tagging with a transformer should not wait for what only other encoders need.
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 from polyseme.base.text import Sentence
 from polyseme.disambiguator.lexicons import Lexicons
-from polyseme.disambiguator.parts import Parts
 from polyseme.finders.english.morphology import Morphology, lookup_form
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.documents import with_languages
 from polyseme.languages.foreign import ForeignTextWarning
+from polyseme.saved.parts import Parts
 
 Check = Callable[[Iterable[Sentence]], Iterable[Sentence]]
 

@@ -7,35 +7,30 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from polyseme.base.errors import InputError, ModelError
-from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.space import foreign_classifier, shared_space
 from polyseme.corpora.examples import example_vectors
-from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.settings import Loading
-from polyseme.disambiguator.space import shared_space
 from polyseme.encoders import Encoder, Vectors
-from polyseme.finders import Finder, Finding, Mention
+from polyseme.finders import Finder, FinderFactory, Mention
 from polyseme.finders.every_token import TokenFinder
 from polyseme.finders.own_words import ExtendedFinder, GlossaryFinder
 from polyseme.finders.scorer import Scorer
 from polyseme.inventories import Inventory
 from polyseme.languages import language_named
+from polyseme.saved.parts import Parts
 
 if TYPE_CHECKING:
     from polyseme.inventories.linked import LinkedWordnet
 
 logger = logging.getLogger(__name__)
 
-_COMMONNESS = 0.3
-
 
 @dataclass(frozen=True)
 class Lexicon:
     inventory: Inventory
     scorer: Scorer
-    finding: Finding | None
+    finding: FinderFactory | None
     guess: Callable[[Mention, Vectors], Mention] | None = None
 
     def with_guesses(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
@@ -52,7 +47,7 @@ class Lexicon:
         all_words = self.required_finding().finder(inventory.base or inventory, self.scorer)
         return ExtendedFinder(inventory, all_words) if inventory.listed else all_words
 
-    def required_finding(self) -> Finding:
+    def required_finding(self) -> FinderFactory:
         if self.finding is None:
             raise ModelError(
                 "This model has no part-of-speech tagger, as it was trained with no treebank. "
@@ -91,7 +86,7 @@ class Lexicons:
     def _opened(
         self, inventory: str | os.PathLike[str], language: str | None
     ) -> "dict[str, LinkedWordnet]":
-        from polyseme.disambiguator.compiling import wordnets_named
+        from polyseme.wordnets.compiling import wordnets_named
 
         parts = self._parts
         if not (parts.space and parts.projection) or parts.inventory.listed:
@@ -149,8 +144,8 @@ class Lexicons:
         return self._linked(wordless(code), guesses=False)
 
     def _linked(self, wordnet: "LinkedWordnet", *, guesses: bool) -> Lexicon:
-        from polyseme.disambiguator.guessing import with_guesses
         from polyseme.finders.multilingual.factory import MultilingualFinderFactory
+        from polyseme.wordnets.guessing import with_guesses
 
         classifier, finding = shared_space().classifier, self._parts.finding
         if wordnet.language != wordnet.wordnet.language:
@@ -159,12 +154,3 @@ class Lexicons:
         scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
         guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
         return Lexicon(wordnet, scorer, finding, guess)
-
-
-def foreign_classifier(classifier: LinearClassifier) -> LinearClassifier:
-    """The space's priors choose among an English word's senses. A foreign word's senses may be of
-    several English words, and then it also counts how common each is.
-    """
-    assert classifier.biases is not None
-    commonness = _COMMONNESS * np.log1p(shared_space().counts, dtype=np.float32)
-    return replace(classifier, biases=(classifier.biases + commonness).astype(np.float32))

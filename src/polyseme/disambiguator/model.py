@@ -24,9 +24,7 @@ from polyseme.base.results import (
 )
 from polyseme.base.text import UNTAGGED, Sentence, Target, universal_tag
 from polyseme.corpora.examples import example_vectors
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.language_check import language_check
-from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.queries import listed_senses
 from polyseme.disambiguator.selection import EVERYTHING, Selection
@@ -35,10 +33,13 @@ from polyseme.disambiguator.texts import Text, checked, given
 from polyseme.encoders import Vectors
 from polyseme.finders import Mention
 from polyseme.languages.sentences import sentence_around
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 
 if TYPE_CHECKING:
+    from polyseme.base.outputs import PathName
     from polyseme.disambiguator.explanation import Explainer
-    from polyseme.disambiguator.files import PathName, Paths
+    from polyseme.disambiguator.files import Paths
     from polyseme.training.review import Review
 
 D = TypeVar("D")

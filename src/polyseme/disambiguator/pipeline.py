@@ -14,7 +14,6 @@ from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.disambiguator.encoding import encoder_of
 from polyseme.disambiguator.lexicons import Lexicon, Lexicons
-from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.repeats import tell_apart
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
@@ -30,6 +29,7 @@ from polyseme.encoders.pooling import (
 from polyseme.finders import Annotator, BatchFinder, Mention
 from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.saved.parts import Parts
 
 D = TypeVar("D")
 

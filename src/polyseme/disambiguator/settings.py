@@ -7,9 +7,9 @@ from typing import Annotated
 
 from polyseme.base.errors import InputError
 from polyseme.base.options import Option, Options
+from polyseme.saved import MODEL_FILES
 
 ModelName = str | os.PathLike[str] | None
-MODEL_FILES = ("model.json", "model.safetensors", "README.md")
 SUPERSENSES, GROUPS = "supersenses", "groups"
 Coarse = Annotated[
     str | None, Option("KIND", "Choose among `supersenses`, or `groups` of close senses.")

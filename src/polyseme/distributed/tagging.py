@@ -11,7 +11,6 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Loading
@@ -20,6 +19,7 @@ from polyseme.distributed.cluster import Cluster
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.saved import storage
 
 logger = logging.getLogger(__name__)
 

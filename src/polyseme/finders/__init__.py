@@ -66,7 +66,7 @@ class BatchFinder(Protocol):
         """What `find` gives for each."""
 
 
-class Finding(Protocol):
+class FinderFactory(Protocol):
     """What a model has learned about raw text, from which it makes a finder of all words."""
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.products import Matrix, unit_rows
-from polyseme.disambiguator.space import shared_space
+from polyseme.classifiers.space import shared_space
 
 if TYPE_CHECKING:
     from polyseme.disambiguator.model import Disambiguator

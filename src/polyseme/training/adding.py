@@ -15,8 +15,8 @@ from polyseme.classifiers.lessons import Fit, Lessons, Rivals
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import pmi_weights
 from polyseme.classifiers.sums import LabelSums
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.parts import Parts
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 from polyseme.training.few_examples import Instance
 from polyseme.training.recipe import PROTOTYPES
 

@@ -9,14 +9,14 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.classifiers.methods import method_named
+from polyseme.classifiers.space import Atoms
 from polyseme.classifiers.sums import LabelSums
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import open_encoder
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import Encoder, EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.inventories import Inventory
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 from polyseme.sparse.coder import SparseCoder
 from polyseme.training.recipe import Recipe
 from polyseme.training.senses import (

@@ -6,10 +6,10 @@ from polyseme.base.errors import InputError
 from polyseme.corpora.given import GivenRows
 from polyseme.corpora.reading import corpus_format, corpus_path, format_of, labelled_files
 from polyseme.corpora.sheets import read_sheets
-from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.settings import Running
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.languages import language_named
+from polyseme.saved.parts import Parts
 from polyseme.training.recipe import GLOSSES, PROTOTYPES, Recipe
 from polyseme.training.review import Review
 from polyseme.training.senses import CodeShards, code_here

@@ -19,7 +19,7 @@ from polyseme.finders.tagger import Tagger, fit_tagger, token_class
 from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.inventories.wordnet import WordNet
 from polyseme.resources.datasets import catalogue
-from polyseme.training.finding.weights import fit_weights, heard, marks_alone
+from polyseme.training.judge.weights import fit_weights, heard, marks_alone
 from polyseme.training.recipe import NO_TREEBANK, Recipe
 from polyseme.training.sources import TRAINING_BATCH_TOKENS
 

@@ -13,8 +13,8 @@ from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import corpus_path
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.parts import Parts
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.saved.parts import Parts
 from polyseme.training.sources import SenseCorpus
 
 

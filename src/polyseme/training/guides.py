@@ -1,9 +1,7 @@
 """What the shared space can tell a classifier that learns a word from a few examples."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
@@ -11,21 +9,17 @@ import safetensors.numpy
 from polyseme.base.packing import SHIPPED
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.lessons import Guide
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.space import shared_space
+from polyseme.classifiers.space import shared_space
 from polyseme.inventories import Inventory
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
 from polyseme.inventories.wordnet import shipped_wordnet
-from polyseme.training.fitness import held_out
 
-_METRIC = "metric.safetensors"
-# So that a few very common senses do not decide it.
-_MOST_USES = 30
+METRIC_FILE = "metric.safetensors"
 
 
 @cache
 def _metric() -> Matrix:
-    return safetensors.numpy.load_file(SHIPPED / "space" / _METRIC)["metric"].astype(np.float32)
+    return safetensors.numpy.load_file(SHIPPED / "space" / METRIC_FILE)["metric"].astype(np.float32)
 
 
 def guide_for(word: str, senses: Sequence[str], language: str) -> Guide:
@@ -40,17 +34,3 @@ def guide_for(word: str, senses: Sequence[str], language: str) -> Guide:
             anchors[row] = space.weights[found.label]
     labels, counts = np.array([[s.label for s in listed], [s.count for s in listed]], np.intp)
     return Guide(space.rows(labels), counts, unit_rows(anchors), _metric())
-
-
-def build_metric(wsd: Disambiguator, corpus: str, folder: Path) -> None:
-    """The inverse of one plus the covariance of a sense's uses, in units of its mean variance."""
-    sentences = held_out(wsd, corpus)
-    uses = defaultdict(list)
-    targets = (target for sentence in sentences for target in sentence.targets or ())
-    for target, point in zip(targets, wsd.points(sentences), strict=True):
-        uses[target.gold[:1]].append(point)
-    samples = (np.array(own[:_MOST_USES]) for own in uses.values() if len(own) > 2)
-    covariance = np.cov(np.concatenate([own - own.mean(axis=0) for own in samples]).T)
-    metric = np.linalg.inv(covariance / covariance.diagonal().mean() + np.eye(len(covariance)))
-    folder.mkdir(parents=True, exist_ok=True)
-    safetensors.numpy.save_file({"metric": metric.astype(np.float16)}, folder / _METRIC)

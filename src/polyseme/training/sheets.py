@@ -13,13 +13,10 @@ from polyseme.classifiers.calibration import Calibration, fit_calibration
 from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
+from polyseme.classifiers.space import Atoms
 from polyseme.corpora.examples import example_vectors
 from polyseme.corpora.sheets import Sheets, in_sentence, language_of, usages
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
-from polyseme.disambiguator.one_language import in_language
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.finders.scorer import features_of
@@ -29,6 +26,9 @@ from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.probes import Use, idle_uses, old_uses
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.saved import storage
+from polyseme.saved.one_language import in_language
+from polyseme.saved.parts import Parts
 from polyseme.training.adding import adding_to, open_base
 from polyseme.training.card import sheet_card
 from polyseme.training.counting import named_encoder

@@ -10,10 +10,10 @@ from polyseme.base.parallel import batched
 from polyseme.base.progress import stage
 from polyseme.base.text import plain_forms
 from polyseme.corpora.reading import read_token_labels
-from polyseme.disambiguator.parts import Parts
 from polyseme.formats.conllu_columns import Column
 from polyseme.inventories.tag_set import TagSet
 from polyseme.languages.detection import detect_language
+from polyseme.saved.parts import Parts
 from polyseme.training.card import corpus_card
 from polyseme.training.counting import count_and_fit, open_recipe_encoder
 from polyseme.training.recipe import (

@@ -7,10 +7,10 @@ from pathlib import Path
 from polyseme.base.errors import InputError, missing_extra
 from polyseme.base.progress import stage
 from polyseme.classifiers.methods import method_named
-from polyseme.disambiguator.parts import Parts
 from polyseme.inventories.wordnet import WordNet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.resources.datasets import catalogue
+from polyseme.saved.parts import Parts
 from polyseme.training.card import corpus_card
 from polyseme.training.counting import count_and_fit, named_encoder, open_recipe_encoder
 from polyseme.training.english import train_english

@@ -13,7 +13,6 @@ from polyseme.base.progress import stage
 from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import Rows
 from polyseme.classifiers.methods import METHODS
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import lemmatizer_for, open_bare_encoder
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
@@ -25,6 +24,7 @@ from polyseme.evaluation.crossval.report import report
 from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample
 from polyseme.evaluation.crossval.settings import Settings, Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
+from polyseme.saved import storage
 from polyseme.training.counting import named_encoder
 from polyseme.training.guides import guide_for
 from polyseme.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Coding, Recipe

@@ -18,7 +18,6 @@ from polyseme.base.files import write_text
 from polyseme.base.parallel import thread_count
 from polyseme.base.progress import stage
 from polyseme.disambiguator.encoding import checkpoint_named
-from polyseme.disambiguator.storage import built_in_names
 from polyseme.encoders.layerwise import LayerwiseEncoder
 from polyseme.experiments.berend2020 import paper, senses, tagging
 from polyseme.experiments.berend2020.corpora import Corpora
@@ -29,6 +28,7 @@ from polyseme.experiments.berend2020.results import RESULTS_FILE, Record, Result
 from polyseme.experiments.berend2020.store import StoredCorpus
 from polyseme.experiments.berend2020.study import Study, Unit
 from polyseme.experiments.berend2020.tables import tables
+from polyseme.saved.storage import built_in_names
 
 logger = logging.getLogger(__name__)
 

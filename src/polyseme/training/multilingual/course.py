@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import corpus_path
-from polyseme.disambiguator.parts import Parts
 from polyseme.encoders import Encoder
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
+from polyseme.saved.parts import Parts
 from polyseme.training.multilingual.english import taught
 from polyseme.training.multilingual.lessons import Lesson
 from polyseme.training.multilingual.sources import (

@@ -9,13 +9,13 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.corpora.gold import GoldSenses
 from polyseme.disambiguator.encoding import encoder_of
-from polyseme.disambiguator.parts import Parts
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.judge import Judge
 from polyseme.finders.tagger import COPULA, INFLECTED, PARTICLE, Tag
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.saved.parts import Parts
 from polyseme.training.multilingual.lessons import Lesson, Meaning
 
 

@@ -10,16 +10,15 @@ from polyseme.base.errors import InputError
 from polyseme.base.locations import cache_folder
 from polyseme.base.parallel import thread_count
 from polyseme.classifiers.calibration import Calibration
-from polyseme.disambiguator import storage
-from polyseme.disambiguator.lexicons import foreign_classifier
-from polyseme.disambiguator.parts import Parts
+from polyseme.classifiers.space import foreign_classifier, shared_space
 from polyseme.disambiguator.settings import Running
-from polyseme.disambiguator.space import shared_space
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.checkpoint import open_checkpoint
 from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.finders.english.weights import EnglishWeights
+from polyseme.saved import storage
+from polyseme.saved.parts import Parts
 from polyseme.training.multilingual.card import multilingual_card
 from polyseme.training.multilingual.course import Course
 from polyseme.training.multilingual.held_out import calibrated

@@ -7,12 +7,12 @@ import numpy as np
 
 from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.fitness import Contest, learn_fitness
+from polyseme.classifiers.space import foreign_classifier
 from polyseme.disambiguator.encoding import encoder_of
-from polyseme.disambiguator.lexicons import foreign_classifier
-from polyseme.disambiguator.parts import Parts
 from polyseme.disambiguator.settings import Running
 from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.saved.parts import Parts
 from polyseme.training.multilingual.lessons import Lesson, Meaning
 from polyseme.training.senses import HeldOutResult, calibrate_scores
 

@@ -17,15 +17,15 @@ from polyseme.base.locations import cache_folder
 from polyseme.base.parallel import thread_count
 from polyseme.base.progress import stage
 from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.space import Atoms
 from polyseme.disambiguator.encoding import checkpoint_named, encoder_of, is_built_in, open_encoder
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.space import Atoms
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint, resolve_layers
 from polyseme.inventories.relations import synset_links
 from polyseme.inventories.wordnet import WordNet
 from polyseme.inventories.wordnet_files import WordNetFiles
+from polyseme.saved.parts import Parts
 from polyseme.sparse.learning import learn_atoms
 from polyseme.training.card import corpus_card
 from polyseme.training.english import train_english, with_multiwords

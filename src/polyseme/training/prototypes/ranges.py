@@ -12,8 +12,8 @@ from polyseme.base.products import Matrix
 from polyseme.base.progress import counted, stage
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.parts import Parts
 from polyseme.encoders.subwords import Subwords
+from polyseme.saved.parts import Parts
 
 # Keys and values have the queries' input. GELU's output varies too much for one scale.
 _LAYERS = (".query", "attention.output.dense", "intermediate.dense")

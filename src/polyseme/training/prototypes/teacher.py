@@ -14,12 +14,12 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import staged
 from polyseme.base.locations import cache_folder
 from polyseme.base.progress import stage
-from polyseme.disambiguator import storage
 from polyseme.encoders.checkpoint import open_checkpoint
 from polyseme.finders.english.morphology import Morphology, lookup_form
 from polyseme.finders.tagger import COPULA, INFLECTED
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.inventories.wordnet import WordNet
+from polyseme.saved import storage
 from polyseme.training.prototypes.batches import Batch, Batcher
 from polyseme.training.prototypes.material import Material, Targets, ranges, starts_of
 from polyseme.training.prototypes.network import Body

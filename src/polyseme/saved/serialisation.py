@@ -12,9 +12,7 @@ from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.packing import pack_classifier, unpack_classifier
 from polyseme.classifiers.projection import Projection
-from polyseme.disambiguator.one_language import narrowed, shipped_classifier, shipped_in
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.space import Atoms, shared_space
+from polyseme.classifiers.space import Atoms, shared_space
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.tuned import TunedWeights
 from polyseme.finders.english.weights import EnglishWeights
@@ -22,6 +20,8 @@ from polyseme.inventories import Inventory
 from polyseme.inventories.glossary import Glossary
 from polyseme.inventories.tag_set import TagSet
 from polyseme.inventories.wordnet import WordNet, WordNetTables, shipped_wordnet
+from polyseme.saved.one_language import narrowed, shipped_classifier, shipped_in
+from polyseme.saved.parts import Parts
 
 Manifest = Mapping[str, Any]
 

@@ -18,8 +18,8 @@ from polyseme.inventories.shipped import INDEX, WIDESPREAD, Coverage, table_path
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.readings import dictionary_code
-from polyseme.training.wordnets.merging import Merger
-from polyseme.training.wordnets.sources import Source, read_sources
+from recipes.wordnets.merging import Merger
+from recipes.wordnets.sources import Source, read_sources
 
 # A word that no wordnet has is guessed among the concepts that this many languages have words for.
 _WIDESPREAD_LANGUAGES = 14

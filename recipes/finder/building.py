@@ -19,10 +19,10 @@ from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.judge import Judge
 from polyseme.finders.english.weights import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.inventories.vocabulary import Vocabulary
-from polyseme.training.finding.corpora import read_parseme, read_streusle
-from polyseme.training.finding.verdicts import Choice, Marking, is_fully_tagged
-from polyseme.training.finding.weights import as_raw, fit_weights, heard, marks_alone
+from polyseme.training.judge.verdicts import Choice, Marking, is_fully_tagged
+from polyseme.training.judge.weights import as_raw, fit_weights, heard, marks_alone
 from polyseme.training.sources import SenseCorpus
+from recipes.finder.corpora import read_parseme, read_streusle
 
 # So many sentences apart, one is also read in capitals, as headlines teach nothing of case either.
 _CASELESS_ONE_IN = 5

@@ -14,7 +14,7 @@ from polyseme.encoders import Encoder
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.finders.english.finder import EnglishFinder
 from polyseme.languages.tokens import tokenize
-from polyseme.training.finding.verdicts import Choice, Marking, Verdicts
+from polyseme.training.judge.verdicts import Choice, Marking, Verdicts
 from polyseme.training.sources import TRAINING_BATCH_TOKENS
 
 _SMALLEST_WEIGHT = 0.05

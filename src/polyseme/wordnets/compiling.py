@@ -14,7 +14,6 @@ from polyseme.base.files import open_bytes, staged, without_compression
 from polyseme.base.locations import cache_folder, cache_root
 from polyseme.base.progress import stage
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.placing import Points, placed
 from polyseme.formats.listing import Listing, by_language
 from polyseme.formats.omw_tab import read_omw_tab
 from polyseme.formats.supplement import read_supplement
@@ -32,6 +31,7 @@ from polyseme.inventories.shipped import (
 )
 from polyseme.inventories.wordnet import WordNet, shipped_wordnet
 from polyseme.languages import described_languages, language_named
+from polyseme.wordnets.new_synsets import Points, placed
 
 logger = logging.getLogger(__name__)
 

@@ -18,10 +18,10 @@ import safetensors.numpy
 from polyseme.base.errors import InputError, ModelError
 from polyseme.base.files import staged
 from polyseme.base.packing import SHIPPED, Tensors, UnreadTensors
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.serialisation import TUNED, assemble, flatten
-from polyseme.disambiguator.settings import MODEL_FILES
 from polyseme.resources.hub import hub_folder
+from polyseme.saved import MODEL_FILES
+from polyseme.saved.parts import Parts
+from polyseme.saved.serialisation import TUNED, assemble, flatten
 
 FORMAT_VERSION = 3
 DEFAULT_MODEL = "en-small"

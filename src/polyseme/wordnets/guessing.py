@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from polyseme.base.products import Matrix
 from polyseme.base.words import word_key
-from polyseme.disambiguator.space import shared_space
+from polyseme.classifiers.space import shared_space
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.projection import Projection
-from polyseme.disambiguator.space import Atoms
+from polyseme.classifiers.space import Atoms
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.tuned import TunedWeights
-from polyseme.finders import Finding
+from polyseme.finders import FinderFactory
 from polyseme.finders.scorer import Transformer
 from polyseme.inventories import Inventory
 
@@ -34,7 +34,7 @@ class Parts:
     atoms: Atoms | None
     classifier: LinearClassifier
     calibration: Calibration
-    finding: Finding | None
+    finding: FinderFactory | None
     card: str
     projection: Projection | None = None
     tuned: TunedWeights | None = None

@@ -21,14 +21,13 @@ from polyseme.base.products import Matrix, unit_rows
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.space import Space
 from polyseme.corpora.examples import examples
 from polyseme.corpora.glosses import read_glosses
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import corpus_path
-from polyseme.disambiguator import storage
 from polyseme.disambiguator.encoding import encoder_of
 from polyseme.disambiguator.settings import Running
-from polyseme.disambiguator.space import Space
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.points import PointEncoder
@@ -36,6 +35,7 @@ from polyseme.formats.decoding import whole_lines
 from polyseme.inventories.relations import synset_links
 from polyseme.inventories.wordnet import SHIPPED_WORDNET, WordNet, pack_wordnet, read_tables
 from polyseme.inventories.wordnet_files import WordNetFiles
+from polyseme.saved import storage
 from polyseme.training.sources import SenseCorpus
 
 logger = logging.getLogger(__name__)

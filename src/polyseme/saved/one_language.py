@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from polyseme.base.errors import InputError
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.lexicons import foreign_classifier
-from polyseme.disambiguator.parts import Parts
-from polyseme.disambiguator.space import shared_space
+from polyseme.classifiers.space import foreign_classifier, shared_space
 from polyseme.inventories import Inventory
+from polyseme.saved.parts import Parts
 
 
 def in_language(parts: Parts, language: str) -> Parts:

@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from polyseme.base.errors import InputError
-from polyseme.disambiguator.compiling import digest_of
 from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.placing import placed
 from polyseme.formats.listing import Listing, Word
 from polyseme.formats.supplement import read_supplement
 from polyseme.formats.wn_lmf import read_lmf_listings, unescaped
@@ -16,6 +14,8 @@ from polyseme.inventories.linked_tables import Heading, spelling
 from polyseme.inventories.linking import Linking
 from polyseme.inventories.shipped import MODERN, SUPPLEMENT, table_path
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.wordnets.compiling import digest_of
+from polyseme.wordnets.new_synsets import placed
 
 # Where Open English WordNet adds to an old word, it mostly splits a sense that WordNet has.
 _FINE_DISTINCTION = -1.5

@@ -17,7 +17,7 @@ from scipy import sparse
 
 from polyseme.inventories.linked_tables import Row, spelling
 from polyseme.inventories.wordnet import shipped_wordnet
-from polyseme.training.wordnets.sources import Source
+from recipes.wordnets.sources import Source
 
 _LISTED_SUPPORT, _LISTED_COGNATES = 0.4, 1.75
 _GUESS, _GUESS_SUPPORT, _GUESS_COGNATES = -1.5, 1.1, 3.0

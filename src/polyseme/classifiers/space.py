@@ -4,7 +4,7 @@ Users' models hold points in it, so it never changes. Another space would get an
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from polyseme.classifiers.linear import LinearClassifier
 
 SPACE = "space-1"
 _PROTOTYPES, _TENSORS = "prototypes.npy", "senses.safetensors"
+# The weight of the log of a synset's count, in the prior of a foreign word's sense.
+_COMMONNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,12 @@ def shared_space(name: str = SPACE) -> Space:
     weights = np.asarray(np.load(SHIPPED / "space" / _PROTOTYPES, mmap_mode="r"))
     classifier = LinearClassifier(weights, tensors["scales"], tensors["biases"])
     return Space(classifier, tensors["counts"], Atoms.unpacked(tensors, tensors["penalty"].item()))
+
+
+def foreign_classifier(classifier: LinearClassifier) -> LinearClassifier:
+    """The space's priors choose among an English word's senses. A foreign word's senses may be of
+    several English words, and then it also counts how common each is.
+    """
+    assert classifier.biases is not None
+    commonness = _COMMONNESS * np.log1p(shared_space().counts, dtype=np.float32)
+    return replace(classifier, biases=(classifier.biases + commonness).astype(np.float32))

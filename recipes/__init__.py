@@ -1,0 +1,1 @@
+"""Rebuild the weights and tables that the package ships. Run `python -m recipes` in a clone."""

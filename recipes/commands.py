@@ -1,0 +1,102 @@
+"""A command for each recipe. The card beside each shipped file has its arguments."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polyseme.cli.build import Corpus, Folder
+from polyseme.cli.groups import command
+from polyseme.disambiguator.settings import Loading, Running
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    help="Rebuild what the package ships.",
+)
+
+
+@app.command()
+@command
+def space(
+    teacher: Annotated[str, typer.Argument(metavar="TEACHER", help="A prototypes model.")],
+    corpora: Annotated[list[str], typer.Argument(metavar="CORPUS...", help="Those it learned.")],
+    output: Folder,
+    student: Annotated[str, typer.Option(metavar="MODEL", help="It gives the points.")],
+    running: Running,
+    inventory: Annotated[str, typer.Option(metavar="I", help="WordNet's folder.")] = "wordnet",
+) -> None:
+    """The shared sense space: a teacher's prototypes, and one for every other synset."""
+    from recipes.space import build_space
+
+    build_space(teacher, student, corpora, inventory, output, running)
+
+
+@app.command()
+@command
+def wordnet(
+    ili: Annotated[Path, typer.Argument(metavar="ILI", help="CILI's ili-map-pwn30.tab.")],
+    oewn: Annotated[Path, typer.Argument(metavar="OEWN", help="JSONL with each id and ili.")],
+    output: Folder,
+) -> None:
+    """WordNet 3.0's tables, with definitions, examples, and the ids of other wordnets."""
+    from recipes.space import build_wordnet
+
+    build_wordnet(ili, oewn, output)
+
+
+@app.command()
+@command
+def metric(corpus: Corpus, output: Folder, loading: Loading) -> None:
+    """How the uses of one sense vary in the space, for learning from few examples."""
+    from polyseme.disambiguator.model import Disambiguator
+    from recipes.metric import build_metric
+
+    build_metric(Disambiguator.opened(loading), corpus, output)
+
+
+@app.command()
+@command
+def finder(
+    corpus: Annotated[str, typer.Argument(metavar="CORPUS", help="With WordNet's senses.")],
+    streusle: Annotated[Path, typer.Argument(metavar="STREUSLE", help="Its train part, as .vis.")],
+    parseme: Annotated[list[Path], typer.Argument(metavar="PARSEME...", help=".cupt files.")],
+    output: Folder,
+    running: Running,
+) -> None:
+    """The weights by which English multiwords, names and parts of speech are judged."""
+    from polyseme.disambiguator.model import Disambiguator
+    from recipes.finder.building import build_finder
+
+    model = Disambiguator.opened(Loading(running.threads, running.device))
+    build_finder(model, corpus, streusle, parseme, output)
+
+
+@app.command()
+@command
+def wordnets(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="Clones of omw-data and of pawn.")
+    ],
+    output: Folder,
+) -> None:
+    """The wordnets of other languages, merged from the open sources."""
+    from recipes.wordnets.building import build_wordnets
+
+    build_wordnets(folders, output)
+
+
+@app.command()
+@command
+def modern(
+    oewn: Annotated[Path, typer.Argument(metavar="OEWN", help="Open English WordNet's WN-LMF.")],
+    output: Folder,
+    running: Running,
+) -> None:
+    """The inventory modern: what Open English WordNet and the supplement add to WordNet 3.0."""
+    from polyseme.disambiguator.model import Disambiguator
+    from recipes.wordnets.modern import build_modern
+
+    build_modern(oewn, Disambiguator.opened(Loading(running.threads, running.device)), output)

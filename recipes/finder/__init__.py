@@ -1,0 +1,1 @@
+"""Learn the shipped weights by which English multiwords, names and lemmas are judged."""
