@@ -14,14 +14,14 @@ from dataclasses import replace
 import usages
 
 import polyseme
-from polyseme.disambiguator.selection import EVERYTHING
 from polyseme.formats.columns import ReadOptions
 from polyseme.questions.comparison import compare_senses
-from polyseme.questions.corpus import sources_of
 from polyseme.questions.gathering import Found
 from polyseme.questions.settings import Discovering
+from polyseme.questions.sizes import Sizes
 from polyseme.questions.survey import Survey, survey
-from polyseme.questions.uses import Sizes
+from polyseme.uses.sources import sources_of
+from polyseme.word_search.selection import EVERYTHING
 
 ARTICLES, CHARACTERS, WORDS = 150, 4000, 100
 RNG = random.Random(0)

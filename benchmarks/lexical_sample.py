@@ -18,6 +18,8 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.senseval import read_senseval
 from polyseme.formats.sheet import SENSE_COLUMNS
 from polyseme.languages.sentences import sentence_around
+from polyseme.model import pipeline_of
+from polyseme.word_search.selection import EVERYTHING
 
 FOLDER = Path(os.environ.get("POLYSEME_DATA", ""), "lexsample", "senseval3")
 FIELDS = ("id", "lemma", "sense", "left", "word", "right")
@@ -64,8 +66,11 @@ def main(encoders: list[str], flags: set[str]) -> None:
     def accuracy(examples: list[Instance], encoder: str) -> str:
         sheet = [dict(zip(FIELDS, row, strict=True)) for row in examples]
         wsd = polyseme.train(sheet, encoder=encoder, language="en", skip_bad_rows=True)
-        wsd.pipeline.encoder = CachedEncoder(wsd.pipeline.encoder)
-        hits = sum(found.sense in gold[found.id] for _, (found,) in wsd.tag(sentences))
+        pipeline_of(wsd).encoder = CachedEncoder(pipeline_of(wsd).encoder)
+        hits = sum(
+            found.sense in gold[found.id]
+            for _, (found,) in EVERYTHING.tag(pipeline_of(wsd), sentences)
+        )
         return f"{hits / len(gold):.1%}"
 
     for encoder in encoders:

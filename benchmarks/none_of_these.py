@@ -18,14 +18,17 @@ from polyseme.disambiguator.predictions import predict
 from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.finders import Mention
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.model import pipeline_of
 from polyseme.training.fitness import contests
 
 
 def main(model: str = "en-small", corpus: str = "ALL") -> None:
     wsd = polyseme.load(model, language="en")
-    lexicon = wsd.pipeline.lexicons.of("en")
-    sentences = list(with_neighbours(read_with_senses(corpus_path(corpus)), wsd.parts.context))
-    found = list(examples(wsd.pipeline.encoder, sentences))
+    lexicon = pipeline_of(wsd).lexicons.of("en")
+    sentences = list(
+        with_neighbours(read_with_senses(corpus_path(corpus)), pipeline_of(wsd).parts.context)
+    )
+    found = list(examples(pipeline_of(wsd).encoder, sentences))
     every = contests(lexicon, sentences)
 
     def fits(hidden: list[np.ndarray]) -> np.ndarray:

@@ -17,11 +17,12 @@ from nltk.wsd import lesk
 from polyseme.base.metrics import credits, score
 from polyseme.base.text import Sentence, Target
 from polyseme.corpora.reading import corpus_path, read_with_senses
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.formats.keys import read_keys
 from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.resources.datasets import catalogue
 from polyseme.saved import storage
+from polyseme.word_search.selection import EVERYTHING
 
 
 def lesk_keys(sentence: Sentence, target: Target) -> list[str]:
@@ -34,7 +35,7 @@ def lesk_keys(sentence: Sentence, target: Target) -> list[str]:
 def answers_of(name: str, sentences: list[Sentence]) -> Mapping[str, Sequence[str]]:
     if Path(name).is_file():
         return read_keys(Path(name))
-    tagged = Disambiguator.load(name).tag(sentences)
+    tagged = EVERYTHING.tag(pipeline_of(Disambiguator.load(name)), sentences)
     return {p.id: [p.sense] for _, found in tagged for p in found}
 
 

@@ -18,11 +18,11 @@ from typing import Any
 from lxml import etree
 
 from polyseme.base.files import open_bytes
-from polyseme.disambiguator.queries import Spellings
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.senseval import read_senseval
 from polyseme.formats.sheet import SENSE_COLUMNS
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.word_search.queries import Spellings
 
 Use = dict[str, Any]
 

@@ -51,10 +51,10 @@ def wordnet(
 @command
 def metric(corpus: Corpus, output: Folder, loading: Loading) -> None:
     """How the uses of one sense vary in the space, for learning from few examples."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from recipes.metric import build_metric
 
-    build_metric(Disambiguator.opened(loading), corpus, output)
+    build_metric(open_model(loading), corpus, output)
 
 
 @app.command()
@@ -67,10 +67,10 @@ def finder(
     running: Running,
 ) -> None:
     """The weights by which English multiwords, names and parts of speech are judged."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from recipes.finder.building import build_finder
 
-    model = Disambiguator.opened(Loading(running.threads, running.device))
+    model = open_model(Loading(running.threads, running.device))
     build_finder(model, corpus, streusle, parseme, output)
 
 
@@ -96,7 +96,7 @@ def modern(
     running: Running,
 ) -> None:
     """The inventory modern: what Open English WordNet and the supplement add to WordNet 3.0."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from recipes.wordnets.modern import build_modern
 
-    build_modern(oewn, Disambiguator.opened(Loading(running.threads, running.device)), output)
+    build_modern(oewn, open_model(Loading(running.threads, running.device)), output)

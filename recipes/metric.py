@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.training.fitness import held_out
 from polyseme.training.guides import METRIC_FILE
 
@@ -19,7 +19,7 @@ def build_metric(wsd: Disambiguator, corpus: str, folder: Path) -> None:
     sentences = held_out(wsd, corpus)
     uses = defaultdict(list)
     targets = (target for sentence in sentences for target in sentence.targets or ())
-    for target, point in zip(targets, wsd.points(sentences), strict=True):
+    for target, point in zip(targets, pipeline_of(wsd).points(sentences), strict=True):
         uses[target.gold[:1]].append(point)
     samples = (np.array(own[:_MOST_USES]) for own in uses.values() if len(own) > 2)
     covariance = np.cov(np.concatenate([own - own.mean(axis=0) for own in samples]).T)

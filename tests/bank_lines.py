@@ -45,7 +45,7 @@ def write_project(path, words="bank", origin="inventory"):
     from polyseme.annotation.sources import add_paths, add_words
     from polyseme.disambiguator.settings import Loading
     from polyseme.formats.columns import ReadOptions
-    from polyseme.questions.corpus import sources_of
+    from polyseme.uses.sources import sources_of
 
     corpus = write_corpus(path.with_name("corpus.txt"))
     with open_project(path, Loading(threads=1)) as project:

@@ -21,6 +21,7 @@ from polyseme.classifiers.space import SPACE
 from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.experiments.berend2020 import study
 from polyseme.formats.raganato import write_raganato
+from polyseme.model import pipeline_of
 from polyseme.pretraining.elmo import presets
 from polyseme.resources.datasets import catalogue
 from polyseme.saved import storage
@@ -123,8 +124,8 @@ def test_a_student_of_a_built_in_model_shares_its_space(cli, data, monkeypatch):
         result = cli(*(slices.get(word, word) for word in words if word not in ("wngc", "glosses")))
         assert result.code == 0, result.err
     student = polyseme.load("MODEL")
-    assert student.parts.space == SPACE and student("We sat on the bank.").sentences
-    assert any(name.endswith(".range") for name in student.parts.tuned.tensors)
+    assert pipeline_of(student).parts.space == SPACE and student("We sat on the bank.").sentences
+    assert any(name.endswith(".range") for name in pipeline_of(student).parts.tuned.tensors)
     assert Path("MODEL/model.safetensors").stat().st_size < 24e6
 
 

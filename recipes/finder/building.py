@@ -13,12 +13,12 @@ from polyseme.base.files import staged
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import corpus_path
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.finders.english.finder import EnglishFinder
 from polyseme.finders.english.judge import Judge
 from polyseme.finders.english.weights import MULTIWORDS, READINGS, SHIPPED_WEIGHTS, packed_weights
 from polyseme.inventories.vocabulary import Vocabulary
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.training.judge.verdicts import Choice, Marking, is_fully_tagged
 from polyseme.training.judge.weights import as_raw, fit_weights, heard, marks_alone
 from polyseme.training.sources import SenseCorpus
@@ -38,14 +38,14 @@ class Student:
     """A model of the shared space, which hears corpora as it would raw text."""
 
     def __init__(self, model: Disambiguator) -> None:
-        lexicon, finding = model.pipeline.lexicons.of("en"), model.parts.finding
+        lexicon, finding = pipeline_of(model).lexicons.of("en"), pipeline_of(model).parts.finding
         if not (lexicon.scorer.space and lexicon.inventory.wordnet and finding):
             raise InputError(f"{model.name} is not a model of the shared space, as en-small is.")
         self._wordnet = lexicon.inventory.wordnet
         self._finder = EnglishFinder(
             cast(Vocabulary, self._wordnet), finding.tagger, Judge({}, lexicon.scorer)
         )
-        self._encoder = CachedEncoder(model.pipeline.encoder)
+        self._encoder = CachedEncoder(pipeline_of(model).encoder)
 
     def of_senses(self, name: str) -> tuple[list[Choice], list[Choice]]:
         """On multiwords, and on single words. The documents that models hold out stay out."""

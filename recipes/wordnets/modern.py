@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from polyseme.base.errors import InputError
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.formats.listing import Listing, Word
 from polyseme.formats.supplement import read_supplement
 from polyseme.formats.wn_lmf import read_lmf_listings, unescaped
@@ -14,6 +13,7 @@ from polyseme.inventories.linked_tables import Heading, spelling
 from polyseme.inventories.linking import Linking
 from polyseme.inventories.shipped import MODERN, SUPPLEMENT, table_path
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.wordnets.compiling import digest_of
 from polyseme.wordnets.new_synsets import placed
 
@@ -23,7 +23,7 @@ _FINE_DISTINCTION = -1.5
 
 def build_modern(oewn: Path, wsd: Disambiguator, output: Path) -> None:
     linking = _linking(oewn)
-    tables = placed(linking, wsd.points, wsd.parts.classifier)
+    tables = placed(linking, pipeline_of(wsd).points, pipeline_of(wsd).parts.classifier)
     written = read_supplement(SUPPLEMENT, tables.heading.language).concepts
     added = enumerate(linking.added, linking.inventory.first_label)
     is_fine = np.isin(tables.labels, [label for label, it in added if it.concept.id not in written])

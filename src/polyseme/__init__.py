@@ -10,7 +10,7 @@ from polyseme.base.results import Alternative, Document, ListedSense, Prediction
 
 if TYPE_CHECKING:
     from polyseme.api import Evaluation, evaluate, train
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import Disambiguator
     from polyseme.questions.api import compare, concordance, count, induce
 
 __version__ = "0.1.0"
@@ -38,7 +38,7 @@ __all__ = [
 ]
 # The numerical libraries take a second to import, which `--help` should not pay.
 _IMPORTED_LATE = {
-    "Disambiguator": "disambiguator.model",
+    "Disambiguator": "model",
     **dict.fromkeys(("Evaluation", "evaluate", "train"), "api"),
     **dict.fromkeys(("compare", "concordance", "count", "induce"), "questions.api"),
 }
@@ -54,7 +54,7 @@ def load(
     device: str = "cpu",
 ) -> "Disambiguator":
     """Load the default model, or one named by a built-in name, a folder or a Hugging Face id."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import Disambiguator
 
     return Disambiguator.load(
         model, language=language, inventory=inventory, guess=guess, threads=threads, device=device

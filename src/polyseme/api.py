@@ -7,9 +7,9 @@ from polyseme.base.errors import InputError
 from polyseme.base.metrics import Score
 from polyseme.corpora.given import Data, paths_and_rows, reading_of
 from polyseme.corpora.reading import corpus_path
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.settings import Loading, ModelName
 from polyseme.evaluation.judging import Report, judge
+from polyseme.model import Disambiguator
 from polyseme.saved import storage
 from polyseme.training import dispatch
 from polyseme.training.recipe import Recipe

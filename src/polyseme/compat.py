@@ -8,11 +8,12 @@ from polyseme.base.errors import InputError, ResourceError
 from polyseme.base.interop import nltk_synset
 from polyseme.base.results import Prediction
 from polyseme.base.text import UPOS_TAGS, spaced_tokens
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.tokenised import covered, in_sentences
 from polyseme.languages.tokens import tokenize
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.model import Disambiguator, pipeline_of
+from polyseme.word_search.selection import EVERYTHING
 
 __all__ = ["disambiguate", "lesk"]
 
@@ -81,7 +82,9 @@ def disambiguate(
     text = " ".join(token.form for token in tokens) if tokenizer else sentence
     answers: dict[int, Prediction] = {
         position: prediction
-        for _, predictions in _model().tag(in_sentences(text, tokens, "en"))
+        for _, predictions in EVERYTHING.tag(
+            pipeline_of(_model()), in_sentences(text, tokens, "en")
+        )
         for prediction in predictions
         for part in covered(tokens, prediction)
         for position in part

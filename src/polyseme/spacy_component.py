@@ -18,7 +18,7 @@ from polyseme.base.text import Sentence, Token
 from polyseme.disambiguator.settings import Answering, Loading
 
 if TYPE_CHECKING:
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import Disambiguator
 
 MULTIWORDS = "multiwords"
 _EXTENSIONS = ("sense", "synset", "sense_confidence", "sense_prediction")
@@ -73,19 +73,20 @@ class SenseTagger:
 
     @cached_property
     def _wsd(self) -> "Disambiguator":
-        from polyseme.disambiguator.model import Disambiguator
+        from polyseme.model import open_model
 
-        return Disambiguator.opened(self._loading)
+        return open_model(self._loading)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
         """Batches are sized in tokens, so `batch_size` has no effect."""
-        from polyseme.disambiguator.selection import Selection
+        from polyseme.model import pipeline_of
+        from polyseme.word_search.selection import Selection
 
         selection = Selection.of(self._words, self._answering)
-        for doc, tagged in self._wsd.tag_documents(docs, self._sentences, selection):
+        for doc, tagged in selection.tag_documents(pipeline_of(self._wsd), docs, self._sentences):
             _annotate(doc, [prediction for _, own in tagged for prediction in own])
             yield doc
 
@@ -101,7 +102,9 @@ class SenseTagger:
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """A built-in model is kept by name; any other is copied, so that the pipeline is whole."""
-        if not self._wsd.is_built_in:
+        from polyseme.model import is_shipped
+
+        if not is_shipped(self._wsd):
             self._wsd.save(path, overwrite=True)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SenseTagger":

@@ -25,6 +25,7 @@ from polyseme.annotation.store import Store, StoreError
 from polyseme.annotation.undoing import set_undone
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.writers.rows import write_rows
+from polyseme.model import pipeline_of
 
 ANN = Author("Ann")
 FORMULA = '=HYPERLINK("x"),<b>'
@@ -236,4 +237,4 @@ def test_another_model_reads_the_lines_again_and_keeps_the_labels(labelled, cli,
     assert "are now read by sheet-model" in result.err
     assert "read by" not in cli("annotate", path, "--export", "x.jsonl").err
     assert len(Path("x.jsonl").read_text("utf-8").splitlines()) == 10
-    assert polyseme.load("model").parts.encoder.name == str(tiny.encoder)
+    assert pipeline_of(polyseme.load("model")).parts.encoder.name == str(tiny.encoder)

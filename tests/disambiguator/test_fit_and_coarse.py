@@ -13,6 +13,7 @@ from polyseme.base.products import unit_rows
 from polyseme.classifiers.fitness import Contest, fitness, learn_fitness
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.disambiguator.coarse import classes
+from polyseme.model import pipeline_of
 
 RIVER = "She sat on the bank of the river."
 STORY = "The old man gave the boy a hard look, made a call and ran the line through the field."
@@ -53,12 +54,12 @@ def test_an_only_sense_may_not_fit_and_can_be_filtered_out(cli, en_small):
 
 @pytest.mark.parametrize("coarse", ["groups", "supersenses"])
 def test_a_class_has_the_summed_chances_of_its_senses(en_small, coarse):
-    class_of = classes(coarse, en_small.pipeline.lexicons.of())
+    class_of = classes(coarse, pipeline_of(en_small).lexicons.of())
     pairs = zip(en_small(STORY).targets, en_small(STORY, coarse=coarse).targets, strict=True)
     for fine, merged in pairs:
         totals = {}
         for own in (fine, *fine.alternatives):
-            name = class_of(en_small.parts.inventory.sense(own.sense))
+            name = class_of(pipeline_of(en_small).parts.inventory.sense(own.sense))
             totals[name] = totals.get(name, 0) + own.confidence
         chances = [merged.confidence, *(other.confidence for other in merged.alternatives)]
         assert chances == pytest.approx(sorted(totals.values(), reverse=True))
@@ -70,15 +71,18 @@ def test_a_class_has_the_summed_chances_of_its_senses(en_small, coarse):
     [("bank", (1, 2)), ("bat", (1, 5)), ("mouse", (1, 4)), ("nail", (1, 2)), ("pupil", (1, 2))],
 )
 def test_homonyms_stay_apart(en_small, word, numbers):
-    group_of = classes("groups", en_small.pipeline.lexicons.of())
-    senses = en_small.parts.inventory.senses(word, "NOUN")
+    group_of = classes("groups", pipeline_of(en_small).lexicons.of())
+    senses = pipeline_of(en_small).parts.inventory.senses(word, "NOUN")
     assert len({group_of(senses[number - 1]) for number in numbers}) == 2
 
 
 @given(st.sampled_from(["run", "line", "make", "head", "light", "play", "hard", "well"]))
 def test_groups_join_some_senses_and_are_named_after_their_first(en_small, word):
-    group_of = classes("groups", en_small.pipeline.lexicons.of())
-    senses, inventory = en_small.parts.inventory.every_sense(word), en_small.parts.inventory
+    group_of = classes("groups", pipeline_of(en_small).lexicons.of())
+    senses, inventory = (
+        pipeline_of(en_small).parts.inventory.every_sense(word),
+        pipeline_of(en_small).parts.inventory,
+    )
     firsts = {group_of(sense): sense for sense in reversed(senses)}
     assert 1 < len(firsts) < len(senses)
     assert all(name == inventory.describe(sense).own_name for name, sense in firsts.items())

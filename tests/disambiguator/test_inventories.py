@@ -11,6 +11,7 @@ from polyseme.base.locations import cache_root
 from polyseme.disambiguator import compiling
 from polyseme.disambiguator.lexicons import Lexicons
 from polyseme.disambiguator.settings import Loading
+from polyseme.model import pipeline_of
 
 RIVER, MONEY, BENCH = "09213565-n", "08420278-n", "02828884-n"
 ENGLISH = f"# Mine\teng\n{RIVER}\tlemma\tbank\n{MONEY}\tlemma\tbank\n{MONEY}\tlemma\tmoney shop\n"
@@ -117,7 +118,10 @@ def test_a_file_that_names_no_language_is_in_the_models(tag):
 
 def test_a_language_with_no_wordnet_gets_one_message(en_small, caplog):
     def lexicons(**options):
-        parts, pipeline = replace(en_small.parts, is_multilingual=True), en_small.pipeline
+        parts, pipeline = (
+            replace(pipeline_of(en_small).parts, is_multilingual=True),
+            pipeline_of(en_small),
+        )
         scorer = pipeline.lexicons.of().scorer
         return Lexicons(parts, "any", pipeline.encoder, scorer, Loading(**options))
 

@@ -12,6 +12,7 @@ from scipy import sparse
 import polyseme
 from polyseme.classifiers import packing
 from polyseme.classifiers.space import SPACE, shared_space
+from polyseme.model import pipeline_of
 from polyseme.saved import storage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -30,8 +31,12 @@ def test_models_of_every_released_format_still_give_their_answers(file):
     expected = json.loads((folder / "answers.json").read_text())
     model = polyseme.load(folder / kind)
     # What a built-in base says of other words may improve from release to release.
-    own = [t for t in model(expected["text"]).targets if t.lemma in model.parts.inventory.listed]
-    targets = own if model.parts.base else model(expected["text"]).targets
+    own = [
+        t
+        for t in model(expected["text"]).targets
+        if t.lemma in pipeline_of(model).parts.inventory.listed
+    ]
+    targets = own if pipeline_of(model).parts.base else model(expected["text"]).targets
     assert [[t.text, t.sense] for t in targets] == [row[:2] for row in expected[kind]]
     assert [t.confidence for t in targets] == pytest.approx(
         [row[2] for row in expected[kind]], abs=0.02

@@ -15,6 +15,7 @@ from polyseme.disambiguator.encoding import encoder_of
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.subwords import windows
 from polyseme.encoders.transformer import TransformerEncoder, mixed_batches
+from polyseme.model import pipeline_of
 
 WORDS = ["She", "sat", "on", "the", "unbankable", "hot dog", "'s", "café", "."]
 sentences = st.lists(st.sampled_from(["the", "bank", "river", "xyz", "", "a b"]), max_size=40)
@@ -86,11 +87,11 @@ def test_a_real_encoders_int8_vectors_ignore_batch_and_threads(english_encoder):
 
 
 def test_fixed_scales_stay_close_to_fp32_and_ignore_the_batch(en_small):
-    parts = en_small.parts
+    parts = pipeline_of(en_small).parts
     assert any(name.endswith(".range") for name in parts.tuned.tensors)
     exact = encoder_of(replace(parts, encoder=replace(parts.encoder, precision="fp32")), 1, "cpu")
     batch = [WORDS, ["Bank"], ["!!!", "Привет", "0x7f", "a"] * 9, WORDS[::-1], ["a"] * 200]
-    rounded = en_small.pipeline.encoder
+    rounded = pipeline_of(en_small).encoder
     together = rounded.encode(batch)
     low, high = (unit_rows(np.vstack(own)) for own in (together, exact.encode(batch)))
     assert 0.99 < (low * high).sum(axis=1).min() < 1

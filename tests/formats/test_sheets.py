@@ -13,12 +13,12 @@ from polyseme import InputError
 from polyseme.base.files import open_bytes
 from polyseme.base.text import plain_forms
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.corpora.sheets import read_sheets, usages
 from polyseme.formats import archives
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import as_text_cell, from_text_cell, records
 from polyseme.formats.recognition import Format, recognise
 from polyseme.training.glossary import build_glossary
+from polyseme.uses.labelled import read_sheets, usages
 
 HEADER = ["word", "sense", "sentence"]
 ROWS = [

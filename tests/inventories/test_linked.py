@@ -13,6 +13,7 @@ from polyseme.inventories import shipped
 from polyseme.inventories.linked import LinkedWordnet, label_of_offset
 from polyseme.inventories.linked_tables import Heading, LinkedTables, Row, spelling
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
+from polyseme.model import pipeline_of
 from polyseme.wordnets.compiling import digest_of
 from polyseme.wordnets.guessing import with_guesses
 
@@ -74,7 +75,7 @@ def test_modern_is_compiled_from_the_supplement_as_it_stands():
 
 def guessed(en_small, lemma, pos, near=MONEY):
     german, space = wordnet_of("de"), shared_space().classifier
-    scorer = replace(en_small.pipeline.lexicons.of().scorer, transformer=None)
+    scorer = replace(pipeline_of(en_small).lexicons.of().scorer, transformer=None)
     point = space.weights[[label_of_offset(near)]] if near else np.ones((1, 256))
     mention = Mention(Target((0,), lemma, pos), german.senses(lemma, pos))
     senses = with_guesses(mention, point.astype(np.float32), german, scorer).candidates

@@ -6,6 +6,7 @@ import pytest
 
 from polyseme.disambiguator.language_check import language_check
 from polyseme.languages.sentences import split_sentences
+from polyseme.model import pipeline_of
 
 ENGLISH = [
     "",
@@ -40,7 +41,9 @@ FOREIGN = [
 @pytest.fixture
 def warnings(en_small, caplog):
     def run(*texts):
-        check = language_check(en_small.parts, en_small.pipeline.lexicons, en_small.name)
+        check = language_check(
+            pipeline_of(en_small).parts, pipeline_of(en_small).lexicons, en_small.name
+        )
         sentences = [s for i, text in enumerate(texts) for s in split_sentences([text], f"{i}.txt")]
         with caplog.at_level(logging.WARNING, "polyseme"):
             assert list(check(sentences)) == sentences

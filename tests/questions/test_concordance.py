@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import polyseme
-from polyseme.disambiguator.queries import Spellings
+from polyseme.model import pipeline_of
+from polyseme.word_search.queries import Spellings
 
 TEXT = (
     "The central bank raised its rates. Mr Banks joined the Republican Party. "
@@ -112,7 +113,7 @@ def test_stored_tags_give_the_same_concordance_with_no_encoding(
     cli("tag", "a.txt", "-o", "all.jsonl")
     columns = ["query", "left", "word", "sense", "source", "start"]
     direct = polyseme.concordance("a.txt", "bank,cell", model=en_small).to_frame()[columns]
-    monkeypatch.setattr(type(en_small.pipeline.encoder), "encode", None)
+    monkeypatch.setattr(type(pipeline_of(en_small).encoder), "encode", None)
     stored = polyseme.concordance("all.jsonl", "bank,cell", model=en_small).to_frame()[columns]
     assert len(stored) == 6
     assert stored.equals(direct)

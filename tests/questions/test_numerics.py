@@ -6,10 +6,15 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 from polyseme.base.products import unit_rows
-from polyseme.questions.change import change, p_value
-from polyseme.questions.clustering import cluster
-from polyseme.questions.intervals import dispersion, loyalty, rate_interval, share_interval
-from polyseme.questions.maps import flatten
+from polyseme.questions.statistics.change import change, p_value
+from polyseme.questions.statistics.clustering import cluster
+from polyseme.questions.statistics.intervals import (
+    dispersion,
+    loyalty,
+    rate_interval,
+    share_interval,
+)
+from polyseme.questions.statistics.maps import flatten
 
 
 def around(senses, rng, noise=0.1):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import polyseme
+from polyseme.model import pipeline_of
 
 pytestmark = pytest.mark.needs("torch", "transformers")
 
@@ -37,7 +38,7 @@ def test_a_built_model_puts_words_where_its_teacher_does(build, en_small):
     uses = [(ENGLISH[0], 3, 6), (ENGLISH[0], 11, 16), (ENGLISH[1], 11, 16), (ENGLISH[0], 17, 21)]
     cosines = model.embed_many(uses) @ en_small.embed_many(uses).T
     assert cosines.argmax(axis=1).tolist() == [0, 1, 2, 3]
-    assert model.parts.calibration.fitness
+    assert pipeline_of(model).parts.calibration.fitness
     assert "--translations news" in Path("m/README.md").read_text()
 
 

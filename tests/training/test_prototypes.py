@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import polyseme
+from polyseme.model import pipeline_of
 from polyseme.saved import storage
 
 pytestmark = pytest.mark.needs("torch", "transformers")
@@ -20,7 +21,7 @@ SHORE_TEXT, FIRM_TEXT = "we see the mud fish reeds bank.", "we see the loan cler
 def trained(tiny, **options):
     common = {"encoder": str(tiny.encoder), "inventory": str(tiny.wordnet), "batch": 300}
     options = common | {"treebank": tiny.treebank, "threads": 1} | options
-    return polyseme.train([tiny.corpus, "glosses"], **options).parts
+    return pipeline_of(polyseme.train([tiny.corpus, "glosses"], **options)).parts
 
 
 def saved(parts, folder):

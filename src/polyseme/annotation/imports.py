@@ -19,13 +19,14 @@ from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.base.words import WordKey, word_key
-from polyseme.disambiguator.selection import EVERYTHING
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.tables import Row
-from polyseme.questions.corpus import Source
+from polyseme.model import pipeline_of
 from polyseme.questions.gathering import Gatherer
-from polyseme.questions.sheets import sheet_uses
-from polyseme.questions.uses import Use
+from polyseme.uses.sheets import sheet_uses
+from polyseme.uses.sources import Source
+from polyseme.uses.use import Use
+from polyseme.word_search.selection import EVERYTHING
 
 _VERDICT_NAMED = {name: verdict for verdict, name in VERDICTS.items()}
 
@@ -76,7 +77,10 @@ def import_sheet(
     name, source = name or str(path), Source(path, options)
     if not source.has_headwords:
         raise InputError(f"{name}: a sheet with columns called word and text, and rows, is needed.")
-    read = [_Item(*pair, _label(*pair)) for pair in sheet_uses(list(source.rows()), project.wsd)]
+    read = [
+        _Item(*pair, _label(*pair))
+        for pair in sheet_uses(list(source.rows()), pipeline_of(project.wsd))
+    ]
     items = [item for item in read if item.use.start < item.use.end]
     if not items:
         raise InputError(f"{name}: no row has a word, and a text in which it can be found.")

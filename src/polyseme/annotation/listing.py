@@ -11,7 +11,7 @@ from polyseme.annotation.queue import doubts, queue
 from polyseme.annotation.word import Word
 from polyseme.base.errors import InputError
 from polyseme.base.text import plain_form
-from polyseme.questions.clustering import centres, cluster
+from polyseme.questions.statistics.clustering import centres, cluster
 
 View = Literal["queue", "lines", "sample", "second", "disputed"]
 Sort = Literal["corpus", "left", "right", "sense", "doubtful", "sure", "similar", "random"]

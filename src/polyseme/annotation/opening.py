@@ -12,12 +12,12 @@ from polyseme.annotation.project import Project
 from polyseme.annotation.store import Store
 from polyseme.base.errors import ModelError
 from polyseme.base.progress import stage
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.selection import EVERYTHING
 from polyseme.disambiguator.settings import Loading, Running
+from polyseme.model import Disambiguator, open_model, pipeline_of
 from polyseme.questions.gathering import Gatherer
-from polyseme.questions.uses import Use
 from polyseme.saved import storage
+from polyseme.uses.use import Use
+from polyseme.word_search.selection import EVERYTHING
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _KEPT = [f.name for f in fields(Loading) if f.name not in {own.name for own in f
 def open_project(path: Path, loading: Loading) -> Iterator[Project]:
     """Whatever `loading` leaves unsaid is as it was last time."""
     if not path.exists():
-        wsd = Disambiguator.opened(loading)
+        wsd = open_model(loading)
         with closing(Store.create(path, _settings(wsd))) as store:
             yield Project(store, wsd)
         return
@@ -36,7 +36,7 @@ def open_project(path: Path, loading: Loading) -> Iterator[Project]:
         former = store.settings
         kept = json.loads(former["loading"])
         unsaid = {name: kept[name] for name in _KEPT if name in kept and not getattr(loading, name)}
-        wsd = Disambiguator.opened(replace(loading, **unsaid))
+        wsd = open_model(replace(loading, **unsaid))
         if _settings(wsd) != former:
             _change_model(store, wsd, former["points"])
         yield Project(store, wsd)
@@ -44,7 +44,9 @@ def open_project(path: Path, loading: Loading) -> Iterator[Project]:
 
 def _settings(wsd: Disambiguator) -> dict[str, str]:
     """Paths are made absolute, as the project may next be opened from another folder."""
-    chosen = {name: str(value) for name in _KEPT if (value := getattr(wsd.loading, name))}
+    chosen = {
+        name: str(value) for name in _KEPT if (value := getattr(pipeline_of(wsd).loading, name))
+    }
     for name, value in chosen.items():
         if name != "language" and value not in storage.built_in_names() and Path(value).exists():
             chosen[name] = str(Path(value).resolve())

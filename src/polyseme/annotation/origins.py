@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from polyseme.annotation.lines import Lines, Origin
 from polyseme.annotation.senses import MOST_SENSES, ProjectSense, name_key
 from polyseme.disambiguator.lexicons import Lexicon
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.queries import query_of
 from polyseme.inventories import Sense
-from polyseme.questions.clustering import centres, cluster, landmarks_of
+from polyseme.model import Disambiguator, pipeline_of
+from polyseme.questions.statistics.clustering import centres, cluster, landmarks_of
+from polyseme.word_search.queries import query_of
 
 _SEEDS = 8
 
@@ -27,7 +27,7 @@ class Entry:
 
 
 def entry(wsd: Disambiguator, word: str, lines: Lines) -> Entry:
-    lexicon = wsd.pipeline.lexicons.of(wsd.language or lines.language or "en")
+    lexicon = pipeline_of(wsd).lexicons.of(wsd.language or lines.language or "en")
     inventory = lexicon.inventory
     query = query_of(word, inventory, inventory.language)
     senses = (s for s in inventory.every_sense(query.word) if s.pos is None or query.allows(s.pos))

@@ -21,7 +21,7 @@ from polyseme.annotation.store import Database, Store
 from polyseme.annotation.suggestions import Suggester
 from polyseme.annotation.word import Word
 from polyseme.base.errors import InputError
-from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator
 
 _WORDS_IN_MEMORY = 3
 _QUOTED_CHARACTERS = 20

@@ -15,11 +15,11 @@ from polyseme.base.text import plain_form
 from polyseme.base.words import word_key
 from polyseme.classifiers.calibration import Calibration
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.encoders import EncoderSettings
 from polyseme.inventories import Description
 from polyseme.inventories.glossary import Entry, Glossary
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.model import Disambiguator, is_shipped, pipeline_of
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
 from polyseme.training.recipe import LOGISTIC
@@ -84,11 +84,13 @@ def save_model(project: Project, folder: Path, *, overwrite: bool = False) -> st
 
 def _reader(wsd: Disambiguator) -> Parts:
     """What gives the points. A built-in model is named and not copied, as `train` does it."""
-    parts = replace(wsd.parts, atoms=None, finding=None, space=None, base=None)
-    name = wsd.parts.base or (wsd.is_built_in and (wsd.loading.model or storage.DEFAULT_MODEL))
+    parts = replace(pipeline_of(wsd).parts, atoms=None, finding=None, space=None, base=None)
+    name = pipeline_of(wsd).parts.base or (
+        is_shipped(wsd) and (pipeline_of(wsd).loading.model or storage.DEFAULT_MODEL)
+    )
     if not name:
         return parts
-    encoder = EncoderSettings(str(name), (), parts.encoder.precision, wsd.parts.space)
+    encoder = EncoderSettings(str(name), (), parts.encoder.precision, pipeline_of(wsd).parts.space)
     return replace(parts, encoder=encoder, projection=None, tuned=None)
 
 

@@ -20,11 +20,11 @@ from polyseme.base.errors import PolysemeError
 from polyseme.base.parallel import batched
 from polyseme.base.progress import Advance, shown_on, stage
 from polyseme.base.text import Sentence
-from polyseme.disambiguator.selection import Selection, Splitter
 from polyseme.formats.metadata import document_of
-from polyseme.questions.corpus import Source
 from polyseme.questions.gathering import Gatherer
-from polyseme.questions.uses import Use
+from polyseme.uses.sources import Source
+from polyseme.uses.use import Use
+from polyseme.word_search.selection import Selection, Splitter
 
 logger = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from polyseme.annotation.lines import Origin, storable, words
 from polyseme.annotation.store import Database, Store, insert
 from polyseme.base.errors import InputError
 from polyseme.base.words import word_key
-from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.sentences import split_sentences
-from polyseme.questions.corpus import Source
+from polyseme.uses.sources import Source
+from polyseme.word_search.selection import Selection
 
 _SCRATCH = "polyseme-upload-"
 SCRATCH_FOLDER = re.compile(rf"{re.escape(str(Path(tempfile.gettempdir(), _SCRATCH)))}\w+[/\\]")

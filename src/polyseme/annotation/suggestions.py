@@ -15,7 +15,7 @@ from polyseme.annotation.senses import ProjectSense, Senses, name_key
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.anchored import fit_anchored
 from polyseme.classifiers.linear import LinearClassifier
-from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator
 
 # Of one sense. Labelling a region can give thousands, which would only make fitting slow.
 _MOST_EXAMPLES = 400

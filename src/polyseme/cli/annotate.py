@@ -18,6 +18,7 @@ from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.serve import Port, listening
 from polyseme.disambiguator.settings import Loading
 from polyseme.formats.columns import ReadOptions
+from polyseme.model import pipeline_of
 
 if TYPE_CHECKING:
     from polyseme.annotation.project import Project
@@ -84,7 +85,7 @@ def annotate(
     from polyseme.base.outputs import check_outputs
     from polyseme.corpora.reading import files_read
     from polyseme.formats.writers.rows import row_kind, write_rows
-    from polyseme.questions.corpus import sources_of
+    from polyseme.uses.sources import sources_of
 
     if export:
         row_kind(export)
@@ -102,7 +103,7 @@ def annotate(
     ):
         with opened.store.reading() as db:
             corpus = [file.path for file in searched_files(db)]
-        check_outputs([export], [*corpus, *opened.wsd.loading.files])
+        check_outputs([export], [*corpus, *pipeline_of(opened.wsd).loading.files])
         add_paths(opened.store, author, [source for source in sources if source not in sheets])
         if words:
             add_words(opened.store, author, words, senses.value)

@@ -26,27 +26,25 @@ Stride = Annotated[int, typer.Option(min=1, metavar="N", help="Read one sentence
 @command
 def fit(corpus: Corpus, output: Folder, loading: Loading, stride: Stride = 1) -> None:
     """Teach a prototypes model to tell when no listed sense fits. It replaces a model in DIR."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from polyseme.saved import storage
     from polyseme.training.fitness import with_fitness
 
     storage.check_destination(output, overwrite=True)
-    storage.save(
-        with_fitness(Disambiguator.opened(loading), corpus, stride), output, overwrite=True
-    )
+    storage.save(with_fitness(open_model(loading), corpus, stride), output, overwrite=True)
 
 
 @app.command()
 @command
 def ranges(corpus: Corpus, output: Folder, loading: Loading, stride: Stride = 1) -> None:
     """Speed up an encoder that was tuned whole, with fixed scales. It replaces a model in DIR."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from polyseme.saved import storage
     from polyseme.training.fitness import held_out
     from polyseme.training.prototypes.ranges import with_ranges
 
     storage.check_destination(output, overwrite=True)
-    wsd = Disambiguator.opened(loading)
+    wsd = open_model(loading)
     storage.save(with_ranges(wsd, held_out(wsd, corpus)[::stride]), output, overwrite=True)
 
 

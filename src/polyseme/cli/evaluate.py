@@ -40,12 +40,12 @@ def evaluate(
 ) -> None:
     """Measure a model on a labelled corpus."""
     from polyseme.corpora.reading import corpus_format, corpus_path
-    from polyseme.disambiguator.model import Disambiguator
     from polyseme.evaluation.judging import judge
+    from polyseme.model import open_model
 
     path = corpus_path(corpus)
     corpus_format(path, reading)
-    report = judge(Disambiguator.opened(loading), path, reading, raw=raw, coarse=coarse)
+    report = judge(open_model(loading), path, reading, raw=raw, coarse=coarse)
     if as_json:
         typer.echo(json_text(report, indent=2))
         return

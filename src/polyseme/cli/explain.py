@@ -31,13 +31,13 @@ def explain(
     loading: Loading,
 ) -> None:
     """Show what spoke for a word's best sense, and what for the next."""
-    from polyseme.disambiguator.model import Disambiguator
     from polyseme.formats.sheet import unmarked
+    from polyseme.model import open_model
 
     if (sentence is None) == (text is None):
         raise InputError('Give one text, as in: polyseme explain "She sat on the [bank]."')
     usage = unmarked(sentence or text or "")
-    wsd = Disambiguator.opened(loading)
+    wsd = open_model(loading)
     spans = usage.spans or [
         (target.start, target.end)
         for target in wsd(usage.text).targets

@@ -17,7 +17,7 @@ from polyseme.disambiguator.settings import Loading
 from polyseme.questions.settings import Asking, Discovering
 
 if TYPE_CHECKING:
-    from polyseme.questions.answers import Report
+    from polyseme.questions.reports.report import Report
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class _Destination:
     def check(self, inputs: list[Path], loading: Loading) -> None:
         from polyseme.base.outputs import check_outputs
         from polyseme.corpora.reading import files_read
-        from polyseme.questions.answers import check_output
+        from polyseme.questions.reports.report import check_output
 
         for output in self.outputs:
             check_output(output)
@@ -108,11 +108,11 @@ def count(
     reading: ReadingSenses,
 ) -> None:
     """Count the senses of some words, by group: shares, rates, typical lines and collocates."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from polyseme.questions.api import counting
 
     destination.check(files, loading)
-    destination.show(counting(files, asking, Disambiguator.opened(loading), selection, reading))
+    destination.show(counting(files, asking, open_model(loading), selection, reading))
 
 
 def induce(
@@ -125,11 +125,11 @@ def induce(
     reading: ReadingSenses,
 ) -> None:
     """Find a word's senses with no dictionary. With no words, rank those that it serves worst."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from polyseme.questions.api import inducing
 
     destination.check(files, loading)
-    wsd = Disambiguator.opened(replace(loading, needs_senses=False))
+    wsd = open_model(replace(loading, needs_senses=False))
     destination.show(inducing(files, asking, wsd, selection, reading))
 
 
@@ -143,9 +143,9 @@ def compare(
     reading: ReadingSenses,
 ) -> None:
     """Find which words differ between corpora, or between the groups of one with --by."""
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.model import open_model
     from polyseme.questions.api import comparing
 
     destination.check(files, loading)
-    wsd = Disambiguator.opened(replace(loading, needs_senses=False))
+    wsd = open_model(replace(loading, needs_senses=False))
     destination.show(comparing(files, asking, wsd, selection, reading))

@@ -8,7 +8,7 @@ from polyseme.cli.groups import Group
 from polyseme.disambiguator.settings import Answering
 
 if TYPE_CHECKING:
-    from polyseme.disambiguator.selection import Selection
+    from polyseme.word_search.selection import Selection
 
 Words = Annotated[
     list[str] | None,
@@ -28,7 +28,7 @@ def _selecting(
         typer.Option(metavar="S,T", help="Only these senses: keys, names, synsets or supersenses."),
     ] = None,
 ) -> "Selection":
-    from polyseme.disambiguator.selection import Selection
+    from polyseme.word_search.selection import Selection
 
     return Selection.of(words or None, answering, sense or None)
 

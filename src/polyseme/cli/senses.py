@@ -24,11 +24,11 @@ def senses(
     loading: Loading,
 ) -> None:
     """List a word's senses, with their definitions and examples."""
-    from polyseme.disambiguator.model import Disambiguator
-    from polyseme.disambiguator.queries import query_of
+    from polyseme.model import open_model, pipeline_of
+    from polyseme.word_search.queries import query_of
 
-    wsd = Disambiguator.opened(loading)
-    inventory = wsd.pipeline.lexicons.of(wsd.language).inventory
+    wsd = open_model(loading)
+    inventory = pipeline_of(wsd).lexicons.of(wsd.language).inventory
     query = query_of(word.strip(), inventory, inventory.language)
     found = wsd.senses(query.word, pos or query.pos)
     if not found:

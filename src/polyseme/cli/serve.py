@@ -35,11 +35,11 @@ def serve(
 ) -> None:
     """Serve a web page and a JSON API."""
     with listening(host, port, "serve") as listener:
-        from polyseme.disambiguator.model import Disambiguator
+        from polyseme.model import open_model
         from polyseme.server.routes import create_app
         from polyseme.server.running import address_of, run
 
-        wsd = Disambiguator.opened(loading)
+        wsd = open_model(loading)
         # The first request should not wait for compiled code to load.
         wsd("The bank is open.")
         run(create_app(wsd, max_bytes, max_queue), listener, address_of(listener))

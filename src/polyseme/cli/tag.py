@@ -58,8 +58,8 @@ def tag(
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
     from polyseme.corpora.many_files import input_files
-    from polyseme.disambiguator.files import FileJob
-    from polyseme.disambiguator.model import Disambiguator
+    from polyseme.file_jobs.job import FileJob
+    from polyseme.model import open_model, pipeline_of
 
     named = files or ([STDIN] if text is None else [])
     kind = output_format.value if output_format else None
@@ -87,11 +87,11 @@ def tag(
         job = FileJob.checked(named, reading, selection, output, kind, text)
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
-    wsd = Disambiguator.opened(loading)
+    wsd = open_model(loading)
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         logger.info("Type the text, and end with %s.", end)
     # Results on the terminal are their own sign of life, and a folder has its own bar.
     is_silent = output and job.names is None and sys.stderr.isatty()
     with stage("Tagging") if is_silent else nullcontext():
-        job.run(wsd)
+        job.run(pipeline_of(wsd))

@@ -1,18 +1,20 @@
 """Sentence → token vectors → mentions → optional sparse code → a score for each candidate."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, groupby, islice, starmap
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from polyseme.base.errors import ModelError
 from polyseme.base.parallel import Plan, batched, run_ahead, thread_count
+from polyseme.base.products import Matrix, unit_rows
 from polyseme.base.results import Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
+from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.encoding import encoder_of
+from polyseme.disambiguator.language_check import language_check
 from polyseme.disambiguator.lexicons import Lexicon, Lexicons
 from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.repeats import tell_apart
@@ -31,12 +33,9 @@ from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.saved.parts import Parts
 
-D = TypeVar("D")
-
 # So few mentions that their vectors and answers stay in the processor's cache.
 _DECIDED_AT_ONCE = 256
 _TOKENS_FOUND_AT_ONCE = 512
-_END_OF_DOCUMENT = Sentence("", (), ())
 _NO_VECTORS = np.zeros((0, 0), np.float32)
 
 
@@ -55,7 +54,7 @@ class Pipeline:
     """A model's parts, put to work. It keeps no state between calls, so threads may share it."""
 
     def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
-        self.parts, self.name = parts, name
+        self.parts, self.name, self.loading = parts, name, loading
         threads, device = loading.threads, loading.device or "cpu"
         self._threads = thread_count(threads)
         self.encoder = encoder_of(parts, threads, device)
@@ -70,6 +69,14 @@ class Pipeline:
         self.transformer = parts.transformer(threads, device)
         scorer = Scorer(self.transformer, parts.classifier, parts.calibration, parts.space)
         self.lexicons = Lexicons(parts, name, self.encoder, scorer, loading)
+        self.language = self.lexicons.language
+        self.check_language = language_check(parts, self.lexicons, name)
+
+    def points(self, sentences: Iterable[Sentence]) -> Matrix:
+        """A row for each target. A model with no sense space gives its encoder's directions."""
+        vectors = example_vectors(self.encoder, sentences)
+        projection = self.parts.projection
+        return projection.transform(vectors) if projection else unit_rows(vectors)
 
     def tag(
         self,
@@ -131,29 +138,6 @@ class Pipeline:
             return batch, [next(encoded) if is_needed else _NO_VECTORS for is_needed in needed]
 
         return token_plan(self.encoder, list(compress(batch, needed))).then(placed)
-
-    def tag_documents(
-        self,
-        documents: Iterable[D],
-        sentences_of: Callable[[D], Iterable[Sentence]],
-        tag: Callable[[Iterable[Sentence]], Iterator[Tagged]],
-    ) -> Iterator[tuple[D, list[Tagged]]]:
-        """Batches run across documents, which are read two batches ahead and no further."""
-        waiting: deque[D] = deque()
-
-        def sentences() -> Iterator[Sentence]:
-            for document in documents:
-                waiting.append(document)
-                yield from (sentence for sentence in sentences_of(document) if sentence.tokens)
-                yield _END_OF_DOCUMENT
-
-        tagged: list[Tagged] = []
-        for sentence, predictions in tag(sentences()):
-            if sentence.tokens:
-                tagged.append((sentence, predictions))
-            else:
-                yield waiting.popleft(), tagged
-                tagged = []
 
     def _prepare(self, sentence: Sentence, chooser: Chooser | None) -> Sentence:
         if sentence.targets == ():

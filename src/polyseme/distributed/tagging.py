@@ -11,15 +11,15 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.model import open_model, pipeline_of
 from polyseme.saved import storage
+from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
 
@@ -71,16 +71,14 @@ class Job:
             yield failures
 
     def start_worker(self, cluster: Cluster) -> Callable[[Shard | Failures], int | Failures]:
-        wsd = Disambiguator.opened(
-            replace(self.loading, threads=cluster.threads, device=cluster.device)
-        )
+        wsd = open_model(replace(self.loading, threads=cluster.threads, device=cluster.device))
 
         def tag_shard(shard: Shard | Failures) -> int | Failures:
             """A shard has its name only once it is whole, so writing it twice does no harm."""
             if isinstance(shard, Failures):
                 return shard
             path, sentences = shard
-            writers.write(wsd.tag(sentences, self.selection), path, self.suffix)
+            writers.write(self.selection.tag(pipeline_of(wsd), sentences), path, self.suffix)
             return sum(len(sentence.tokens) for sentence in sentences)
 
         return tag_shard

@@ -24,12 +24,9 @@ from polyseme.corpora.reading import (
     read_treebank,
     read_with_senses,
 )
-from polyseme.corpora.sheets import language_of, read_sheets, usages
 from polyseme.disambiguator.coarse import ClassOf, classes
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.predictions import spans_of
-from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Answering
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.evaluation.signatures import signature
@@ -43,6 +40,9 @@ from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.languages.detection import detect_language
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.languages.sentences import split_sentences
+from polyseme.model import Disambiguator, pipeline_of
+from polyseme.uses.labelled import language_of, read_sheets, usages
+from polyseme.word_search.selection import EVERYTHING, Selection
 
 Report = dict[str, Any]
 
@@ -70,14 +70,14 @@ def judge(
     raw: bool = False,
     coarse: str | None = None,
 ) -> Report:
-    pipeline, path = wsd.pipeline, Path(str(source))
+    pipeline, path = pipeline_of(wsd), Path(str(source))
     found = corpus_format(source, options) if isinstance(source, Path) else Format.JSONL
     is_treebank = found is Format.CONLLU
     if is_treebank and (raw or coarse):
         raise InputError(
             f"{path}: {'--raw' if raw else '--coarse'} needs gold senses, and a treebank has none."
         )
-    if column := wsd.parts.inventory.column:
+    if column := pipeline.parts.inventory.column:
         outcomes = list(_judge_labels(wsd, path, Column.named(column)))
     elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
@@ -111,9 +111,9 @@ def judge(
         "layers": ",".join(map(str, encoder.layers or ())),
         "precision": encoder.precision,
         "lemmatizer": Path(encoder.lemmatizer).name if encoder.lemmatizer else None,
-        "language": wsd.loading.language,
-        "inventory": wsd.loading.inventory and Path(wsd.loading.inventory).name,
-        "guesses": None if wsd.loading.guess else "none",
+        "language": pipeline.loading.language,
+        "inventory": pipeline.loading.inventory and Path(pipeline.loading.inventory).name,
+        "guesses": None if pipeline.loading.guess else "none",
         "corpus": corpus_name(path),
         "coarse": coarse,
         "input": "raw" if raw else "gold",
@@ -155,7 +155,7 @@ def _judge_tags(
 
 def _judge_labels(wsd: Disambiguator, path: Path, column: Column) -> Iterator[_Outcome]:
     sentences = _counted(lambda: (sentence for sentence, _ in read_token_labels(path, column)))
-    for sentence, predictions in wsd.tag(sentences):
+    for sentence, predictions in EVERYTHING.tag(pipeline_of(wsd), sentences):
         for label, found in zip(column_labels(sentence, column), predictions, strict=True):
             yield _Outcome(
                 corpus_name(path), label, float(found.sense == label), None, found.confidence
@@ -167,14 +167,14 @@ def _judge_senses(
 ) -> Iterator[_Outcome]:
     @cache
     def marker(language: str | None) -> tuple[GoldSenses, ClassOf]:
-        lexicon = wsd.pipeline.lexicons.of(language)
+        lexicon = pipeline_of(wsd).lexicons.of(language)
         class_of = classes(coarse, lexicon) if coarse else lambda sense: sense.key
         return GoldSenses(lexicon.inventory), class_of
 
     languages = set()
     selection = Selection.of(None, Answering(coarse=coarse))
     sentences, ahead = tee(sentence for sentence in corpus if sentence.tokens)
-    tagged = _tag_as_raw(wsd, ahead, selection) if raw else wsd.tag(ahead, selection)
+    tagged = _tag_as_raw(wsd, ahead, selection) if raw else selection.tag(pipeline_of(wsd), ahead)
     for sentence, (read, predictions) in zip(sentences, tagged, strict=True):
         shift, (gold, class_of) = sentence.start if raw else 0, marker(read.language)
         languages.add(read.language)
@@ -223,7 +223,7 @@ def _tag_as_raw(
     def split(whole: Sentence) -> Iterator[Sentence]:
         return split_sentences([whole.text], language=whole.language)
 
-    for whole, tagged in wsd.tag_documents(texts(), split, selection):
+    for whole, tagged in selection.tag_documents(pipeline_of(wsd), texts(), split):
         yield whole, [prediction for _, own in tagged for prediction in own]
 
 

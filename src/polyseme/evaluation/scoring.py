@@ -11,10 +11,10 @@ from polyseme.base.errors import InputError
 from polyseme.base.metrics import BOOTSTRAP_SAMPLES, credits, f1_difference_interval, mcnemar, score
 from polyseme.corpora.gold import synset_in
 from polyseme.disambiguator.coarse import classes
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.disambiguator.settings import Answering
 from polyseme.formats.keys import Keys, read_keys
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.model import Disambiguator, pipeline_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def _classes(coarse: str | None, gold: Keys) -> Callable[[str], str]:
     if coarse and is_by_synset:
         raise InputError("--coarse needs gold sense keys, and these are synsets. Use `evaluate`.")
     wordnet = shipped_wordnet()
-    class_of = coarse and classes(coarse, Disambiguator.load().pipeline.lexicons.of())
+    class_of = coarse and classes(coarse, pipeline_of(Disambiguator.load()).lexicons.of())
 
     def compared_as(key: str) -> str:
         if (sense := wordnet.sense(key)) is None:

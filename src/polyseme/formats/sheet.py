@@ -32,7 +32,7 @@ SENSE_COLUMNS = Wanted(
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class MarkedText:
     """A text that shows a sense. `spans` are where its writer said that the word is.
 
     A column of its own is sure to hold the word. Offsets may be miscounted, and marks may be
@@ -53,7 +53,7 @@ class SenseRecord:
     sense: str
     pos: str | None = None
     definition: str | None = None
-    usages: tuple[Usage, ...] = ()
+    usages: tuple[MarkedText, ...] = ()
     synset: str | None = None
     synonyms: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()
@@ -80,20 +80,20 @@ def pos_in(cell: str) -> str | None:
         return None
 
 
-def usages_in(row: Row) -> Iterator[Usage]:
+def usages_in(row: Row) -> Iterator[MarkedText]:
     sentence = row["sentence"]
     numbers = _NUMBER.findall(row["span"] or f"{row['start']} {row['end']}")
     if "left" in row.roles and "right" in row.roles and (row["word"] or row["lemma"]).strip():
         left, form, right = row["left"], (row["word"] or row["lemma"]).strip(), row["right"]
         left += _gap(left, form)
         right = _gap(form, right) + right
-        yield Usage(left + form + right, ((len(left), len(left + form)),), "column")
+        yield MarkedText(left + form + right, ((len(left), len(left + form)),), "column")
     elif sentence.strip() and numbers and not row["span"].strip().isdigit():
         start = int(numbers[0])
         end = int(numbers[1]) if len(numbers) > 1 else start + 1
         if not start < end <= len(sentence) + 1 or start >= len(sentence):
             raise InputError(f"{start}:{end} lies outside its {len(sentence)} characters of text")
-        yield Usage(sentence, ((start, min(end, len(sentence))),), "offsets")
+        yield MarkedText(sentence, ((start, min(end, len(sentence))),), "offsets")
     elif sentence.strip():
         yield unmarked(sentence)
     yield from (unmarked(text) for text in _BETWEEN_EXAMPLES.split(row["examples"]) if text.strip())
@@ -105,7 +105,7 @@ def _gap(before: str, after: str) -> str:
     return " " if re.fullmatch(r"[\w,.;:!?]\w", edges) and not UNSPACED.search(edges) else ""
 
 
-def unmarked(text: str) -> Usage:
+def unmarked(text: str) -> MarkedText:
     """The text without its [marks], **marks** or <b>marks</b>, and where they were."""
     plain, position = "", 0
     spans = []
@@ -115,4 +115,4 @@ def unmarked(text: str) -> Usage:
         spans.append((len(plain), len(plain + inner)))
         plain += inner
         position = mark.end()
-    return Usage(plain + text[position:], tuple(spans))
+    return MarkedText(plain + text[position:], tuple(spans))

@@ -10,7 +10,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes
 from polyseme.base.text import universal_tag
 from polyseme.formats.listing import Concept, Listing, Word, by_language
-from polyseme.formats.sheet import SenseRecord, Usage
+from polyseme.formats.sheet import MarkedText, SenseRecord
 from polyseme.formats.xml_events import forget, xml_events
 
 _LETTERS = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
@@ -174,7 +174,7 @@ def read_wn_lmf(path: Path, language: str | None = None) -> tuple[list[SenseReco
                 word.key,
                 universal_tag(word.letter) if word.letter else None,
                 concept.definition,
-                tuple(map(Usage, word.examples + concept.examples)),
+                tuple(map(MarkedText, word.examples + concept.examples)),
                 concept.id,
                 tuple(member for member in members[concept.id] if member != word.lemma),
                 word.forms,

@@ -8,19 +8,19 @@ from typing import Any, TypeVar
 from polyseme.base.errors import InputError
 from polyseme.base.options import Options
 from polyseme.corpora.given import Data, reading_of
-from polyseme.disambiguator.model import Disambiguator, Words
-from polyseme.disambiguator.selection import Selection
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
+from polyseme.model import Disambiguator, Words, open_model, pipeline_of
 from polyseme.questions.comparison import Comparison, compare_senses
 from polyseme.questions.concordance import arranged, lines_in, sentences_of
-from polyseme.questions.corpus import Source, sources_of
 from polyseme.questions.counting import SenseCounts, count_senses
 from polyseme.questions.grouping import short_names
 from polyseme.questions.induction import InducedSenses, induce_senses
 from polyseme.questions.lines import Concordance
 from polyseme.questions.settings import Arranging, Asking, Discovering
 from polyseme.questions.survey import survey
+from polyseme.uses.sources import Source, sources_of
+from polyseme.word_search.selection import Selection
 
 Model = Disambiguator | ModelName
 S = TypeVar("S", bound=Options)
@@ -46,9 +46,13 @@ def _opened(
     if options:
         raise TypeError(f"unexpected keyword argument '{next(iter(options))}'")
     if not isinstance(model, Disambiguator):
-        model = Disambiguator.opened(replace(loading, model=model, needs_senses=needs_senses))
+        model = open_model(replace(loading, model=model, needs_senses=needs_senses))
     elif not (needs_senses or model.language):
-        model = Disambiguator(model.parts, model.name, replace(model.loading, needs_senses=False))
+        model = Disambiguator(
+            pipeline_of(model).parts,
+            model.name,
+            replace(pipeline_of(model).loading, needs_senses=False),
+        )
     return model, selection, reading
 
 
@@ -57,8 +61,8 @@ def concordance(data: Data, words: Words, *, model: Model = None, **options: Any
     arranging = _settings(Arranging, options)
     wsd, selection, reading = _opened(model, words, options, options.pop("sense", None))
     sources = sources_of(data, reading)
-    sentences = (s for source in sources for s in sentences_of(source, wsd, selection))
-    tagged = arranged(lines_in(sentences, wsd, selection), arranging)
+    sentences = (s for source in sources for s in sentences_of(source, pipeline_of(wsd), selection))
+    tagged = arranged(lines_in(sentences, pipeline_of(wsd), selection), arranging)
     return Concordance(
         [(sentence, target) for sentence, own in tagged for target in own], arranging.window
     )

@@ -11,15 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
-from polyseme.questions.answers import WordsReport, share_fields
-from polyseme.questions.blocks import Block, Remark, Table
-from polyseme.questions.change import change, p_value, q_values
-from polyseme.questions.clustering import landmarks_of, sample_of
+from polyseme.model import pipeline_of
 from polyseme.questions.induction import induced
 from polyseme.questions.profiles import SenseProfile, Share, Trend, WordProfile, counted
+from polyseme.questions.reports.blocks import Block, Remark, Table
+from polyseme.questions.reports.report import WordsReport, share_fields
 from polyseme.questions.settings import Discovering
+from polyseme.questions.sizes import FEWEST_LINES, distinct, numbered
+from polyseme.questions.statistics.change import change, p_value, q_values
+from polyseme.questions.statistics.clustering import landmarks_of, sample_of
 from polyseme.questions.survey import Survey
-from polyseme.questions.uses import FEWEST_LINES, distinct, numbered
 
 _MOST_TESTED = 1000
 _FEWEST_SHUFFLES, _SHUFFLES_A_WORD = 10_000, 40
@@ -120,7 +121,10 @@ def compare_senses(survey: Survey, asking: Discovering) -> Comparison:
     chosen = survey.frequent(asking.min_uses)
     shuffles = max(_FEWEST_SHUFFLES, _SHUFFLES_A_WORD * len(chosen))
     words = []
-    with stage("Comparing", len(chosen)) as advance, threadpool_limits(survey.wsd.loading.threads):
+    with (
+        stage("Comparing", len(chosen)) as advance,
+        threadpool_limits(pipeline_of(survey.wsd).loading.threads),
+    ):
         for word in chosen:
             words.append(_tested(induced(word, survey, asking), survey, shuffles, asking.seed))
             advance(1)

@@ -11,14 +11,14 @@ from typing import Any, cast
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import UNTAGGED, Sentence
 from polyseme.base.words import folded, units, word_key
-from polyseme.disambiguator.files import FileJob
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.queries import Query
-from polyseme.disambiguator.search import Hit
-from polyseme.disambiguator.selection import Selection
+from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.file_jobs.job import FileJob
 from polyseme.formats.writers import WRITERS
-from polyseme.questions.corpus import Source
 from polyseme.questions.settings import Arranging
+from polyseme.uses.sources import Source
+from polyseme.word_search.queries import Query
+from polyseme.word_search.search import Hit
+from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ _SORTED_BY = 100
 
 
 def stored_hits(
-    source: Source, wsd: Disambiguator, selection: Selection
+    source: Source, pipeline: Pipeline, selection: Selection
 ) -> Iterator[tuple[Sentence, list[Hit], bool]]:
     """Each line that `tag` wrote, with its hits, and whether that run kept all of its text."""
-    search, answering = selection.search(wsd.pipeline), selection.answering
+    search, answering = selection.search(pipeline), selection.answering
     asked: set[str] = set()
-    for sentence, targets in source.tagged(wsd.language):
+    for sentence, targets in source.tagged(pipeline.language):
         asked.update(targets.values("query"))
         spelled = " ".join([sentence.text, *targets.values("lemma")])
         hits = []
@@ -58,12 +58,12 @@ class _Answered:
     targets: list[Prediction]
 
 
-def sentences_of(source: Source, wsd: Disambiguator, selection: Selection) -> Iterator[Sentence]:
+def sentences_of(source: Source, pipeline: Pipeline, selection: Selection) -> Iterator[Sentence]:
     """For `lines_in`."""
     if not source.is_tagged or selection.answering.coarse:
-        yield from source.sentences(wsd.language, selection.splitter(wsd.pipeline))
+        yield from source.sentences(pipeline.language, selection.splitter(pipeline))
         return
-    for sentence, hits, _ in stored_hits(source, wsd, selection):
+    for sentence, hits, _ in stored_hits(source, pipeline, selection):
         targets = {
             target.spans: replace(target, query=hit.query.typed)
             for hit in reversed(hits)
@@ -74,7 +74,7 @@ def sentences_of(source: Source, wsd: Disambiguator, selection: Selection) -> It
 
 def lines_in(
     sentences: Iterable[Sentence],
-    wsd: Disambiguator,
+    pipeline: Pipeline,
     selection: Selection,
     *,
     keeps_all: bool = False,
@@ -87,7 +87,7 @@ def lines_in(
             if is_stored:
                 tagged: Iterable[Tagged] = ((s, cast(_Answered, s.origin).targets) for s in run)
             else:
-                tagged = wsd.tag(run, replace(selection, senses=None), keeps_all=keeps_all)
+                tagged = replace(selection, senses=None).tag(pipeline, run, keeps_all=keeps_all)
             for sentence, targets in tagged:
                 # One multiword may hold two of the words.
                 met.update(w for t in targets if t.query for w in (t.query, *word_key(t.lemma)))
@@ -108,22 +108,22 @@ def lines_in(
 class ConcordanceJob(FileJob):
     """`tag`, when it is to choose or arrange lines. Its settings are those of `Arranging`."""
 
-    def read(self, wsd: Disambiguator, path: Path) -> Iterator[Sentence]:
+    def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
         writer, source = WRITERS[self.format], Source(path, self.reading)
         # Whoever names a model, and wants more than to read, means it to tag.
-        is_wanted = self.format == "kwic" or not (wsd.loading.model or writer.annotates)
+        is_wanted = self.format == "kwic" or not (pipeline.loading.model or writer.annotates)
         is_one_output = self.names is None
         if is_wanted and is_one_output and path.is_file() and source.is_tagged:
-            return sentences_of(source, wsd, self.selection)
-        return super().read(wsd, path)
+            return sentences_of(source, pipeline, self.selection)
+        return super().read(pipeline, path)
 
-    def tag(self, wsd: Disambiguator, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
+    def tag(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         if self.names is not None:
             # That a word is missing from one file of many is no news.
-            tagged = super().tag(wsd, sentences)
+            tagged = super().tag(pipeline, sentences)
         else:
             keeps_all = WRITERS[self.format].keeps_all
-            tagged = lines_in(sentences, wsd, self.selection, keeps_all=keeps_all)
+            tagged = lines_in(sentences, pipeline, self.selection, keeps_all=keeps_all)
         return arranged(tagged, Arranging(**self.settings))
 
 

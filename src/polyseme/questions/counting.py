@@ -7,14 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.questions import figures
-from polyseme.questions.answers import WordsReport, share_fields
-from polyseme.questions.clustering import sample_of
-from polyseme.questions.collocates import collocates
-from polyseme.questions.drawing import Figure
-from polyseme.questions.intervals import dispersion, rate_interval
-from polyseme.questions.maps import MOST_MAPPED
+from polyseme.model import Disambiguator
 from polyseme.questions.profiles import (
     SenseProfile,
     Share,
@@ -23,9 +16,17 @@ from polyseme.questions.profiles import (
     cautions,
     shares_of,
 )
+from polyseme.questions.reports import figures
+from polyseme.questions.reports.drawing import Figure
+from polyseme.questions.reports.report import WordsReport, share_fields
 from polyseme.questions.settings import Asking
+from polyseme.questions.sizes import FEWEST_LINES, Sizes, distinct
+from polyseme.questions.statistics.clustering import sample_of
+from polyseme.questions.statistics.collocates import collocates
+from polyseme.questions.statistics.intervals import dispersion, rate_interval
+from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.survey import Survey
-from polyseme.questions.uses import FEWEST_LINES, Sizes, Use, distinct
+from polyseme.uses.use import Use
 
 _NO_SENSE = "a name or a function word, or not listed, or not sure enough"
 

@@ -11,10 +11,6 @@ from polyseme.base.errors import InputError
 from polyseme.base.results import Prediction
 from polyseme.base.text import UNSPACED, UNTAGGED, Sentence, Target
 from polyseme.base.words import WordKey, folded, word_key
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.queries import Query
-from polyseme.disambiguator.search import Hit, Search
-from polyseme.disambiguator.selection import Selection
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders.scorer import features_of
@@ -23,12 +19,17 @@ from polyseme.formats.sheet import pos_in
 from polyseme.formats.tables import Row
 from polyseme.languages.readings import readings_in
 from polyseme.languages.sentences import sentence_around
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.questions.concordance import stored_hits
-from polyseme.questions.corpus import Source, peeking
 from polyseme.questions.grouping import Column
 from polyseme.questions.profiles import counted
-from polyseme.questions.sheets import headword, same_word, sheet_uses
-from polyseme.questions.uses import Listed, Sizes, Use
+from polyseme.questions.sizes import Sizes
+from polyseme.uses.sheets import headword, same_word, sheet_uses
+from polyseme.uses.sources import Source, peeking
+from polyseme.uses.use import Listed, Use
+from polyseme.word_search.queries import Query
+from polyseme.word_search.search import Hit, Search
+from polyseme.word_search.selection import Selection
 
 Found = tuple[Use, Vectors | None]
 
@@ -56,7 +57,7 @@ class Gatherer:
     ) -> None:
         self._wsd, self._selection, self._wants_points = wsd, selection, points
         self.by, self.document, self._as_lemmas = by, document, as_lemmas
-        self._search = selection.search(wsd.pipeline)
+        self._search = selection.search(pipeline_of(wsd))
         self._listed = cache(Listed)
         self._first_spellings: dict[WordKey, str] = {}
         self.sizes = Sizes()
@@ -121,8 +122,10 @@ class Gatherer:
     def _read(
         self, sentences: Iterable[Sentence], search: Search | None
     ) -> Iterator[tuple[Sentence, Vectors, list[Prediction]]]:
-        pipeline = self._wsd.pipeline
-        for batch, vectors, mentions in pipeline.read(self._wsd.check_language(sentences), search):
+        pipeline = pipeline_of(self._wsd)
+        for batch, vectors, mentions in pipeline.read(
+            pipeline_of(self._wsd).check_language(sentences), search
+        ):
             tagged = pipeline.decide(batch, vectors, mentions, self._selection.answering)
             for (sentence, predictions), own in zip(tagged, vectors, strict=True):
                 yield sentence, own, predictions
@@ -134,12 +137,12 @@ class Gatherer:
             # A model of own senses does not encode a sentence that has none of its words.
             return self._wsd.embed(sentence.text, start - sentence.start, end - sentence.start)
         tokens = tuple(i for i, t in enumerate(sentence.tokens) if t.start < end and start < t.end)
-        point = features_of([span_vector(vectors, tokens)], self._wsd.parts.projection)
+        point = features_of([span_vector(vectors, tokens)], pipeline_of(self._wsd).parts.projection)
         return np.asarray(point[0], np.float16)
 
     def _in_text(self, source: Source) -> Iterator[Found]:
         def measured() -> Iterator[Sentence]:
-            split = self._selection.splitter(self._wsd.pipeline)
+            split = self._selection.splitter(pipeline_of(self._wsd))
             for sentence in source.sentences(self._wsd.language, split):
                 self._measure(self._whole(sentence, source))
                 if sentence.tokens:
@@ -151,7 +154,9 @@ class Gatherer:
                 yield self._use(whole, hit), self._point(sentence, vectors, *hit.span)
 
     def _in_tagged(self, source: Source) -> Iterator[Found]:
-        for sentence, hits, is_whole in stored_hits(source, self._wsd, self._selection):
+        for sentence, hits, is_whole in stored_hits(
+            source, pipeline_of(self._wsd), self._selection
+        ):
             whole = self._whole(sentence, source)
             self._measure(whole)
             self.sizes.is_whole_text &= is_whole
@@ -186,7 +191,7 @@ class Gatherer:
         rows = list(self._wanted_rows(source))
         uses = [
             self._placed(replace(use, word=self._word_of(row, use)), source)
-            for row, use in sheet_uses(rows, self._wsd)
+            for row, use in sheet_uses(rows, pipeline_of(self._wsd))
         ]
         for use in uses:
             self.sizes.add(use.group, use.document, 0, 0, 0)
@@ -209,7 +214,7 @@ class Gatherer:
 
     def encoded(self, uses: list[Use]) -> Iterator[Found]:
         """With the model's senses, and their points."""
-        context = max(self._wsd.parts.context, _LEMMAS_CONTEXT * self._as_lemmas)
+        context = max(pipeline_of(self._wsd).parts.context, _LEMMAS_CONTEXT * self._as_lemmas)
         shown = list(map(_with_lemma, uses)) if self._as_lemmas else uses
 
         def in_sentence(use: Use) -> Sentence:

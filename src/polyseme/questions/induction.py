@@ -11,20 +11,8 @@ from threadpoolctl import threadpool_limits
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.formats.columns import ReadOptions
-from polyseme.questions.answers import WordsReport
-from polyseme.questions.blocks import Block, Heading, Table
-from polyseme.questions.clustering import (
-    MOST_CLUSTERED,
-    Labels,
-    centres,
-    cluster,
-    landmarks_of,
-    sample_of,
-)
-from polyseme.questions.collocates import collocates
+from polyseme.model import pipeline_of
 from polyseme.questions.concordance import bare_target
-from polyseme.questions.drawing import Figure
-from polyseme.questions.maps import MOST_MAPPED
 from polyseme.questions.profiles import (
     SenseProfile,
     WordProfile,
@@ -33,9 +21,23 @@ from polyseme.questions.profiles import (
     counted,
     shares_of,
 )
+from polyseme.questions.reports.blocks import Block, Heading, Table
+from polyseme.questions.reports.drawing import Figure
+from polyseme.questions.reports.report import WordsReport
 from polyseme.questions.settings import Discovering
+from polyseme.questions.sizes import FEWEST_LINES, distinct, lines_of
+from polyseme.questions.statistics.clustering import (
+    MOST_CLUSTERED,
+    Labels,
+    centres,
+    cluster,
+    landmarks_of,
+    sample_of,
+)
+from polyseme.questions.statistics.collocates import collocates
+from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.survey import Survey
-from polyseme.questions.uses import FEWEST_LINES, Use, distinct, lines_of
+from polyseme.uses.use import Use
 
 # Below this mean fit, a cluster is taken for a sense that the inventory lacks.
 _LEAST_FIT = 0.5
@@ -148,7 +150,10 @@ def _strangest(word: WordProfile) -> SenseProfile:
 def induce_senses(survey: Survey, asking: Discovering) -> InducedSenses:
     chosen = survey.frequent(asking.min_uses)
     words = []
-    with stage("Clustering", len(chosen)) as advance, threadpool_limits(survey.wsd.loading.threads):
+    with (
+        stage("Clustering", len(chosen)) as advance,
+        threadpool_limits(pipeline_of(survey.wsd).loading.threads),
+    ):
         for word in chosen:
             words.append(induced(word, survey, asking))
             advance(1)
@@ -170,7 +175,9 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
     labels = np.zeros(len(uses), np.intp)
     if len(firsts) >= FEWEST_LINES or asking.clusters:
         # They are concepts of English, and split the senses of Russian words too finely.
-        landmarks = None if survey.wsd.parts.is_multilingual else landmarks_of(survey.wsd)
+        landmarks = (
+            None if pipeline_of(survey.wsd).parts.is_multilingual else landmarks_of(survey.wsd)
+        )
         found = cluster(
             points[firsts], n_clusters=asking.clusters, landmarks=landmarks, seed=asking.seed
         )

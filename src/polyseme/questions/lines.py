@@ -6,11 +6,11 @@ from typing import Any
 
 from polyseme.base.escaping import Numeral
 from polyseme.formats.writers.concordance import concordance_rows
-from polyseme.questions.answers import Report
-from polyseme.questions.blocks import Block, Lines, Remark
 from polyseme.questions.concordance import Line
 from polyseme.questions.profiles import counted
-from polyseme.questions.uses import Use
+from polyseme.questions.reports.blocks import Block, Lines, Remark
+from polyseme.questions.reports.report import Report
+from polyseme.uses.use import Use
 
 _IN_A_NOTEBOOK = 200
 

@@ -8,9 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from polyseme.base.products import Matrix
-from polyseme.questions.clustering import Labels
-from polyseme.questions.intervals import Interval, loyalty, share_interval
-from polyseme.questions.uses import FEWEST_LINES, Listed, Sizes, Use, numbered
+from polyseme.questions.sizes import FEWEST_LINES, Sizes, numbered
+from polyseme.questions.statistics.clustering import Labels
+from polyseme.questions.statistics.intervals import Interval, loyalty, share_interval
+from polyseme.uses.use import Listed, Use
 
 Trend = Literal["gained", "lost", "rose", "fell"]
 

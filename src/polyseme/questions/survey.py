@@ -12,16 +12,17 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.selection import Selection
 from polyseme.languages.sentences import split_sentences
-from polyseme.questions.corpus import Source, peeking
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.questions.gathering import Found, Gatherer
 from polyseme.questions.grouping import Column, in_natural_order, short_names
 from polyseme.questions.profiles import counted
 from polyseme.questions.settings import Asking
-from polyseme.questions.sheets import metadata_of
-from polyseme.questions.uses import Sizes, Use
+from polyseme.questions.sizes import Sizes
+from polyseme.uses.sheets import metadata_of
+from polyseme.uses.sources import Source, peeking
+from polyseme.uses.use import Use
+from polyseme.word_search.selection import Selection
 
 # Of each word in each group, when the whole vocabulary is ranked.
 KEPT_FOR_RANKING = 100
@@ -81,7 +82,7 @@ def survey(
 ) -> Survey:
     by = Column(asking.by) if asking.by else None
     document = Column(asking.document, "--document") if asking.document else None
-    as_lemmas = points and wsd.parts.is_multilingual
+    as_lemmas = points and pipeline_of(wsd).parts.is_multilingual
     gatherer = Gatherer(
         wsd, selection, by=by, document=document, points=points, as_lemmas=as_lemmas
     )
@@ -99,7 +100,7 @@ def survey(
         with peeking():
             _look_for(column, sources, in_sheets, wsd.language)
     if wsd.language and not any(in_sheets):
-        selection.check(wsd.pipeline.lexicons.of().inventory)
+        selection.check(pipeline_of(wsd).lexicons.of().inventory)
     totals: Counter[tuple[str, str]] = Counter()
     found = _gathered(sources, gatherer, totals, asking.seed if is_ranked else None)
     if as_lemmas and not all(in_sheets):

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from polyseme.base.results import Document
-from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator
 
 # While one thread is in Python, the other keeps the encoder busy.
 _WORKERS = 2

@@ -14,7 +14,7 @@ from polyseme.base.errors import PolysemeError
 from polyseme.base.escaping import json_text
 from polyseme.base.explanations import Explanation
 from polyseme.base.results import Document, Prediction
-from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator
 from polyseme.server import schemas
 from polyseme.server.batching import Batcher
 from polyseme.server.size_limit import SizeLimit

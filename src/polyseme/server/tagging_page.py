@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from polyseme.base.results import Alternative, Document, Prediction
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.formats.writers.rows import rows_bytes
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.server.schemas import SheetRequest
 
 _SAMPLE = (
@@ -20,14 +20,14 @@ _COLUMNS = (
 
 def about_model(wsd: Disambiguator) -> dict[str, Any]:
     """`words` are those of a model that tags no others. It keeps no sentence to show them in."""
-    inventory = wsd.parts.inventory
+    inventory = pipeline_of(wsd).parts.inventory
     words = [] if inventory.base else list(dict.fromkeys(inventory.listed.values()))
     sample = _SAMPLE if wsd.language in ("en", None) else ""
     return {
         "name": wsd.name.rpartition("@")[0],
         "words": words,
         "sample": ", ".join(words[:_SAMPLED_WORDS]) or sample,
-        "has_atoms": wsd.parts.atoms is not None,
+        "has_atoms": pipeline_of(wsd).parts.atoms is not None,
     }
 
 

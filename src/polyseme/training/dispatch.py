@@ -5,7 +5,6 @@ from pathlib import Path
 from polyseme.base.errors import InputError
 from polyseme.corpora.given import GivenRows
 from polyseme.corpora.reading import corpus_format, corpus_path, format_of, labelled_files
-from polyseme.corpora.sheets import read_sheets
 from polyseme.disambiguator.settings import Running
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.languages import language_named
@@ -16,6 +15,7 @@ from polyseme.training.senses import CodeShards, code_here
 from polyseme.training.sheets import train_on_sheets
 from polyseme.training.token_labels import train_on_columns
 from polyseme.training.wordnet import train_on_corpora
+from polyseme.uses.labelled import read_sheets
 
 _SHEET_OPTIONS = "--word-column --sense-column --text-column --encoding"
 

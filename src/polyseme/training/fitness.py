@@ -12,8 +12,8 @@ from polyseme.classifiers.fitness import Contest, learn_fitness
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import corpus_path
 from polyseme.disambiguator.lexicons import Lexicon
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.languages.neighbours import with_neighbours
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.saved.parts import Parts
 from polyseme.training.sources import SenseCorpus
 
@@ -33,23 +33,23 @@ def contests(lexicon: Lexicon, sentences: Iterable[Sentence]) -> list[Contest]:
 
 def held_out(wsd: Disambiguator, corpus: str) -> list[Sentence]:
     """The sentences of its first corpus that a prototypes model was not trained on."""
-    wordnet = wsd.parts.inventory.wordnet
-    if not (wsd.parts.projection and wordnet):
+    wordnet = pipeline_of(wsd).parts.inventory.wordnet
+    if not (pipeline_of(wsd).parts.projection and wordnet):
         raise InputError(f"{wsd.name} is not a prototypes model of WordNet's senses.")
     read = SenseCorpus(corpus, corpus_path(corpus), wordnet, main=True, seed=0)
     sentences = (sentence for sentence, is_held_out in read.marked() if is_held_out)
-    return list(with_neighbours(sentences, wsd.parts.context))
+    return list(with_neighbours(sentences, pipeline_of(wsd).parts.context))
 
 
 def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
     """Learned from one in `stride` of the held-out sentences."""
-    parts, lexicon = wsd.parts, wsd.pipeline.lexicons.of("en")
+    parts, lexicon = pipeline_of(wsd).parts, pipeline_of(wsd).lexicons.of("en")
     sentences = held_out(wsd, corpus)[::stride]
     every = contests(lexicon, sentences)
     rows = [row for row, contest in enumerate(every) if contest.right.any()]
     if all(every[row].right.all() for row in rows):
         raise InputError(f"{corpus}: its held-out part has no ambiguous word to learn from.")
     with stage("Reading the held-out sentences", len(sentences)) as advance:
-        points = wsd.points(counted(sentences, advance))
+        points = pipeline_of(wsd).points(counted(sentences, advance))
     weights = learn_fitness(lexicon.scorer.classifier, points[rows], [every[row] for row in rows])
     return replace(parts, calibration=replace(parts.calibration, fitness=weights))

@@ -15,7 +15,6 @@ from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.space import Atoms
 from polyseme.corpora.examples import example_vectors
-from polyseme.corpora.sheets import Sheets, in_sentence, language_of, usages
 from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
@@ -42,6 +41,7 @@ from polyseme.training.recipe import (
 )
 from polyseme.training.review import Review, Trial, review
 from polyseme.training.senses import train_coder
+from polyseme.uses.labelled import Sheets, in_sentence, language_of, usages
 
 logger = logging.getLogger(__name__)
 

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from polyseme.base.errors import InputError
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.base.words import WordKey, word_key
-from polyseme.corpora.sheets import Sheets, in_sentence, language_of, read_sheets, usages
 from polyseme.evaluation.crossval.settings import Window
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.sheet import SenseRecord
 from polyseme.languages.lemmatizers import Lemmatizer
 from polyseme.languages.paragraphs import is_word
 from polyseme.languages.sentences import split_sentences
+from polyseme.uses.labelled import Sheets, in_sentence, language_of, read_sheets, usages
 
 FOLDS = 5
 

@@ -18,7 +18,7 @@ from polyseme.annotation.senses import (
     replace_senses,
 )
 from polyseme.base.errors import InputError
-from polyseme.questions.maps import flatten
+from polyseme.questions.statistics.maps import flatten
 from polyseme.server.routes import reply
 from polyseme.server.waiting import on_own_thread, while_wanted
 from polyseme.server.workbench import messages, replies

@@ -11,8 +11,8 @@ from polyseme.base.errors import InputError, missing_extra
 from polyseme.base.products import Matrix
 from polyseme.base.progress import counted, stage
 from polyseme.base.text import Sentence, plain_forms
-from polyseme.disambiguator.model import Disambiguator
 from polyseme.encoders.subwords import Subwords
+from polyseme.model import Disambiguator, pipeline_of
 from polyseme.saved.parts import Parts
 
 # Keys and values have the queries' input. GELU's output varies too much for one scale.
@@ -21,7 +21,7 @@ _LAYERS = (".query", "attention.output.dense", "intermediate.dense")
 
 def with_ranges(wsd: Disambiguator, sentences: Iterable[Sentence]) -> Parts:
     """Whatever later lies beyond these sentences' ranges is clipped."""
-    parts = wsd.parts
+    parts = pipeline_of(wsd).parts
     if not (parts.tuned and parts.tuned.config) or parts.base:
         raise InputError(f"{wsd.name} has no encoder of its own that was tuned with --tune all.")
     try:

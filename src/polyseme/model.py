@@ -1,18 +1,18 @@
-"""The object that `polyseme.load` gives, and that every door goes through."""
+"""The object that `polyseme.load` gives."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import safetensors.numpy
 
 from polyseme.base.errors import InputError
 from polyseme.base.explanations import Explanation
-from polyseme.base.products import Matrix, unit_rows
+from polyseme.base.products import Matrix
 from polyseme.base.results import (
     PREDICTION_FIELDS,
     Document,
@@ -23,11 +23,7 @@ from polyseme.base.results import (
     data_frame,
 )
 from polyseme.base.text import UNTAGGED, Sentence, Target, universal_tag
-from polyseme.corpora.examples import example_vectors
-from polyseme.disambiguator.language_check import language_check
 from polyseme.disambiguator.pipeline import Pipeline
-from polyseme.disambiguator.queries import listed_senses
-from polyseme.disambiguator.selection import EVERYTHING, Selection
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.disambiguator.texts import Text, checked, given
 from polyseme.encoders import Vectors
@@ -35,14 +31,15 @@ from polyseme.finders import Mention
 from polyseme.languages.sentences import sentence_around
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
+from polyseme.word_search.queries import listed_senses
+from polyseme.word_search.selection import Selection
 
 if TYPE_CHECKING:
     from polyseme.base.outputs import PathName
     from polyseme.disambiguator.explanation import Explainer
-    from polyseme.disambiguator.files import Paths
+    from polyseme.file_jobs.job import Paths
     from polyseme.training.review import Review
 
-D = TypeVar("D")
 Words = str | Iterable[str] | None
 
 
@@ -55,9 +52,7 @@ class Disambiguator:
     review: "Review | None" = None
 
     def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
-        self.parts, self.loading = parts, loading
-        self.pipeline = Pipeline(parts, name, loading)
-        self.check_language = language_check(parts, self.pipeline.lexicons, name)
+        self._pipeline = Pipeline(parts, name, loading)
 
     @classmethod
     def load(
@@ -70,43 +65,31 @@ class Disambiguator:
         threads: int | None = None,
         device: str = "cpu",
     ) -> "Disambiguator":
-        return cls.opened(Loading(threads, device, model, language, inventory, guess))
-
-    @classmethod
-    def opened(cls, loading: Loading) -> "Disambiguator":
-        model = loading.model
-        folder = storage.locate(model)
-        is_by_name = isinstance(model, str) and not Path(model).exists()
-        parts, digest = storage.load(folder)
-        return cls(parts, f"{model if is_by_name else folder.resolve().name}@{digest}", loading)
+        return open_model(Loading(threads, device, model, language, inventory, guess))
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        storage.save(self.parts, Path(folder), overwrite=overwrite)
+        storage.save(self._pipeline.parts, Path(folder), overwrite=overwrite)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Any model but a built-in one travels whole, as its folder may be gone or never made."""
-        if self.is_built_in:
-            return Disambiguator.opened, (self.loading,)
+        if is_shipped(self):
+            return open_model, (self._pipeline.loading,)
         return _received, (
-            *storage.serialised(self.parts),
-            self.parts.card,
+            *storage.serialised(self._pipeline.parts),
+            self._pipeline.parts.card,
             self.name,
-            self.loading,
+            self._pipeline.loading,
         )
 
     @property
     def name(self) -> str:
         """The model's name and a digest of its contents, as in en-small@1a2b3c4d."""
-        return self.pipeline.name
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.loading.model in (None, *storage.built_in_names())
+        return self._pipeline.name
 
     @property
     def language(self) -> str | None:
         """A code such as `en`; None if it is detected for each document."""
-        return self.pipeline.lexicons.language
+        return self._pipeline.language
 
     def __repr__(self) -> str:
         return f"<Disambiguator {self.name}>"
@@ -130,25 +113,25 @@ class Disambiguator:
         if hasattr(texts, "columns"):
             raise InputError('Give one column of the table, as in frame["text"].')
         selection = Selection.of(words, Answering(min_confidence, min_fit, coarse))
-        documents = self.tag_documents(
-            map(given, texts), lambda text: text.sentences(self.language), selection
+        documents = selection.tag_documents(
+            self._pipeline, map(given, texts), lambda text: text.sentences(self.language)
         )
         return (_document(text.text, tagged) for text, tagged in documents)
 
     def stream_files(self, paths: "Paths", **options: Any) -> Iterator[TaggedSentence]:
         """The sentences of files and folders. The options are those of `polyseme tag`."""
         # The readers would add to the start of every program that tags only strings.
-        from polyseme.disambiguator.files import FileJob
+        from polyseme.file_jobs.job import FileJob
 
-        return FileJob.of(paths, **options).stream(self)
+        return FileJob.of(paths, **options).stream(self._pipeline)
 
     def tag_files(
         self, paths: "Paths", output: "PathName", *, format: str | None = None, **options: Any
     ) -> None:
         """As `polyseme tag PATHS -o OUTPUT`. A final slash makes the output a folder."""
-        from polyseme.disambiguator.files import FileJob
+        from polyseme.file_jobs.job import FileJob
 
-        FileJob.of(paths, output, format, **options).run(self)
+        FileJob.of(paths, output, format, **options).run(self._pipeline)
 
     def to_frame(self, texts: Iterable[Text], **options: Any) -> Any:
         """A pandas DataFrame with a row for each target. `row` is its text's index."""
@@ -160,32 +143,11 @@ class Disambiguator:
         )
         return data_frame(rows, ["row", *PREDICTION_FIELDS])
 
-    def tag(
-        self,
-        sentences: Iterable[Sentence],
-        selection: Selection = EVERYTHING,
-        *,
-        keeps_all: bool = False,
-    ) -> Iterator[Tagged]:
-        """For the doors, whose readers give sentences."""
-        if self.language:
-            selection.check(self.pipeline.lexicons.of().inventory)
-        return selection.tag(self.pipeline, self.check_language(sentences), keeps_all=keeps_all)
-
-    def tag_documents(
-        self,
-        documents: Iterable[D],
-        sentences_of: Callable[[D], Iterable[Sentence]],
-        selection: Selection = EVERYTHING,
-    ) -> Iterator[tuple[D, list[Tagged]]]:
-        tag = partial(self.tag, selection=selection, keeps_all=True)
-        return self.pipeline.tag_documents(documents, sentences_of, tag)
-
     def senses(
         self, word: str, pos: str | None = None, *, language: str | None = None
     ) -> list[ListedSense]:
         """The senses of a lemma, in the inventory's order."""
-        inventory = self.pipeline.lexicons.of(language).inventory
+        inventory = self._pipeline.lexicons.of(language).inventory
         found = listed_senses(checked(word), pos and universal_tag(pos), inventory)
         return [
             ListedSense(
@@ -202,13 +164,9 @@ class Disambiguator:
     def embed_many(self, uses: Iterable[tuple[str, int, int]]) -> Matrix:
         """A row for each (text, start, end)."""
         located = (self._around(*use) for use in uses)
-        return self.points(replace(s, targets=(Target(at, "", UNTAGGED),)) for s, at in located)
-
-    def points(self, sentences: Iterable[Sentence]) -> Matrix:
-        """A row for each target. A model with no sense space gives its encoder's directions."""
-        vectors = example_vectors(self.pipeline.encoder, sentences)
-        projection = self.parts.projection
-        return projection.transform(vectors) if projection else unit_rows(vectors)
+        return self._pipeline.points(
+            replace(s, targets=(Target(at, "", UNTAGGED),)) for s, at in located
+        )
 
     def disambiguate(
         self, text: str, start: int, end: int, lemma: str | None = None, pos: str | None = None
@@ -234,21 +192,42 @@ class Disambiguator:
         # SciPy takes longer to import than a sentence takes to tag.
         from polyseme.disambiguator.explanation import Explainer
 
-        return Explainer(self.pipeline)
+        return Explainer(self._pipeline)
 
     def _around(self, text: str, start: int, end: int) -> tuple[Sentence, tuple[int, ...]]:
-        return sentence_around(checked(text), start, end, self.language, self.parts.context)
+        return sentence_around(
+            checked(text), start, end, self.language, self._pipeline.parts.context
+        )
 
     def _one_target(
         self, text: str, start: int, end: int, lemma: str | None, pos: str | None
     ) -> tuple[Sentence, Vectors, Mention, Prediction]:
-        pipeline = self.pipeline
+        pipeline = self._pipeline
         sentence, tokens = self._around(text, start, end)
-        (sentence,) = self.check_language([sentence])
+        (sentence,) = pipeline.check_language([sentence])
         vectors = pipeline.encoded(sentence)
         mention = pipeline.look_up(sentence, vectors, tokens, lemma, pos and universal_tag(pos))
         _, (prediction,) = next(pipeline.decide([sentence], [vectors], [[mention]]))
         return sentence, vectors, mention, prediction
+
+
+def open_model(loading: Loading) -> Disambiguator:
+    model = loading.model
+    folder = storage.locate(model)
+    is_by_name = isinstance(model, str) and not Path(model).exists()
+    parts, digest = storage.load(folder)
+    name = model if is_by_name else folder.resolve().name
+    return Disambiguator(parts, f"{name}@{digest}", loading)
+
+
+def pipeline_of(wsd: Disambiguator) -> Pipeline:
+    """The model's workings, for the rest of the package. They are not public."""
+    return wsd._pipeline
+
+
+def is_shipped(wsd: Disambiguator) -> bool:
+    """Whether it is a built-in model, which its name alone opens again."""
+    return pipeline_of(wsd).loading.model in (None, *storage.built_in_names())
 
 
 def _document(text: str, tagged: list[Tagged]) -> Document:

@@ -6,16 +6,13 @@ The settings were chosen on the training set of Senseval-3's lexical sample.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.space import shared_space
-
-if TYPE_CHECKING:
-    from polyseme.disambiguator.model import Disambiguator
+from polyseme.model import Disambiguator, pipeline_of
 
 Labels = NDArray[np.intp]
 
@@ -60,9 +57,9 @@ def _shared_landmarks() -> Landmarks:
     return Landmarks(prototypes, space.classifier.biases[known])
 
 
-def landmarks_of(wsd: "Disambiguator") -> Landmarks | None:
+def landmarks_of(wsd: Disambiguator) -> Landmarks | None:
     """None if the model's points are not in the shared space."""
-    return _shared_landmarks() if wsd.parts.space else None
+    return _shared_landmarks() if pipeline_of(wsd).parts.space else None
 
 
 def sample_of(n: int, most: int, seed: int) -> Labels:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polyseme.base.products import Matrix
-from polyseme.questions.clustering import sample_of
+from polyseme.questions.statistics.clustering import sample_of
 
 MOST_MAPPED = 300
 _FEWEST_FOR_NEIGHBOURS = 20

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from polyseme.base.products import Matrix, unit_rows
-from polyseme.questions.clustering import Labels
+from polyseme.questions.statistics.clustering import Labels
 
 _WEIGHT, _FLOOR = 1 / 3, 0.01
 _AT_ONCE = 500

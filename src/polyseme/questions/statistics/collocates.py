@@ -6,7 +6,7 @@ from math import log
 
 from polyseme.base.words import folded
 from polyseme.languages import language_named
-from polyseme.questions.uses import Use
+from polyseme.uses.use import Use
 
 _SPAN, _REACH = 5, 150
 _MOST_LINES, _MOST_WORDS = 500, 8

@@ -15,10 +15,10 @@ from polyseme.base.escaping import html_text, json_text
 from polyseme.base.files import check_writable, suffix_of, write_bytes, write_text
 from polyseme.base.results import data_frame
 from polyseme.formats.writers.rows import KINDS, write_rows
-from polyseme.questions import figures
-from polyseme.questions.blocks import Block, Heading, Lines, Picture, Remark, Table
-from polyseme.questions.drawing import Figure, require_png, svg, write_png
 from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
+from polyseme.questions.reports import figures
+from polyseme.questions.reports.blocks import Block, Heading, Lines, Picture, Remark, Table
+from polyseme.questions.reports.drawing import Figure, require_png, svg, write_png
 
 _WIDTH = 110
 _MOST_GROUPS_LISTED = 30

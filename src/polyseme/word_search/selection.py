@@ -1,26 +1,31 @@
 """Tag only some words, and answer only when sure enough."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress
+from typing import TypeVar
 
 from polyseme.base.errors import InputError
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
-from polyseme.disambiguator.queries import listed_senses, query_of
-from polyseme.disambiguator.search import Search
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering
 from polyseme.inventories import Inventory
 from polyseme.languages.sentences import split_sentences
+from polyseme.word_search.queries import listed_senses, query_of
+from polyseme.word_search.search import Search
 
 logger = logging.getLogger(__name__)
 
+D = TypeVar("D")
 Lists = str | Iterable[str] | None
 Splitter = Callable[[Iterable[str], str, str | None], Iterator[Sentence]]
+
+_END_OF_DOCUMENT = Sentence("", (), ())
 
 
 @dataclass(frozen=True)
@@ -74,12 +79,38 @@ class Selection:
         self, pipeline: Pipeline, sentences: Iterable[Sentence], *, keeps_all: bool = False
     ) -> Iterator[Tagged]:
         """Sentences without the words are never encoded, and are left out unless it `keeps_all`."""
+        if pipeline.language:
+            self.check(pipeline.lexicons.of().inventory)
+        sentences = pipeline.check_language(sentences)
         if self.words and not keeps_all:
             sentences = (sentence for sentence in sentences if sentence.tokens)
         tagged = pipeline.tag(
             sentences, self.search(pipeline), self.answering, annotates=self.annotates
         )
         return self.filtered(tagged, keeps_all=keeps_all)
+
+    def tag_documents(
+        self,
+        pipeline: Pipeline,
+        documents: Iterable[D],
+        sentences_of: Callable[[D], Iterable[Sentence]],
+    ) -> Iterator[tuple[D, list[Tagged]]]:
+        """Batches run across documents, which are read two batches ahead and no further."""
+        waiting: deque[D] = deque()
+
+        def sentences() -> Iterator[Sentence]:
+            for document in documents:
+                waiting.append(document)
+                yield from (sentence for sentence in sentences_of(document) if sentence.tokens)
+                yield _END_OF_DOCUMENT
+
+        tagged: list[Tagged] = []
+        for sentence, predictions in self.tag(pipeline, sentences(), keeps_all=True):
+            if sentence.tokens:
+                tagged.append((sentence, predictions))
+            else:
+                yield waiting.popleft(), tagged
+                tagged = []
 
     def filtered(self, tagged: Iterable[Tagged], *, keeps_all: bool = False) -> Iterator[Tagged]:
         for sentence, predictions in tagged:

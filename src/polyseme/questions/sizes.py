@@ -1,65 +1,21 @@
-"""One occurrence of a word, and the groups and documents that such occurrences fall into."""
+"""The documents and distinct lines that a word's uses fall into, and how much text there is."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from polyseme.questions.clustering import Labels
+from polyseme.questions.statistics.clustering import Labels
+from polyseme.uses.use import Use
 
 Unit = Literal["documents", "passages", "lines"]
 
 # Fewer distinct lines than this get no share and no test.
 FEWEST_LINES = 5
 _FEWEST_DOCUMENTS, _PASSAGES = 5, 20
-
-
-@dataclass(frozen=True, slots=True)
-class Listed:
-    """A sense of the inventory, or a label that came with a sheet."""
-
-    sense: str
-    name: str
-    definition: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Use:
-    """`start` and `end` are offsets into `text`, which begins at `offset` in its document."""
-
-    word: str
-    text: str
-    start: int
-    end: int
-    source: str
-    offset: int = 0
-    lemma: str = ""
-    pos: str | None = None
-    listed: Listed | None = None
-    confidence: float | None = None
-    fit: float | None = None
-    language: str | None = None
-    group: str = ""
-    document: Hashable = None
-    metadata: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def left(self) -> str:
-        return self.text[: self.start]
-
-    @property
-    def form(self) -> str:
-        return self.text[self.start : self.end]
-
-    @property
-    def right(self) -> str:
-        return self.text[self.end :]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"text": self.text, "start": self.start, "end": self.end, "source": self.source}
 
 
 def numbered(keys: Iterable[Hashable]) -> Labels:

@@ -16,12 +16,12 @@ from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
 from polyseme.base.text import Sentence
 from polyseme.corpora.given import Data, GivenRows, paths_and_rows
 from polyseme.corpora.reading import corpus_files, format_of, read_for_tagging, row_sentences
-from polyseme.disambiguator.selection import Splitter
 from polyseme.disambiguator.settings import Answering
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
 from polyseme.formats.tables import Row, Wanted, cell_text
+from polyseme.word_search.selection import Splitter
 
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
 _OF_THE_SENSE = ("sense", "synset", "name", "own_name", "supersense", "definition", "ili", "oewn")

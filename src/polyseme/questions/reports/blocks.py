@@ -9,8 +9,8 @@ from rich.text import Text
 
 from polyseme.base.escaping import html_text
 from polyseme.formats.writers.kwic import aligned, one_line
-from polyseme.questions.drawing import Figure, svg
-from polyseme.questions.uses import Use
+from polyseme.questions.reports.drawing import Figure, svg
+from polyseme.uses.use import Use
 
 _BAR_CELLS = 20
 _ON_A_PAGE = 70

@@ -9,9 +9,9 @@ from polyseme.base.results import Prediction
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
 from polyseme.disambiguator.lexicons import Lexicon, Lexicons
-from polyseme.disambiguator.queries import Query, Spellings
 from polyseme.encoders import Vectors
 from polyseme.finders import Mention
+from polyseme.word_search.queries import Query, Spellings
 
 Span = tuple[int, int]
 

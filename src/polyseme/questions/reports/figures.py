@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from polyseme.base.products import Matrix
 from polyseme.formats.writers.kwic import one_line
-from polyseme.questions.clustering import Labels
-from polyseme.questions.drawing import (
+from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
+from polyseme.questions.reports.drawing import (
     GREY,
     INK,
     PALE,
@@ -20,8 +20,8 @@ from polyseme.questions.drawing import (
     Stroke,
     box,
 )
-from polyseme.questions.maps import flatten
-from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
+from polyseme.questions.statistics.clustering import Labels
+from polyseme.questions.statistics.maps import flatten
 
 # Okabe and Ito's, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5195")

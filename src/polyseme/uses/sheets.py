@@ -7,15 +7,15 @@ from functools import cache
 
 from polyseme.base.errors import InputError
 from polyseme.base.words import WordKey, folded, word_key
-from polyseme.corpora.sheets import whole_words
-from polyseme.disambiguator.model import Disambiguator
-from polyseme.disambiguator.queries import Query, Spellings
+from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.formats.metadata import key_named, of_file
-from polyseme.formats.sheet import Usage, pos_in, usages_in
+from polyseme.formats.sheet import MarkedText, pos_in, usages_in
 from polyseme.formats.tables import Row, cell_text
 from polyseme.inventories import Inventory
 from polyseme.languages.detection import detect_language
-from polyseme.questions.uses import Listed, Use
+from polyseme.uses.labelled import whole_words
+from polyseme.uses.use import Listed, Use
+from polyseme.word_search.queries import Query, Spellings
 
 logger = logging.getLogger(__name__)
 
@@ -35,17 +35,15 @@ def same_word(word: str) -> WordKey:
     return word_key(word.rstrip(".,;:"))
 
 
-def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, Use]]:
+def sheet_uses(rows: Sequence[Row], pipeline: Pipeline) -> Iterator[tuple[Row, Use]]:
     """One for each row. If its word cannot be placed, it is reported, and its span is empty."""
     words = _usual_spellings(rows)
-    languages = _languages(rows, words, wsd)
+    languages = _languages(rows, words, pipeline)
     troubles: dict[str, list[str]] = defaultdict(list)
 
     @cache
     def spellings_of(word: str) -> Spellings:
-        return Spellings(
-            [word], wsd.pipeline.lexicons.of(languages[word]).inventory, languages[word]
-        )
+        return Spellings([word], pipeline.lexicons.of(languages[word]).inventory, languages[word])
 
     for row, word in zip(rows, words, strict=True):
         text, span = row["sentence"], (0, 0)
@@ -61,7 +59,7 @@ def sheet_uses(rows: Sequence[Row], wsd: Disambiguator) -> Iterator[tuple[Row, U
                 troubles[doubt].append(f"{row.place}: {doubt}")
         except InputError as error:
             troubles["unused"].append(f"{row.place} is not used: {error}")
-        inventory = wsd.pipeline.lexicons.of(languages[word]).inventory
+        inventory = pipeline.lexicons.of(languages[word]).inventory
         metadata = metadata_of(row)
         column = next(filter(None, (key_named(metadata, n) for n in _DOCUMENT_COLUMNS)), "")
         yield (
@@ -91,13 +89,15 @@ def _usual_spellings(rows: Sequence[Row]) -> list[str]:
     return [usual[word] for word in typed]
 
 
-def _languages(rows: Sequence[Row], words: Sequence[str], wsd: Disambiguator) -> dict[str, str]:
+def _languages(rows: Sequence[Row], words: Sequence[str], pipeline: Pipeline) -> dict[str, str]:
     """One line is too short to tell its language by, so each word's lines are taken together."""
     texts: dict[str, list[str]] = defaultdict(list)
     for row, word in zip(rows, words, strict=True):
         if len(own := texts[word]) < _DETECTED_FROM:
             own.append(row["sentence"] or row["left"] + row["right"])
-    return {word: wsd.language or detect_language(" ".join(own)) for word, own in texts.items()}
+    return {
+        word: pipeline.language or detect_language(" ".join(own)) for word, own in texts.items()
+    }
 
 
 def metadata_of(row: Row) -> dict[str, str]:
@@ -114,14 +114,16 @@ def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
     return Listed(sense.key, about.own_name or about.name or sense.key, about.definition)
 
 
-def _usage(row: Row) -> tuple[Usage | None, str]:
+def _usage(row: Row) -> tuple[MarkedText | None, str]:
     try:
         return next(usages_in(row), None), ""
     except InputError:
-        return Usage(row["sentence"]), "its offsets are not in its text, so the word is looked for"
+        return MarkedText(
+            row["sentence"]
+        ), "its offsets are not in its text, so the word is looked for"
 
 
-def _placed(usage: Usage, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:
+def _placed(usage: MarkedText, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:
     """The word's span, and any reason to doubt it."""
     found = [(match.start, match.end) for match in spellings.matcher.find(usage.text)]
     marked = [(a, b) for a, b in found if any(a < end and start < b for start, end in usage.spans)]

@@ -13,7 +13,7 @@ from polyseme.corpora.given import GivenRows
 from polyseme.corpora.reading import format_of
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import Format, read_table
-from polyseme.formats.sheet import SENSE_COLUMNS, SenseRecord, Usage, sense_record
+from polyseme.formats.sheet import SENSE_COLUMNS, MarkedText, SenseRecord, sense_record
 from polyseme.formats.tables import Row
 from polyseme.formats.wn_lmf import read_wn_lmf
 from polyseme.languages import language_named
@@ -115,7 +115,7 @@ def in_sentence(record: SenseRecord, text: str, span: tuple[int, int], language:
     return replace(sentence, targets=(target,), source=record.place)
 
 
-def _locate(record: SenseRecord, usage: Usage, matcher: WordMatcher) -> tuple[int, int]:
+def _locate(record: SenseRecord, usage: MarkedText, matcher: WordMatcher) -> tuple[int, int]:
     found = [(match.start, match.end) for match in matcher.find(usage.text)]
     marked = [span for span in found if any(_overlap(span, mark) for mark in usage.spans)]
     if usage.spans and not marked and (usage.given_by != "marks" or not found):

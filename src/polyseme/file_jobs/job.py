@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain, starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName, check_outputs
@@ -17,7 +17,7 @@ from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures, input_files
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.disambiguator.selection import EVERYTHING, Lists, Selection
+from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
@@ -26,9 +26,7 @@ from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
-
-if TYPE_CHECKING:
-    from polyseme.disambiguator.model import Disambiguator
+from polyseme.word_search.selection import EVERYTHING, Lists, Selection
 
 logger = logging.getLogger(__name__)
 
@@ -97,55 +95,53 @@ class FileJob:
         selection = Selection.of(words, Answering(**answering), senses)
         return cls.checked(named, reading, selection, output, format)
 
-    def stream(self, wsd: "Disambiguator") -> Iterator[TaggedSentence]:
+    def stream(self, pipeline: Pipeline) -> Iterator[TaggedSentence]:
         failures = Failures(len(self.files))
-        sentences = failures.passing_over(self.files, partial(self.read, wsd))
-        yield from starmap(as_result, self.tag(wsd, sentences))
+        sentences = failures.passing_over(self.files, partial(self.read, pipeline))
+        yield from starmap(as_result, self.tag(pipeline, sentences))
         failures.report("The rest were tagged.")
 
-    def run(self, wsd: "Disambiguator") -> None:
+    def run(self, pipeline: Pipeline) -> None:
         """With no `output`, it writes to standard output."""
-        self._check_outputs(wsd)
+        self._check_outputs(pipeline)
         failures = Failures(len(self.files))
         if self.output and self.names is not None:
-            self._fill(wsd, self.output, self.names, failures)
+            self._fill(pipeline, self.output, self.names, failures)
         else:
-            typed = split_sentences([self.text], "<text>", wsd.language) if self.text else ()
-            read = failures.passing_over(self.files, partial(self.read, wsd))
-            self._write(wsd, chain(typed, read), self.output)
+            typed = split_sentences([self.text], "<text>", pipeline.language) if self.text else ()
+            read = failures.passing_over(self.files, partial(self.read, pipeline))
+            self._write(pipeline, chain(typed, read), self.output)
         failures.report("The rest were tagged.")
 
-    def read(self, wsd: "Disambiguator", path: Path) -> Iterator[Sentence]:
+    def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
         selection = EVERYTHING if writers.WRITERS[self.format].keeps_all else self.selection
-        return read_for_tagging(path, self.reading, wsd.language, selection.splitter(wsd.pipeline))
+        return read_for_tagging(path, self.reading, pipeline.language, selection.splitter(pipeline))
 
-    def tag(self, wsd: "Disambiguator", sentences: Iterable[Sentence]) -> Iterator[Tagged]:
+    def tag(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         writer = writers.WRITERS[self.format]
-        return wsd.tag(sentences, self.selection, keeps_all=writer.keeps_all)
+        return self.selection.tag(pipeline, sentences, keeps_all=writer.keeps_all)
 
-    def _check_outputs(self, wsd: "Disambiguator") -> None:
+    def _check_outputs(self, pipeline: Pipeline) -> None:
         if not self.output:
             return
         outputs = [self.output / name for name in self.names.values()] if self.names else []
         outputs = outputs or [self.output]
         if self.format == "raganato":
             outputs += [key_path(output) for output in outputs]
-        check_outputs(outputs, [*self.files, *wsd.loading.files])
+        check_outputs(outputs, [*self.files, *pipeline.loading.files])
         gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")
 
-    def _write(
-        self, wsd: "Disambiguator", sentences: Iterable[Sentence], path: Path | None
-    ) -> None:
-        settings = {"column": wsd.parts.inventory.column, **self.settings}
-        writers.write(self.tag(wsd, sentences), path or sys.stdout, self.format, **settings)
+    def _write(self, pipeline: Pipeline, sentences: Iterable[Sentence], path: Path | None) -> None:
+        settings = {"column": pipeline.parts.inventory.column, **self.settings}
+        writers.write(self.tag(pipeline, sentences), path or sys.stdout, self.format, **settings)
 
     def _fill(
-        self, wsd: "Disambiguator", output: Path, names: Mapping[Path, Path], failures: Failures
+        self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures
     ) -> None:
-        options = [asdict(self.reading), asdict(self.selection), self.settings, _lexicon(wsd)]
+        options = [asdict(self.reading), asdict(self.selection), self.settings, _lexicon(pipeline)]
         folder = OutputFolder(
-            output, {"model": wsd.name, "format": self.format, "options": options}
+            output, {"model": pipeline.name, "format": self.format, "options": options}
         )
         waiting = [file for file in self.files if not folder.is_finished(file, names[file])]
         if n_finished := len(self.files) - len(waiting):
@@ -154,16 +150,18 @@ class FileJob:
             for file in waiting:
                 try:
                     with folder.writing(file, names[file]) as path:
-                        self._write(wsd, self.read(wsd, file), path)
+                        self._write(pipeline, self.read(pipeline, file), path)
                 except InputError as error:
                     failures.add(error)
                 advance(1)
         folder.tidy()
 
 
-def _lexicon(wsd: "Disambiguator") -> dict[str, Any]:
+def _lexicon(pipeline: Pipeline) -> dict[str, Any]:
     """Those options of loading that can change an answer."""
-    return {k: v for k, v in asdict(wsd.loading).items() if k not in ("model", "threads", "device")}
+    return {
+        k: v for k, v in asdict(pipeline.loading).items() if k not in ("model", "threads", "device")
+    }
 
 
 def _outside(folder: Path, named: Sequence[Path], files: Sequence[Path]) -> list[Path]:

@@ -1,0 +1,1 @@
+"""Tag files into a stream, a file or a folder."""

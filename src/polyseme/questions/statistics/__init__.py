@@ -1,0 +1,1 @@
+"""The mathematics of the questions: clusters, intervals, tests, collocates and maps."""

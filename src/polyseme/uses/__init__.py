@@ -1,0 +1,1 @@
+"""The one way from a corpus to a word's uses."""
