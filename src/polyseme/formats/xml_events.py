@@ -8,8 +8,13 @@ from lxml import etree
 from polyseme.base.errors import InputError
 
 
-def xml_events(stream: IO[bytes], name: str | None = None) -> Iterator[tuple[str, Any]]:
-    """("start", element) and ("end", element). libxml2 refuses nesting deeper than 256."""
+def xml_events(
+    stream: IO[bytes], name: str | None = None, *, keeps_entities: bool = False
+) -> Iterator[tuple[str, Any]]:
+    """("start", element) and ("end", element). libxml2 refuses nesting deeper than 256.
+
+    A file that declares entities is refused, unless the caller `keeps_entities` as nodes.
+    """
     name = name or stream.name
     events = etree.iterparse(
         stream,
@@ -18,11 +23,12 @@ def xml_events(stream: IO[bytes], name: str | None = None) -> Iterator[tuple[str
         no_network=True,
         remove_comments=True,
         remove_pis=True,
+        collect_ids=False,
     )
     try:
         _, root = first = next(events)
         declarations = root.getroottree().docinfo.internalDTD
-        if declarations is not None and declarations.entities():
+        if not keeps_entities and declarations is not None and declarations.entities():
             raise InputError(
                 f"{name}: it declares XML entities, which are not expanded. Write them out."
             )

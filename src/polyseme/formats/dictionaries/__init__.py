@@ -1,0 +1,1 @@
+"""Readers of dictionaries. Each yields the records of `records.py`, in the dictionary's order."""

@@ -1,0 +1,139 @@
+"""Open a user's dictionary. It is compiled once, and afterwards found by its content."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+from functools import lru_cache
+from pathlib import Path
+
+from polyseme.base.errors import InputError, ResourceError
+from polyseme.base.files import staged, suffix_of
+from polyseme.base.locations import cache_entry
+from polyseme.base.progress import counted, stage
+from polyseme.inventories.dictionary import Dictionary, DictionaryTables
+from polyseme.inventories.dictionary_tables import VERSION, DictionarySummary, compile_dictionary
+from polyseme.languages import described_languages, language_named
+
+logger = logging.getLogger(__name__)
+
+LARGEST_FILE = 1 << 32
+_LANGUAGES_SHOWN = 8
+
+
+def is_dictionary(name: str | os.PathLike[str] | None) -> bool:
+    """Whether `--inventory` names a dictionary, and not a wordnet or senses to add to one."""
+    path = Path(name or "").expanduser()
+    if name == "modern" or not path.is_file() or suffix_of(path) == ".toml":
+        return False
+    return _is_dictionary(path, _stamp(path))
+
+
+def open_dictionary(name: str | os.PathLike[str], language: str | None = None) -> Dictionary:
+    """Its words of `language`: by default the one that the file states, or that is detected."""
+    path = Path(name).expanduser()
+    code = language_named(language).code if language else None
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Check the name and the folder.")
+    tables, digest = _tables(path, _stamp(path))
+    return _in_language(tables, path, code or _main_language(tables, path), digest)
+
+
+def _stamp(path: Path) -> tuple[object, ...]:
+    """Changes when the file does, or the cache that it would be compiled into."""
+    status = path.stat()
+    where = os.environ.get("POLYSEME_CACHE")
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, where
+
+
+@lru_cache(8)
+def _is_dictionary(path: Path, stamp: object) -> bool:
+    from polyseme.formats.dictionaries.reading import reader_of
+
+    return reader_of(path) is not None
+
+
+@lru_cache(8)
+def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
+    digest = _digest(path)
+    database = cache_entry("dictionaries", f"{digest}.sqlite")
+    try:
+        tables = DictionaryTables(database)
+    except (sqlite3.DatabaseError, ValueError, TypeError):
+        _compile(path, database)
+        tables = DictionaryTables(database)
+        summary = tables.summary
+        logger.info(
+            "%s: %s.", path, f"{summary.n_senses:,} senses of {summary.n_headwords:,} words"
+        )
+    if passed_over := tables.summary.passed_over:
+        counts = (f"{n:,} {why} (the first at {at})" for why, (n, at) in passed_over.items())
+        logger.warning("%s: passed over %s.", path, "; ".join(counts))
+    return tables, digest
+
+
+def _digest(path: Path) -> str:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(
+            f"{path}: over {LARGEST_FILE >> 30} GiB, the limit for a dictionary. Take the file of "
+            "one language."
+        )
+    # A file's language codes are read by the table of languages, which may have grown.
+    codes = [(it.code, it.name, it.aliases) for it in described_languages().values()]
+    start = hashlib.sha256(repr((VERSION, codes)).encode())
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: start).hexdigest()[:24]
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def _compile(path: Path, database: Path) -> None:
+    from polyseme.formats.dictionaries.reading import read_dictionary
+
+    try:
+        with stage(f"Compiling {path.name}") as advance, staged(database) as scratch:
+            compile_dictionary(counted(read_dictionary(path), advance), str(path), scratch)
+    except sqlite3.OperationalError as error:
+        raise ResourceError(
+            f"{path} cannot be compiled into {database.parent} ({error}). Make room there, or set "
+            "POLYSEME_CACHE to another folder."
+        ) from error
+
+
+@lru_cache(8)
+def _main_language(tables: DictionaryTables, path: Path) -> str:
+    summary = tables.summary
+    stated = _stated(summary)
+    code = stated[0] if stated else str(summary.detected)
+    if len(stated) > 1:
+        logger.warning(
+            "%s has words of %s. Those of '%s' are used; --language chooses others.",
+            path,
+            _listed(stated),
+            code,
+        )
+    elif not stated:
+        name = language_named(code).name
+        logger.info("%s is taken for a dictionary of %s. If not, add --language.", path, name)
+    return code
+
+
+@lru_cache(8)
+def _in_language(tables: DictionaryTables, path: Path, code: str, digest: str) -> Dictionary:
+    stated = _stated(tables.summary)
+    if stated and code not in stated:
+        raise InputError(
+            f"{path} has words of {_listed(stated)}, and none of '{code}'. "
+            "Name one of those with --language."
+        )
+    return Dictionary(tables, path.name, code, digest)
+
+
+def _stated(summary: DictionarySummary) -> list[str]:
+    return [code for code in summary.languages if code]
+
+
+def _listed(codes: list[str]) -> str:
+    more = len(codes) - _LANGUAGES_SHOWN
+    return ", ".join(codes[:_LANGUAGES_SHOWN]) + f" and {more} more" * (more > 0)

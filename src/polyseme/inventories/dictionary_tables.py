@@ -1,0 +1,223 @@
+"""A dictionary compiled into SQLite, so that one of any size opens at once."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from polyseme.base.errors import InputError
+from polyseme.formats.dictionaries.records import (
+    DictionaryRecord,
+    DictionarySense,
+    PassedOver,
+    SenseExample,
+    WordForm,
+)
+from polyseme.inventories.dictionary_language import LanguageSample
+from polyseme.inventories.linked_tables import spelling
+from polyseme.languages import language_named
+
+# Raise it whenever the same file would be compiled differently.
+VERSION = 1
+MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
+LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
+
+# A `key` is a `spelling`. An empty `language` or `pos` is one that the dictionary does not give.
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE senses (label INTEGER PRIMARY KEY, rank INTEGER, content TEXT);
+CREATE TABLE headwords (
+    key TEXT, language TEXT, word TEXT, pos TEXT, id TEXT, label INTEGER, is_rare INTEGER
+);
+CREATE TABLE forms (key TEXT, language TEXT, lemma TEXT, pos TEXT);
+CREATE TABLE summary (content TEXT);
+CREATE TEMP TABLE pointers (content TEXT);
+"""
+_UNSTATED = ("und", "zxx", "mis", "mul")
+_LINKS_FOLLOWED = 3
+_FIELDS = [name for name in DictionarySense.__dataclass_fields__ if name != "place"]
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass(frozen=True)
+class DictionarySummary:
+    """`languages` counts the senses of each, and `detected` is that of senses that state none.
+
+    `passed_over` has a count and the first place for each reason. `n_title_case` of the
+    `n_headwords` begin with a capital.
+    """
+
+    n_senses: int
+    n_headwords: int
+    n_title_case: int
+    languages: dict[str, int]
+    detected: str | None
+    passed_over: dict[str, tuple[int, str]]
+
+
+def compile_dictionary(records: Iterable[DictionaryRecord], name: str, database: Path) -> None:
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript(_SCHEMA)
+        compiler = _Compiler(connection, name)
+        for record in records:
+            compiler.add(record)
+        compiler.finish()
+        connection.commit()
+
+
+def stored_sense(content: str) -> DictionarySense:
+    fields: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in json.loads(content).items()
+    }
+    fields["examples"] = tuple(
+        SenseExample(text, span and tuple(span)) for text, span in fields.get("examples", ())
+    )
+    return DictionarySense(**{"id": "", "pos": None} | fields)
+
+
+def _content(sense: DictionarySense) -> str:
+    fields = {name: value for name in _FIELDS if (value := getattr(sense, name))}
+    if sense.examples:
+        fields["examples"] = [(example.text, example.span) for example in sense.examples]
+    return _to_json(fields)
+
+
+@lru_cache(1 << 13)
+def _code(language: str | None) -> str:
+    try:
+        code = language_named(language).code if language else ""
+    except InputError:
+        return ""
+    return "" if code in _UNSTATED else code
+
+
+class _Compiler:
+    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        self._execute, self._name = connection.execute, name
+        self._n_senses = self._n_pointers = 0
+        self._ranks: Counter[tuple[str, str, str]] = Counter()
+        self._languages: Counter[str] = Counter()
+        self._sample = LanguageSample()
+        self._passed_over: dict[str, tuple[int, str]] = {}
+
+    def add(self, record: DictionaryRecord) -> None:
+        try:
+            if isinstance(record, PassedOver):
+                within = record.place.removeprefix(self._name).lstrip(", ")
+                count, first = self._passed_over.get(record.reason, (0, within))
+                self._passed_over[record.reason] = count + 1, first
+            elif isinstance(record, WordForm):
+                self._add_form(record)
+            elif record.form_of:
+                self._n_pointers += 1
+                self._execute("INSERT INTO pointers VALUES (?)", [self._checked(record)])
+            else:
+                self._add_sense(record)
+        except UnicodeEncodeError:
+            raise InputError(f"{record.place}: half of a character (a lone surrogate).") from None
+
+    def _checked(self, sense: DictionarySense) -> str:
+        """The sense as it is stored, if it is within the limits."""
+        content = _content(sense)
+        if len(sense.word) > LONGEST_HEADWORD:
+            fault = f"a headword has more than {LONGEST_HEADWORD} characters"
+        elif len(content) > LONGEST_SENSE:
+            fault = f"a sense has more than {LONGEST_SENSE:,} characters"
+        elif self._n_senses + self._n_pointers > MOST_SENSES:
+            fault = f"the dictionary has more than {MOST_SENSES:,} senses"
+        else:
+            return content
+        raise InputError(f"{sense.place or self._name}: {fault}, the limit.")
+
+    def _add_form(self, form: WordForm) -> None:
+        row = (spelling(form.form), _code(form.language), spelling(form.lemma), form.pos or "")
+        if row[0] != row[2]:
+            self._execute("INSERT INTO forms VALUES (?, ?, ?, ?)", row)
+
+    def _add_sense(self, sense: DictionarySense) -> None:
+        label, language, pos = self._n_senses, _code(sense.language), sense.pos or ""
+        rank = self._ranks[language, sense.word, pos]
+        if rank == MOST_SENSES_OF_A_WORD:
+            raise InputError(
+                f"{sense.place or self._name}: '{sense.word}' has more than "
+                f"{MOST_SENSES_OF_A_WORD:,} senses, the limit."
+            )
+        if not sense.id:
+            number = ".".join(filter(None, [sense.word, pos.lower(), str(rank + 1)]))
+            sense = replace(sense, id=number.replace(" ", "_"))
+        self._execute("INSERT INTO senses VALUES (?, ?, ?)", (label, rank, self._checked(sense)))
+        for word in (sense.word, *sense.spellings):
+            row = (
+                spelling(word),
+                language,
+                word,
+                pos,
+                sense.id,
+                label,
+                word in sense.rare_spellings,
+            )
+            self._execute("INSERT INTO headwords VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._n_senses += 1
+        self._ranks[language, sense.word, pos] = rank + 1
+        self._languages[language] += 1
+        if not language:
+            self._sample.add(sense)
+
+    def finish(self) -> None:
+        self._execute("CREATE INDEX headwords_by_key ON headwords (key, language)")
+        self._execute("CREATE INDEX forms_by_key ON forms (key, language)")
+        self._resolve_pointers()
+        if not self._n_senses:
+            counts = "".join(f", only {n} {why}" for why, (n, _) in self._passed_over.items())
+            raise InputError(f"{self._name}: it has no entry with a definition{counts}.")
+        words = {word for _, word, _ in self._ranks}
+        summary = DictionarySummary(
+            self._n_senses,
+            len(words),
+            sum(word[0].isupper() for word in words),
+            dict(self._languages.most_common()),
+            self._sample.language() if "" in self._languages else None,
+            self._passed_over,
+        )
+        self._execute("INSERT INTO summary VALUES (?)", [json.dumps(asdict(summary))])
+
+    def _resolve_pointers(self) -> None:
+        """ "Plural of mouse" becomes a form of "mouse". If there is no "mouse", it stays a sense.
+
+        A pointer may lead to another, as a participle's plural does.
+        """
+        for _ in range(_LINKS_FOLLOWED):
+            for number, sense in self._pointers():
+                if lemmas := self._lemmas(sense):
+                    for word in (sense.word, *sense.spellings):
+                        for lemma, pos in lemmas:
+                            self._add_form(WordForm(word, lemma, pos, sense.language))
+                    self._execute("UPDATE pointers SET content = NULL WHERE rowid = ?", [number])
+        for _, sense in self._pointers():
+            self._n_pointers -= 1
+            self._add_sense(sense)
+
+    def _pointers(self) -> Iterator[tuple[int, DictionarySense]]:
+        rows = self._execute("SELECT rowid, content FROM pointers WHERE content IS NOT NULL")
+        return ((number, stored_sense(content)) for number, content in rows)
+
+    def _lemmas(self, pointer: DictionarySense) -> set[tuple[str, str]]:
+        """The headwords that it leads to, each with the part of speech that the form is of."""
+        where = (spelling(pointer.form_of or ""), _code(pointer.language))
+        if where[0] == spelling(pointer.word):
+            return set()
+        for query in (
+            "SELECT key, pos FROM headwords WHERE key = ? AND language = ?",
+            "SELECT lemma, pos FROM forms WHERE key = ? AND language = ?",
+        ):
+            if found := set(self._execute(query, where)):
+                # A participle that is filed as an adjective still leads to its verb.
+                return {pair for pair in found if pair[1] == pointer.pos} or found
+        return set()
