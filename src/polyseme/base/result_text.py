@@ -67,7 +67,8 @@ def _target(p: Prediction) -> str:
         f'"confidence": {_number(p.confidence)}, "alternatives": [{", ".join(alternatives)}], '
         f'"basis": "{p.basis}", "spans": [{spans}], "id": {_string(p.id)}, {ids}, '
         f'"fit": {_number(p.fit)}, "group": {_string(p.group)}, "query": {_string(p.query)}, '
-        f'"guessed": {"true" if p.guessed else "false"}, {own_name}}}'
+        f'"guessed": {"true" if p.guessed else "false"}, {own_name}, '
+        f'"decided_by": {_string(p.decided_by)}}}'
     )
 
 

@@ -66,6 +66,7 @@ class Prediction:
     """A word or multiword, and its sense. `text` is the document from `start` to `end`.
 
     A split multiword ("gave it up") has its first part there, and all its parts in `spans`.
+    `decided_by` names the language model that chose the sense, if one was asked.
     """
 
     start: int
@@ -91,6 +92,7 @@ class Prediction:
     query: str | None = None
     guessed: bool = False
     own_name: str | None = None
+    decided_by: str | None = None
 
     @property
     def fits(self) -> bool:
@@ -135,6 +137,7 @@ def marked_html(
     spans = [(span, target) for target in targets if target.sense for span in target.spans]
     for (start, end), target in sorted(spans, key=lambda pair: pair[0]):
         rating = f"{min(target.confidence or 0, 0.99):.0%}" if target.alternatives else "only sense"
+        rating = f"chosen by {target.decided_by}" if target.decided_by else rating
         note = f"{target.name or target.sense} ({rating})\n{meaning(target)}".strip()
         word = text[start - offset : end - offset]
         parts += [html_text(text[position : start - offset])]

@@ -29,6 +29,7 @@ _NAMES = {
     "pos": "pos, upos, part of speech, часть речи",
     "id": "id, doc id, document id",
     "basis": "basis",
+    "decided_by": "decided by",
 }
 ROLES = {role: names.split(", ") for role, names in _NAMES.items()}
 COLUMN_OPTIONS = {"word": "--word-column", "sense": "--sense-column", "sentence": "--text-column"}

@@ -24,6 +24,7 @@ _LAST = (
     "fit",
     "group",
     "guessed",
+    "decided_by",
     "file",
     "folder",
 )

@@ -16,7 +16,7 @@ from polyseme.formats.writers.tokens import labelled_tokens, one_line, with_word
 
 _ATTRIBUTES = (
     "Sense", "Synset", "SenseConfidence", "ILI", "OEWN", "SenseFit", "SenseGroup", "SenseGuessed",
-    "SenseTokens",
+    "SenseTokens", "SenseDecidedBy",
 )  # fmt: skip
 _RESERVED = re.compile(r"[|=\s\x00-\x1f]")
 _OWN_COMMENTS = re.compile(r"(sent_id|source|text|newdoc|newpar|global\b.*)( id)?")
@@ -88,6 +88,7 @@ def _with_senses(block: Block, predictions: Sequence[Prediction]) -> list[str]:
             prediction.group,
             "Yes" if prediction.guessed else None,
             ",".join(ids) if len(words) > 1 else None,
+            prediction.decided_by,
         )
         added.setdefault(block.word_lines[words[0]], []).extend(
             f"{key}={_RESERVED.sub(lambda character: quote(character[0]), value)}"

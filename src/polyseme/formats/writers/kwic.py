@@ -44,6 +44,8 @@ def write(tagged: Iterable[Tagged], stream: TextIO, window: int | None = None) -
             line = aligned(text[:start], text[start:end], text[end:], window)
             sense = one_line(target.own_name or target.name or target.sense or "-")
             line.append(f"  {sense:{_SENSE}}", "cyan").append(f"  {source}", "dim")
+            if target.decided_by:
+                line.append(one_line(f" by {target.decided_by}"), "dim")
             if console.is_terminal:
                 console.print(line)
             else:

@@ -58,11 +58,14 @@ def _cells(sentence: Sentence, target: Prediction) -> tuple[str, ...]:
     if target.sense is None:
         reason = "not sure enough" if target.alternatives else "no sense is known for it"
         reason = reason if target.fits else "no listed sense fits well"
-        return _one_line(word), "-", "", reason
+        reason = f"none of these, says {target.decided_by}" if target.decided_by else reason
+        return _one_line(word), "-", "", _one_line(reason)
     chance = target.confidence or 0
     # A choice between senses is never shown as certain.
     confidence = f"{'█' * round(5 * chance):░<5} {min(chance, 0.99):4.0%}"
-    if target.basis != "model":
+    if target.decided_by:
+        confidence = _one_line(f"by {target.decided_by}")
+    elif target.basis != "model":
         confidence = target.basis.replace("-", " ")
     doubts = ["[no listed sense fits well]"] * (not target.fits) + ["[guessed]"] * target.guessed
     name = target.own_name or target.name or target.sense
@@ -80,7 +83,8 @@ def _styles(target: Prediction) -> tuple[Style | None, ...]:
     chance = target.confidence or 0
     chance *= target.fits
     colour = _GREEN if chance >= _SURE else _YELLOW if chance >= _LIKELY else _RED
-    return _BOLD, _CYAN, colour if target.basis == "model" else _DIM, None
+    is_ours = target.basis == "model" and not target.decided_by
+    return _BOLD, _CYAN, colour if is_ours else _DIM, None
 
 
 def _rows(
