@@ -14,9 +14,9 @@ from lexical_sample import instances, read
 
 import polyseme
 from polyseme.annotation.queue import doubts, queue
-from polyseme.annotation.statistics import corrected_shares, proportion
 from polyseme.base.locations import cache_folder
 from polyseme.classifiers.anchored import fit_anchored
+from polyseme.questions.statistics.estimates import corrected_shares, proportion
 
 BUDGETS, DRAWS = (20, 30, 45, 60), 4
 SAMPLE, CORPUS, TRIALS, TAUGHT = 100, 2000, 10, 20

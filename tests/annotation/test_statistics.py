@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from polyseme.annotation.queue import doubts, queue
-from polyseme.annotation.statistics import corrected_shares, kappa, proportion
+from polyseme.annotation.statistics import kappa
 from polyseme.base.products import unit_rows
+from polyseme.questions.statistics.estimates import corrected_shares, proportion
 
 LABELS = st.integers(0, 3)
 

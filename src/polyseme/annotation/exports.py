@@ -9,9 +9,9 @@ from polyseme.annotation.labels import SETTLED, VERDICTS
 from polyseme.annotation.lines import read_settings
 from polyseme.annotation.origins import entry
 from polyseme.annotation.project import Project
-from polyseme.annotation.statistics import Estimate
 from polyseme.annotation.word import Word
 from polyseme.formats.columns import ReadOptions
+from polyseme.questions.statistics.estimates import Estimate
 
 Table = Literal["labelled", "lines", "figures", "decisions"]
 Rows = Iterator[dict[str, Any]]

@@ -8,8 +8,9 @@ from itertools import combinations, takewhile
 from polyseme.annotation.actions import counted
 from polyseme.annotation.labels import Label, label_name
 from polyseme.annotation.senses import name_key
-from polyseme.annotation.statistics import Estimate, corrected_shares, kappa, proportion
+from polyseme.annotation.statistics import kappa
 from polyseme.annotation.word import Word
+from polyseme.questions.statistics.estimates import Estimate, corrected_shares, proportion
 
 _FEWEST_CHECKED = 10
 
