@@ -172,14 +172,34 @@ def test_a_damaged_cache_is_rebuilt(tiny):
     options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}
     arguments = ("tag", "-t", LINE, "-m", tiny.model, "-f", "jsonl")
     first = start(*arguments, **options).communicate()[0]
-    # Half of the compiled functions lose their index, and half their code.
+    # Half of the compiled functions lose their index. In the rest, zeros replace some code.
     indexes = sorted(Path("cache").rglob("*.nbi"))
-    damaged = [*indexes[::2], *Path("cache").rglob("*.nbc"), *Path("cache").rglob("*.onnx")]
-    assert {path.suffix for path in damaged} == {".nbi", ".nbc", ".onnx"}
-    for path in damaged:
-        path.write_bytes(path.read_bytes()[:99])
+    paths = [*indexes[::2], *Path("cache").rglob("*.nbc"), *Path("cache").rglob("*.onnx")]
+    assert {path.suffix for path in paths} == {".nbi", ".nbc", ".onnx"}
+    damaged = {path: with_zeros(path.read_bytes()) for path in paths}
+    for path, content in damaged.items():
+        path.write_bytes(content[:99] if path.suffix == ".nbi" else content)
     assert start(*arguments, **options).communicate()[0] == first != ""
-    assert all(path.stat().st_size > 99 for path in damaged)
+    assert all(path.stat().st_size > 99 for path in paths)
+    assert all(path.read_bytes() != content for path, content in damaged.items())
+
+
+def with_zeros(content):
+    at, size = len(content) // 10, len(content) // 50
+    return content[:at] + bytes(size) + content[at + size :]
+
+
+def test_zeros_in_the_cached_weights_are_found_out(cli, monkeypatch):
+    monkeypatch.setenv("POLYSEME_CACHE", "cache")
+    first = cli("tag", "-t", LINE, "-f", "jsonl").out
+    (weights,) = Path("cache").rglob("weights.bin")
+    whole = weights.read_bytes()
+    weights.unlink()
+    weights.write_bytes(with_zeros(whole))
+    second = cli("tag", "-t", LINE, "-f", "jsonl")
+    assert second.out == first != ""
+    assert "is damaged, and is built again" in second.err
+    assert weights.read_bytes() == whole
 
 
 def test_the_bundled_model_runs_with_no_cache_to_write_to():

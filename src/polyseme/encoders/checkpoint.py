@@ -1,6 +1,5 @@
 """A Hugging Face checkpoint on disk: its settings, its tokenizer, and its weights by name."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
+from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError, ModelError
 from polyseme.resources.hub import hub_folder
 
@@ -67,12 +67,11 @@ class Checkpoint:
         return self.max_length
 
     def identity(self) -> str:
-        """Changes when the files do. A folder's are not read, which would slow every start."""
+        """Changes when the content of the files does, and not when they are moved."""
         if self.revision:
             return self.revision
         files = sorted(path for path in self.folder.iterdir() if path.is_file())
-        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        return hashlib.sha256(repr(stamps).encode()).hexdigest()
+        return digest_of_value([(path.name, remembered_digest(path)) for path in files])
 
     def usual_input(self, layer: str) -> NDArray[np.float32] | None:
         """Where it was measured: the centre and the spread of each of a dense layer's inputs."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -11,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polyseme.base.cached_folders import open_cached
 from polyseme.base.errors import ModelError
-from polyseme.base.files import leftovers, staged
-from polyseme.base.locations import cache_entry
 from polyseme.base.products import unit_rows
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
@@ -29,8 +27,28 @@ _GRAPH_FILE = "encoder.onnx"
 _FILLER = np.zeros((1, 1), np.int64)
 
 
-class _DamagedError(ModelError):
-    pass
+def _open_session(folder: Path) -> Any:
+    # ONNX Runtime reports usage to its maker unless told not to, before it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # Memory plans are kept for each input shape, and there is a shape for every length.
+    options.enable_mem_pattern = False
+    # The graph is fused already, and further rewriting would differ between versions.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    try:
+        return onnxruntime.InferenceSession(
+            folder / _GRAPH_FILE, options, providers=["CPUExecutionProvider"]
+        )
+    except Exception as error:  # ONNX Runtime's errors have no common base.
+        raise ModelError(
+            f"{folder}: the cached encoder cannot be loaded ({error}). "
+            "Delete this folder to have it rebuilt."
+        ) from error
 
 
 class OnnxNetwork:
@@ -59,59 +77,14 @@ class OnnxNetwork:
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
         recipe += "apart" if apart else ""
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
-        folder = cache_entry("encoders", self.fingerprint)
-        try:
-            self._session = self._open(checkpoint, folder, apart)
-        except _DamagedError:
-            shutil.rmtree(folder, ignore_errors=True)
-            self._session = self._open(checkpoint, cache_entry("encoders", self.fingerprint), apart)
 
-    def _open(self, checkpoint: Checkpoint, folder: Path, apart: bool) -> Any:
-        if not folder.is_dir():
-            self._build(checkpoint, folder, apart)
-        # ONNX Runtime reports usage to its maker unless told not to, before it is imported.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+        def build(folder: Path) -> None:
+            from polyseme.encoders.bert_graph import write_graph
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        # Memory plans are kept for each input shape, and there is a shape for every length.
-        options.enable_mem_pattern = False
-        # The graph is fused already, and further rewriting would differ between versions.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        try:
-            return onnxruntime.InferenceSession(
-                folder / _GRAPH_FILE, options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors have no common base.
-            raise _DamagedError(
-                f"{folder}: the cached encoder cannot be loaded ({error}). "
-                "Delete this folder to have it rebuilt."
-            ) from error
+            path, n_blocks = folder / _GRAPH_FILE, self.batch_blocks
+            write_graph(checkpoint, self.layers, precision, path, apart=apart, n_blocks=n_blocks)
 
-    def _build(self, checkpoint: Checkpoint, folder: Path, apart: bool) -> None:
-        from filelock import FileLock
-
-        from polyseme.encoders.bert_graph import write_graph
-
-        with FileLock(folder.with_suffix(".lock")):
-            if folder.is_dir():
-                return
-            for leftover in leftovers(folder):
-                shutil.rmtree(leftover)
-            with staged(folder) as scratch:
-                scratch.mkdir()
-                path = scratch / _GRAPH_FILE
-                write_graph(
-                    checkpoint,
-                    self.layers,
-                    self.precision,
-                    path,
-                    apart=apart,
-                    n_blocks=self.batch_blocks,
-                )
+        self._session = open_cached(f"encoders/{self.fingerprint}", build, _open_session)
 
     def _inputs(self, blocks: Sequence[Ids], kept: Ids) -> dict[str, Ids]:
         blocks = [*blocks, *[_FILLER] * (self.batch_blocks - len(blocks))]

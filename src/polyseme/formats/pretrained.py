@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Literal
 
+from polyseme.base.digests import remembered_digest
 from polyseme.base.errors import ModelError
 from polyseme.base.files import open_bytes
 
@@ -83,8 +84,7 @@ class _Files:
         return str(name) if name else None
 
     def fingerprint(self, *settings: object) -> str:
-        stamp = self.weights.path.stat()
-        recipe = repr((self.name, stamp.st_size, stamp.st_mtime_ns, settings))
+        recipe = repr((remembered_digest(self.weights.path), self.weights.inside, settings))
         return hashlib.sha256(recipe.encode()).hexdigest()[:24]
 
 

@@ -1,13 +1,16 @@
 """Compile with Numba, and the matrix product that sparse coding needs."""
 
 import contextlib
+import pickle
+import zlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.serialize import dumps
 
 from polyseme.base.locations import cache_root
 from polyseme.base.products import Matrix
@@ -18,8 +21,23 @@ _ANY_ORDER = {"reassoc", "contract", "nsz"}
 _TILE_ROWS, _TILE_COLUMNS = 4, 3
 
 
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Numba would run damaged machine code. Stored by zlib, it has a checksum."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, zlib.compress(dumps(data), 1))
+
+    def load(self, key: Any) -> Any:
+        packed = super().load(key)
+        return packed and pickle.loads(zlib.decompress(packed))
+
+
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """What is damaged is compiled again, and what cannot be kept is used all the same."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CheckedFiles
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
