@@ -2,14 +2,20 @@
 
 import json
 import os
+import re
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import polyseme
+from polyseme.base.files import write_text
 from polyseme.cli import with_patterns_expanded
 from polyseme.corpora import many_files
+from polyseme.formats.writers.folder import JOURNAL, OutputFolder
 
 SHORE, FIRM = "we see the river mud bank .", "we see the money loan bank ."
 
@@ -48,6 +54,76 @@ def test_a_second_run_tags_only_what_is_missing_or_changed(tag, folder):
     assert senses(changed) == senses(lost) == ["firm"]
     assert not list(Path(folder).rglob("*.partial"))
     assert tag("in", "-o", folder, "--words", "bank").refused("other options", "a new folder")
+
+
+def test_an_edit_is_known_by_content_and_not_by_time(tag):
+    source = Path("in/a.txt")
+    status = source.stat()
+    for text, sense in [(SHORE, "shore"), (FIRM.replace(" .", "."), "firm"), (SHORE, "shore")]:
+        source.write_text(text)
+        os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
+        tag("in", "-o", "out/")
+        assert (source.stat().st_size, senses("out/a.txt.jsonl")) == (status.st_size, [sense])
+    os.utime(source)
+    assert "3 of 3 files are in" in tag("in", "-o", "out/").err
+
+
+def test_an_edited_inventory_makes_every_output_stale(cli):
+    Path("a.txt").write_text("They fished from the bank.")
+    for synset in ("09213565-n", "08420278-n"):
+        Path("own.tab").write_text(f"{synset}\teng:lemma\tbank\n")
+        cli("tag", "a.txt", "--inventory", "own.tab", "-o", "out/")
+        assert synset in Path("out/a.txt.jsonl").read_text()
+
+
+def test_outputs_that_no_longer_match_an_input_are_reported(tag):
+    tag("in", "-o", "out/")
+    assert "output(s)" not in tag("in/a.md", "-o", "out/").err
+    Path("in/a.txt").rename("in/c.txt")
+    Path("in/a.md").write_bytes(b"%PDF-1.7")
+    Path("in/sub/b.txt").unlink()
+    err = tag("in", "-o", "out/").err
+    assert re.search(r"were removed.*: a\.txt\.jsonl\n", err)
+    assert re.search(r"have no input.*: sub/b\.txt\.jsonl\n", err)
+    assert re.search(r"out of date.*: a\.md\.jsonl\n", err)
+    assert set(outputs("out")) == {"out/c.txt.jsonl", "out/a.md.jsonl", "out/sub/b.txt.jsonl"}
+
+
+def test_an_emptied_output_is_redone_and_an_edited_one_is_kept(tag):
+    tag("in", "-o", "out/")
+    Path("out/a.txt.jsonl").write_text("")
+    Path("out/a.md.jsonl").write_text("corrected")
+    assert re.search(r"were changed.*: a\.md\.jsonl\n", tag("in", "-o", "out/").err)
+    assert senses("out/a.txt.jsonl") == ["shore"]
+    assert Path("out/a.md.jsonl").read_text() == "corrected"
+
+
+def test_a_run_whose_journal_has_no_digests_is_resumed(cli):
+    source, journal = Path("a.txt"), Path("out", JOURNAL)
+    source.write_text(SHORE)
+    cli("tag", source, "-o", "out/")
+    stamp = ["a.txt.jsonl", source.stat().st_size, source.stat().st_mtime_ns]
+    journal.write_text(f"{journal.read_text().splitlines()[0]}\n{json.dumps(stamp)}")
+    assert "1 of 1 files are in" in cli("tag", source, "-o", "out/").err
+
+
+def test_a_second_run_into_a_folder_waits_for_the_first(tmp_path):
+    source, is_told = tmp_path / "a.txt", threading.Event()
+    source.write_text(SHORE)
+    opened = partial(OutputFolder.opened, tmp_path / "out", {}, {source: Path("a.jsonl")}, [])
+
+    def second():
+        with opened() as folder:
+            return folder.waiting()
+
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as pool:
+        patch.setattr("polyseme.formats.writers.folder.logger.warning", lambda *_: is_told.set())
+        with opened() as first, first.writing(source) as path, write_text(path) as stream:
+            left = pool.submit(second)
+            assert is_told.wait(60)
+            stream.write("tagged")
+        assert left.result() == []
+    assert (tmp_path / "out/a.jsonl").read_text() == "tagged"
 
 
 def test_a_folder_of_inputs_is_never_written_to(tag):

@@ -140,21 +140,19 @@ class FileJob:
         self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures
     ) -> None:
         options = [asdict(self.reading), asdict(self.selection), self.settings, _lexicon(pipeline)]
-        folder = OutputFolder(
-            output, {"model": pipeline.name, "format": self.format, "options": options}
-        )
-        waiting = [file for file in self.files if not folder.is_finished(file, names[file])]
-        if n_finished := len(self.files) - len(waiting):
-            logger.info("%d of %d files are in %s already.", n_finished, len(self.files), output)
-        with stage("Tagging files", len(waiting)) as advance:
-            for file in waiting:
-                try:
-                    with folder.writing(file, names[file]) as path:
-                        self._write(pipeline, self.read(pipeline, file), path)
-                except InputError as error:
-                    failures.add(error)
-                advance(1)
-        folder.tidy()
+        run = {"model": pipeline.name, "format": self.format, "options": options}
+        with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
+            waiting = folder.waiting()
+            if n_finished := len(names) - len(waiting):
+                logger.info("%d of %d files are in %s already.", n_finished, len(names), output)
+            with stage("Tagging files", len(waiting)) as advance:
+                for file in waiting:
+                    try:
+                        with folder.writing(file) as path:
+                            self._write(pipeline, self.read(pipeline, file), path)
+                    except InputError as error:
+                        failures.add(error)
+                    advance(1)
 
 
 def _lexicon(pipeline: Pipeline) -> dict[str, Any]:

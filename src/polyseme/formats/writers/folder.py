@@ -1,18 +1,24 @@
 """A folder with an output for each input, which a second run completes."""
 
 import json
+import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
 from polyseme.base.files import write_text
 
-# The run's settings, then a line for each finished file.
+logger = logging.getLogger(__name__)
+
+# The run's settings, then a line for each finished file. The last line of a name is what counts.
 JOURNAL = ".polyseme-run.jsonl"
+_LOCK = ".polyseme-run.lock"
+_MOST_NAMED = 5
 
 
 def output_names(named: Sequence[Path], files: Sequence[Path], suffix: str) -> dict[Path, Path]:
@@ -49,45 +55,150 @@ def refuse_other_run(folder: Path, run: Mapping[str, Any], recorded: str | bytes
         )
 
 
+class _Entry(NamedTuple):
+    """A finished output. `source` is its input's path, and `digest` identifies that file's content
+    together with the model's and the inventory's.
+
+    A journal from before digests has only the input's size and time, which are then the `digest`.
+    """
+
+    name: str
+    digest: str
+    source: str | None = None
+    output_bytes: int | None = None
+
+
 class OutputFolder:
-    def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:
-        self._folder, self._journal = folder, folder / JOURNAL
-        run = json.loads(json.dumps(settings, default=str))
+    """`names` gives each input's output. `model_files` are the other files that answers depend on.
+
+    Make it with `opened`.
+    """
+
+    def __init__(
+        self, folder: Path, names: Mapping[Path, Path], model_files: Sequence[Path]
+    ) -> None:
+        self._folder, self._names, self._journal = folder, names, folder / JOURNAL
+        self._model = [remembered_digest(file) for file in model_files if file.is_file()]
+        self._entries: dict[str, _Entry] = {}
+        self._unfinished = {name.as_posix() for name in names.values()}
+
+    @classmethod
+    @contextmanager
+    def opened(
+        cls,
+        folder: Path,
+        settings: Mapping[str, Any],
+        names: Mapping[Path, Path],
+        model_files: Sequence[Path],
+    ) -> Iterator["OutputFolder"]:
+        """A second run waits for the first, and then does only what that left."""
+        from filelock import FileLock, Timeout
+
         if folder.is_file():
             raise InputError(f"{folder}: this is a file. Name a folder to write.")
         folder.mkdir(parents=True, exist_ok=True)
-        lines = (
-            self._journal.read_text("ascii", "replace").splitlines()
-            if self._journal.exists()
-            else []
-        )
-        self._finished = set(lines[1:])
-        if not self._finished:
+        lock = FileLock(folder / _LOCK)
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            logger.warning("Another run is writing %s. Waiting for it to end.", folder)
+            held = lock.acquire()
+        with held:
+            opened = cls(folder, names, model_files)
+            opened._resume(json.loads(json.dumps(settings, default=str)))
+            yield opened
+            opened._tidy()
+
+    def _resume(self, run: Mapping[str, Any]) -> None:
+        text = self._journal.read_text("ascii", "replace") if self._journal.exists() else ""
+        recorded, *lines = text.split("\n")
+        for line in lines:
+            # A killed run may have left half a line.
+            with suppress(ValueError, TypeError):
+                fields = json.loads(line)
+                is_old = isinstance(fields, list)
+                entry = _Entry(fields[0], str(fields[1:])) if is_old else _Entry(**fields)
+                self._entries[entry.name] = entry
+        if self._entries:
+            refuse_other_run(self._folder, run, recorded)
+        else:
             with write_text(self._journal) as stream:
                 stream.write(json.dumps(run))
-        else:
-            refuse_other_run(folder, run, lines[0])
 
-    def is_finished(self, file: Path, name: Path) -> bool:
-        return _stamp(file, name) in self._finished and (self._folder / name).is_file()
+    def waiting(self) -> list[Path]:
+        """The inputs whose output is missing or stale."""
+        finished = {
+            name.as_posix() for file, name in self._names.items() if self._is_finished(file, name)
+        }
+        self._unfinished -= finished
+        self._report(
+            [name for name in finished if self._is_edited(self._entries[name])],
+            "were changed after they were written, and are kept. Delete them to tag them again",
+        )
+        return [file for file, name in self._names.items() if name.as_posix() not in finished]
+
+    def _is_finished(self, file: Path, name: Path) -> bool:
+        entry, output = self._entries.get(name.as_posix()), self._folder / name
+        if not (entry and output.is_file()) or (entry.output_bytes and not output.stat().st_size):
+            return False
+        if entry.source is None:
+            status = file.stat()
+            return not self._model and entry.digest == str([status.st_size, status.st_mtime_ns])
+        return entry.digest == self._digest(file)
+
+    def _is_edited(self, entry: _Entry) -> bool:
+        """Only sizes are compared, as outputs are a hundred times as large as their inputs."""
+        return entry.output_bytes not in (None, (self._folder / entry.name).stat().st_size)
+
+    def _digest(self, file: Path) -> str:
+        """An unreadable file has none. The attempt to tag it will say why."""
+        try:
+            return digest_of_value([remembered_digest(file), self._model])
+        except OSError:
+            return ""
 
     @contextmanager
-    def writing(self, file: Path, name: Path) -> Iterator[Path]:
+    def writing(self, file: Path) -> Iterator[Path]:
         """Where to write. The file is finished if the block succeeds."""
-        stamp, path = _stamp(file, name), self._folder / name
+        digest, name = self._digest(file), self._names[file].as_posix()
+        path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         yield path
+        entry = _Entry(name, digest, os.path.abspath(file), path.stat().st_size)
         with self._journal.open("a", encoding="ascii") as journal:
-            journal.write("\n" + stamp)
+            journal.write("\n" + json.dumps(entry._asdict()))
+        self._entries[name] = entry
+        self._unfinished.discard(name)
 
-    def tidy(self) -> None:
-        """A run that was killed leaves the file that it was writing."""
-        for leftover in self._folder.rglob(".*.partial"):
-            if leftover.is_file():
-                leftover.unlink()
+    def _tidy(self) -> None:
+        """Whoever reads the folder would count all that is in it, so nothing stale goes unsaid."""
+        # A run that was killed leaves the file that it was writing.
+        for leftover in filter(Path.is_file, self._folder.rglob(".*.partial")):
+            leftover.unlink()
+        ours = {name.as_posix() for name in self._names.values()}
+        present = [own for own in self._entries.values() if (self._folder / own.name).is_file()]
+        current = {self._entries[name].digest for name in ours - self._unfinished}
+        orphans = [
+            own
+            for own in present
+            if own.name not in ours and not (own.source and os.path.exists(own.source))
+        ]
+        renamed = {
+            own.name for own in orphans if own.digest in current and not self._is_edited(own)
+        }
+        for name in renamed:
+            (self._folder / name).unlink()
+        self._report(renamed, "were removed, as their inputs are now tagged under other names")
+        self._report(
+            {own.name for own in orphans} - renamed,
+            "have no input any more. Delete them, or they will be counted with the rest",
+        )
+        self._report(
+            {own.name for own in present} & self._unfinished,
+            "are out of date, as their inputs could not be read again",
+        )
 
-
-def _stamp(file: Path, name: Path) -> str:
-    """Changes when the input does."""
-    status = file.stat()
-    return json.dumps([name.as_posix(), status.st_size, status.st_mtime_ns])
+    def _report(self, names: Collection[str], what: str) -> None:
+        if names:
+            shown = ", ".join(sorted(names)[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+            logger.warning("%s: %d output(s) %s: %s", self._folder, len(names), what, shown)
