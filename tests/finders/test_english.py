@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polyseme.finders.english.morphology import Morphology
+from polyseme.languages.tokens import tokenize
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PIECES = [
@@ -100,6 +101,59 @@ def test_any_text_gives_targets_that_slice_back_and_never_overlap(en_small, text
     assert all(0 < target.confidence <= 1 for target in targets if target.sense)
     spans = sorted(span for target in targets for span in target.spans)
     assert all(a[1] <= b[0] for a, b in pairwise(spans))
+
+
+PLAIN = [
+    "She sat on the bank. It was a state-owned firm, wasn't it?",
+    "We each ate a hot dog in New York, and he gave it up.",
+    "The bat flew out of the cave just as the boy swung his bat at the ball.",
+    "Storm Forces Car Plant To Close",
+    '"Anarchism is dead," said my niece April. Parkinson\'s disease is not.',
+]
+INLINE = ["<b>", "</b>", "<em>", "</span>", '<a href="x.html" title="A bank. So?">', "[i]", "[/i]"]
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(PLAIN), st.data())
+def test_inline_tags_never_change_a_words_span_or_sense(en_small, text, data):
+    edges = [at for token in tokenize(text) for at in (token.start, token.end)]
+    tags = data.draw(st.lists(st.tuples(st.sampled_from(edges), st.sampled_from(INLINE))))
+    marked, origins = text, list(range(len(text)))
+    for at, tag in sorted(tags, reverse=True):
+        marked = marked[:at] + tag + marked[at:]
+        origins[at:at] = [None] * len(tag)
+
+    def answers(text, origins):
+        return [
+            (
+                [origins[at] for span in own.spans for at in range(*span) if text[at] != " "],
+                (own.lemma, own.pos, own.sense, own.confidence),
+            )
+            for own in en_small(text).targets
+        ]
+
+    assert answers(marked, origins) == answers(text, range(len(text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("<p>She sat on the <b>bank</b>.</p>", "sat:VERB bank:NOUN"),
+        ("<li>Prices rose</li><li>Oil fell</li>", "Prices:NOUN rose:VERB Oil:NOUN fell:VERB"),
+        ("<td>hot</td><td>dog</td>", "hot:ADJ dog:NOUN"),
+        ("The <b>r</b>iver is<br>wide&nbsp;", "r</b>iver:NOUN is:VERB wide:ADJ"),
+    ],
+)
+def test_tags_part_words_and_sentences_as_in_a_browser(en_small, text, found):
+    assert [f"{own.text}:{own.pos}" for own in en_small(text).targets if own.sense] == found.split()
+
+
+def test_a_word_among_tags_can_be_asked_for(en_small):
+    text = "<p>She fished from the <b>bank</b>.</p>"
+    (bank,) = en_small(text, words=["bank"]).targets
+    assert (bank.text, bank.sense) == ("bank", "bank%1:17:01::")
+    assert en_small.disambiguate(text, bank.start, bank.end, pos="NOUN").sense == bank.sense
+    assert en_small.disambiguate(text, 0, 3).sense is None
 
 
 @pytest.mark.parametrize(

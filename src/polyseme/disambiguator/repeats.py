@@ -4,6 +4,7 @@ The uses attend to each other, and so come out alike. Each is therefore read aga
 of the sentence. That loses context, so the new answer counts only if it is sure and quite another.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ class _Use:
     vectors: Vectors
     at: int
     sentence: Sentence
-    part: range
+    part: list[int]
 
 
 def _repeated(
@@ -49,14 +50,20 @@ def _repeated(
     for own in by_lemma.values():
         # A word that comes more often than this is the sentence's subject.
         if len(own) == 2 and own[0].candidates == own[1].candidates:
-            first, second = (mention.target.tokens[0] for mention in own)
+            shown = [i for i, form in enumerate(_shown(sentence)) if form]
+            first, second = (bisect_left(shown, mention.target.tokens[0]) for mention in own)
             cut = (first + second + 1) // 2
-            before = range(max(first - _REACH, 0), min(first + _REACH + 1, cut))
-            after = range(max(second - _REACH, cut), min(second + _REACH + 1, len(vectors)))
+            before = shown[max(first - _REACH, 0) : min(first + _REACH + 1, cut)]
+            after = shown[max(second - _REACH, cut) : second + _REACH + 1]
             yield [
-                _Use(own[0], vectors, first, sentence, before),
-                _Use(own[1], vectors, second, sentence, after),
+                _Use(own[0], vectors, shown[first], sentence, before),
+                _Use(own[1], vectors, shown[second], sentence, after),
             ]
+
+
+def _shown(sentence: Sentence) -> Sequence[str]:
+    """What the encoder reads of each token. Of a tag of markup, that is nothing."""
+    return sentence.script.forms if sentence.script else plain_forms(sentence.forms)
 
 
 def _chances(lexicon: Lexicon, vectors: list[Vectors], uses: list[_Use]) -> list[list[float]]:
@@ -91,10 +98,9 @@ def tell_apart(
             rivals += [unlike, unlike]
     if not doubted:
         return
-    parts = [plain_forms(use.sentence.forms)[use.part.start : use.part.stop] for use in doubted]
+    parts = [list(map(_shown(use.sentence).__getitem__, use.part)) for use in doubted]
     alone = [
-        own[use.at - use.part.start]
-        for use, own in zip(doubted, encoder.encode(parts), strict=True)
+        own[use.part.index(use.at)] for use, own in zip(doubted, encoder.encode(parts), strict=True)
     ]
     judged = zip(doubted, alone, rivals, _chances(lexicon, alone, doubted), strict=True)
     for use, vector, unlike, own in judged:

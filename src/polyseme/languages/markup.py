@@ -4,7 +4,9 @@ Each pattern looks only a bounded way ahead, so no text can make the tokeniser s
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import regex
 
@@ -62,6 +64,27 @@ _CODE = "|".join(
 NOT_LANGUAGE = "|".join([_TAG, _ADDRESS, _PATH, _CODE])
 # Whatever matches that has one of these. Most sentences have none, and that one is slow to compile.
 SIGN = re.compile(r"[<\\`@_{]|\[[/a-z]|[/.:$%&][\w#/:]{2}|/[\w.~$%+-]|\(\)|--[a-z]|\.\w\(")
+_TAG_SIGN = re.compile(r"<[A-Za-z/!?]|\[[/a-z]")
+_CLOSING_TAGS = re.compile(r"(?:\s{0,80}(?:</[A-Za-z][\w:.-]{0,40}>|\[/[a-z]{1,10}\]))+")
+# The elements that a browser sets on lines of their own, and those that it sets within a word.
+_BLOCK_TAG = re.compile(
+    r"[<\[]/?(?:address|article|aside|blockquote|body|caption|d[dlt]|details|div|fieldset|figcaption"
+    r"|figure|footer|form|h[1-6r]|head|header|html|legend|li|main|menu|nav|[ou]l|option|p|pre|quote"
+    r"|section|summary|table|tbody|t[dhr]|tfoot|thead|title)(?![\w:.-])",
+    re.IGNORECASE,
+)
+_INLINE_TAG = re.compile(
+    r"<!--|[<\[]/?(?:a|abbr|b|bd[io]|big|cite|color|del|dfn|em|font|hi|i|ins|mark|s|size|small|span"
+    r"|strike|strong|time|tt|u|url|wbr)(?![\w:.-])",
+    re.IGNORECASE,
+)
+
+
+class Block(NamedTuple):
+    """Text without its tags. `offsets` gives each character's place in the original."""
+
+    text: str
+    offsets: list[int]
 
 
 @cache
@@ -77,3 +100,36 @@ def is_language(form: str) -> bool:
 def is_tag(form: str) -> bool:
     """Markup that is no part of its sentence, as a path or a piece of code is."""
     return form.startswith(("<", "[")) and not is_language(form)
+
+
+def is_inline_tag(form: str) -> bool:
+    """A tag that takes no room, as `<b>` does. Any other parts two words."""
+    return bool(_INLINE_TAG.match(form)) and is_tag(form)
+
+
+def may_have_tags(text: str) -> bool:
+    return bool(_TAG_SIGN.search(text))
+
+
+def after_closing_tags(text: str, position: int) -> int:
+    """Past the closing tags that stand at this position, if any do."""
+    found = _CLOSING_TAGS.match(text, position)
+    return found.end() if found else position
+
+
+def marked_blocks(text: str) -> Iterator[Block]:
+    """The paragraphs, list items and cells of marked-up text. Blank ones are left out."""
+    tags = (found.span() for found in _whole().finditer(text) if is_tag(found[0]))
+    shown, position = "", 0
+    offsets: list[int] = []
+    for start, end in [*tags, (len(text), len(text))]:
+        shown += text[position:start]
+        offsets += range(position, start)
+        position = end
+        if start == end or _BLOCK_TAG.match(text, start):
+            if shown.strip():
+                yield Block(shown, offsets)
+            shown, offsets = "", []
+        elif not _INLINE_TAG.match(text, start):
+            shown += " "
+            offsets.append(end - 1)

@@ -15,6 +15,7 @@ from polyseme.base.text import Sentence, plain_form
 from polyseme.languages import language_named
 from polyseme.languages.detection import DETECTED_FROM, detect_language
 from polyseme.languages.marks import stray_marks
+from polyseme.languages.markup import after_closing_tags, marked_blocks, may_have_tags
 from polyseme.languages.neighbours import between
 from polyseme.languages.tokens import cut_tokens, tokens_within
 
@@ -162,6 +163,19 @@ def _next_ends(text: str, position: int, language: str) -> tuple[list[int], bool
 
 
 def _inner_ends(text: str, language: str) -> list[int]:
+    """The splitter is shown no tags, and the end of a paragraph or a list item ends a sentence."""
+    if not may_have_tags(text):
+        return _plain_ends(text, language)
+    ends = [
+        after_closing_tags(text, block.offsets[len(block.text[:end].rstrip()) - 1] + 1)
+        for block in marked_blocks(text)
+        for end in [*_plain_ends(block.text, language), len(block.text)]
+        if block.text[:end].strip()
+    ]
+    return sorted(set(ends))[:-1]
+
+
+def _plain_ends(text: str, language: str) -> list[int]:
     return [end for end in _boundaries(_in_one_style(text), language) if 0 < end < len(text)]
 
 

@@ -25,7 +25,7 @@ from polyseme.finders.english.multiwords import (
     is_plainly_split,
 )
 from polyseme.finders.english.names import Names
-from polyseme.finders.english.parse import CONTENT_TAGS, Parse
+from polyseme.finders.english.parse import CONTENT_TAGS, NOT_A_WORD, Parse
 from polyseme.finders.english.preprocessing import Preprocessor
 from polyseme.finders.english.spelling import lookup_form
 from polyseme.finders.english.word_readings import Cohort, Reading, WordReadings
@@ -84,7 +84,7 @@ class EnglishFinder:
         sentence = self.prepare(sentence)
         spellings = [lookup_form(token.lemma) for token in sentence.tokens if token.lemma]
         spellings += [match.lemma for match in self.matches(sentence)]
-        forms = list(map(lookup_form, sentence.forms))
+        forms = map(lookup_form, self._preprocessor.forms(sentence))
         for before, word in pairwise(["", *forms]):
             stems = [s for letter in POS_OF_LETTER for s in self._morphology.stems(word, letter)]
             entries = self._morphology.entries(word).values()
@@ -104,6 +104,7 @@ class EnglishFinder:
     def analyse(self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]) -> list[Analysis]:
         """A batch is faster than its sentences one by one, and gives the same results."""
         candidates = list(starmap(self._candidates, self._preprocessor.parse(sentences, vectors)))
+        vectors = [own.parse.vectors for own in candidates]
         fits = iter(self._judge.fits(vectors, [own.queries for own in candidates]))
         return [
             Analysis(
@@ -158,18 +159,17 @@ class EnglishFinder:
             if i not in taken and (mention := self._word(analysis, i, 1 - rejected.get(i, 0))):
                 mentions.append(mention)
         mentions.sort(key=lambda mention: mention.target.tokens)
-        return self._names.placed(parse, mentions)
+        mentions = self._names.placed(parse, mentions)
+        return mentions if parse.places is None else [_in_sentence(parse, own) for own in mentions]
 
     def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
         ((parse, _),) = self._preprocessor.parse([sentence], [vectors])
-        tokens = [
-            replace(
-                token,
-                lemma=token.lemma or self._lemma(parse, i),
-                pos=token.pos or parse.tags[i].pos,
-            )
-            for i, token in enumerate(sentence.tokens)
-        ]
+        places = range(len(parse.tags)) if parse.places is None else parse.places
+        found = {at: (self._lemma(parse, i), parse.tags[i].pos) for i, at in enumerate(places)}
+        tokens = []
+        for at, token in enumerate(sentence.tokens):
+            lemma, pos = found.get(at, (token.form, NOT_A_WORD.pos))
+            tokens.append(replace(token, lemma=token.lemma or lemma, pos=token.pos or pos))
         return replace(sentence, tokens=tuple(tokens))
 
     def _lemma(self, parse: Parse, i: int) -> str:
@@ -189,6 +189,15 @@ class EnglishFinder:
         pos: str | None,
     ) -> Mention:
         (analysis,) = self.analyse([sentence], [vectors])
+        if (places := analysis.parse.places) is None:
+            return self._look_up(analysis, tokens, lemma, pos)
+        if spoken := tuple(i for i, at in enumerate(places) if at in tokens):
+            return _in_sentence(analysis.parse, self._look_up(analysis, spoken, lemma, pos))
+        return Mention(Target(tokens, lemma or sentence.tokens[tokens[0]].form, NOT_A_WORD.pos), ())
+
+    def _look_up(
+        self, analysis: Analysis, tokens: tuple[int, ...], lemma: str | None, pos: str | None
+    ) -> Mention:
         parse = analysis.parse
         tag = parse.tags[tokens[-1]]
         if lemma is not None:
@@ -282,6 +291,13 @@ class EnglishFinder:
         if letter == "n":
             senses = self._names.fitting(token.form, senses)
         return self._names.as_name(parse, i, senses) if pos == "PROPN" else senses
+
+
+def _in_sentence(parse: Parse, mention: Mention) -> Mention:
+    """With the positions that its tokens have among the sentence's markup."""
+    assert parse.places is not None
+    tokens = tuple([parse.places[i] for i in mention.target.tokens])
+    return replace(mention, target=replace(mention.target, tokens=tokens))
 
 
 def _pos(parse: Parse, i: int, reading: Reading) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from polyseme.base.products import Matrix
 from polyseme.base.text import Token
 from polyseme.finders.tagger import Tag
 
@@ -38,12 +39,17 @@ NOT_A_WORD = Tag("X", {"X": 1.0})
 
 @dataclass(frozen=True, slots=True)
 class Parse:
-    """`words` are the tokens as the dictionary would spell them."""
+    """A sentence without its markup. `words` are the tokens as the dictionary would spell them.
+
+    If there was markup, `places` gives each token's position in the sentence.
+    """
 
     tokens: tuple[Token, ...]
     words: list[str]
     shapes: list[Shape]
     tags: list[Tag]
+    vectors: Matrix
+    places: Sequence[int] | None
 
 
 def fixed_tags(forms: Sequence[str]) -> list[Tag | None]:

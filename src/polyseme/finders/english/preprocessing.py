@@ -19,12 +19,14 @@ from polyseme.finders.english.parse import (
     without_title_case,
 )
 from polyseme.finders.english.spelling import lookup_form
+from polyseme.finders.english.untagging import joined_across_tags, without_tags
 from polyseme.finders.tagger import Tag, Tagger
-from polyseme.languages.markup import SIGN, is_language, is_tag
+from polyseme.languages.markup import SIGN, is_language, may_have_tags
 from polyseme.languages.tokens import cut_tokens
 
 _COPULA = Tag("VERB", {"VERB": 1.0}, is_inflected=True, is_copula=True, inflection=1.0)
 _TIME_OF_DAY = Tag("ADV", {"ADV": 1.0})
+_IN_NO_LEMMA = "*"
 _BREAK = re.compile(WORD_BREAK)
 # WordNet has no function words, and these look like two words.
 _COMPOUND_FUNCTION_WORD = re.compile(
@@ -42,9 +44,16 @@ _TIMES_OF_DAY = {"am": "a.m.", "pm": "p.m."}
 
 @dataclass(frozen=True, slots=True)
 class _Script(Script):
-    """Also keeps what was computed before encoding, for reuse after it."""
+    """Also keeps what was computed before encoding, for reuse after it.
 
+    `source` is the sentence's tokens, and `places` are the positions of those that are no markup.
+    The later fields describe only those.
+    """
+
+    source: tuple[Token, ...]
+    places: list[int] | None
     tokens: tuple[Token, ...]
+    shown: list[str]
     words: list[str]
     shapes: list[Shape]
     tags: list[Tag | None]
@@ -57,6 +66,8 @@ class Preprocessor:
 
     def prepare(self, sentence: Sentence) -> Sentence:
         tokens = self._cut_at_line_ends(sentence)
+        if may_have_tags(sentence.text) and not any(token.pos for token in tokens):
+            tokens = joined_across_tags(tokens, self._is_word)
         return replace(sentence, tokens=tokens, script=self._script(sentence.text, tokens))
 
     def _cut_at_line_ends(self, sentence: Sentence) -> tuple[Token, ...]:
@@ -84,11 +95,24 @@ class Preprocessor:
             len(part) > 2 and entries(part) for part in (head, tail)
         )
 
+    def _is_word(self, form: str) -> bool:
+        return bool(self._morphology.entries(lookup_form(form)))
+
     def _script(self, text: str, tokens: tuple[Token, ...]) -> _Script:
+        is_tagged = any(token.pos for token in tokens)
+        if is_tagged or not may_have_tags(text):
+            return self._plain_script(text, tokens, is_tagged)
+        spoken, places = without_tags(tokens)
+        plain = self._plain_script(text, spoken, is_tagged)
+        shown, wanted = [""] * len(tokens), [False] * len(tokens)
+        for place, form, is_wanted in zip(places, plain.forms, plain.wanted or (), strict=True):
+            shown[place], wanted[place] = form, is_wanted
+        return replace(plain, forms=shown, wanted=wanted, source=tokens, places=places)
+
+    def _plain_script(self, text: str, tokens: tuple[Token, ...], is_tagged: bool) -> _Script:
         forms = [token.form for token in tokens]
         words, shown = list(map(lookup_form, forms)), plain_forms(forms)
         written = forms if text.isascii() else list(map(plain_form, forms))
-        is_tagged = any(token.pos for token in tokens)
         unspoken = set()
         if SIGN.search(text) and not is_tagged:
             unspoken = {i for i, form in enumerate(forms) if not is_language(form)}
@@ -97,7 +121,7 @@ class Preprocessor:
             shown = without_title_case(shown)
         tags: list[Tag | None] = [None] * len(tokens) if is_tagged else fixed_tags(shown)
         for i in unspoken:
-            tags[i], words[i], shown[i] = NOT_A_WORD, "", "" if is_tag(forms[i]) else shown[i]
+            tags[i], words[i] = NOT_A_WORD, _IN_NO_LEMMA
         wanted = [tag is None for tag in tags]
         for i, word in enumerate(words):
             if word in _TIMES_OF_DAY and i and words[i - 1][-1:].isdigit() and not is_tagged:
@@ -106,31 +130,39 @@ class Preprocessor:
         for match in matches:
             wanted[match.tokens[0] : match.tokens[-1] + 1] = [True] * len(match.tokens)
         shapes = shapes_of(written, is_caseless=is_caseless)
-        return _Script(shown, wanted, tokens, words, shapes, tags, matches)
+        return _Script(shown, wanted, tokens, None, tokens, shown, words, shapes, tags, matches)
 
     def _script_of(self, sentence: Sentence) -> _Script:
         script = sentence.script
-        if isinstance(script, _Script) and script.tokens is sentence.tokens:
+        if isinstance(script, _Script) and script.source is sentence.tokens:
             return script
         return self._script(sentence.text, sentence.tokens)
 
     def matches(self, sentence: Sentence) -> list[Match]:
         return self._script_of(sentence).matches
 
+    def forms(self, sentence: Sentence) -> list[str]:
+        """Of its tokens, without markup."""
+        return [token.form for token in self._script_of(sentence).tokens]
+
     def parse(
         self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
     ) -> list[tuple[Parse, list[Match]]]:
         scripts = list(map(self._script_of, sentences))
+        vectors = [
+            own if script.places is None else own[script.places]
+            for script, own in zip(scripts, vectors, strict=True)
+        ]
         fixed = chain.from_iterable(script.tags for script in scripts)
         unknown = [i for i, tag in enumerate(fixed) if tag is None]
-        found = iter(self._tagger.tag_some(vectors, [script.forms for script in scripts], unknown))
+        found = iter(self._tagger.tag_some(vectors, [script.shown for script in scripts], unknown))
         return [
-            (_parse(script, [tag or next(found) for tag in script.tags]), script.matches)
-            for script in scripts
+            (_parse(script, [tag or next(found) for tag in script.tags], own), script.matches)
+            for script, own in zip(scripts, vectors, strict=True)
         ]
 
 
-def _parse(script: _Script, tags: list[Tag]) -> Parse:
+def _parse(script: _Script, tags: list[Tag], vectors: Matrix) -> Parse:
     """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
     for i, token in enumerate(script.tokens):
         if token.pos:
@@ -142,7 +174,7 @@ def _parse(script: _Script, tags: list[Tag]) -> Parse:
             tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
     if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not script.tokens[0].pos:
         tags[0] = _as_lone_word(tags[0], script)
-    return Parse(script.tokens, script.words, script.shapes, tags)
+    return Parse(script.tokens, script.words, script.shapes, tags, vectors, script.places)
 
 
 def _is_infinitive(words: list[str], tags: list[Tag], verb: int) -> bool:
