@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from polyseme.model import Disambiguator
     from polyseme.questions.api import compare, concordance, count, induce
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Alternative",
     "Disambiguator",
