@@ -8,10 +8,10 @@ import pytest
 
 import polyseme
 from polyseme.base.locations import cache_root
-from polyseme.disambiguator import compiling
 from polyseme.disambiguator.lexicons import Lexicons
 from polyseme.disambiguator.settings import Loading
 from polyseme.model import pipeline_of
+from polyseme.wordnets import compiling
 
 RIVER, MONEY, BENCH = "09213565-n", "08420278-n", "02828884-n"
 ENGLISH = f"# Mine\teng\n{RIVER}\tlemma\tbank\n{MONEY}\tlemma\tbank\n{MONEY}\tlemma\tmoney shop\n"

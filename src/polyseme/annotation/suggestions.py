@@ -85,10 +85,9 @@ class Suggester:
 def _anchor(listed: Entry, parts: Sequence[ProjectSense], dim: int) -> tuple[Matrix, float]:
     """A prototype and a prior. Senses that were merged count as far as each is likely."""
     senses = [listed.senses[part.key] for part in parts if part.key in listed.senses]
-    scorer = listed.lexicon.scorer
-    if not senses or not scorer.space:
+    if not senses or not listed.lexicon.scorer.space:
         return np.zeros(dim, np.float32), 0.0
-    own = scorer.classifier.rows(np.array([sense.label for sense in senses]))
+    own = listed.lexicon.prototypes(senses)
     priors = np.array([sense.prior for sense in senses]) + np.asarray(own.biases)
     mean = np.exp(priors) @ unit_rows(own.weights.astype(np.float32))
     return unit_rows(mean[None])[0], float(np.logaddexp.reduce(priors))

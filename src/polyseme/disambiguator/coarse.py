@@ -24,8 +24,10 @@ _APART_DISTANCE = 0.3
 
 def classes(kind: str, lexicon: Lexicon) -> ClassOf:
     """Names each sense's class. A group is named after its first sense."""
-    inventory, prototypes = lexicon.inventory, lexicon.scorer.classifier
+    inventory = lexicon.inventory
     if kind == SUPERSENSES:
+        if lexicon.definitions:
+            raise InputError("A dictionary has no supersenses. Try --coarse groups.")
         return lambda sense: inventory.describe(sense).supersense or sense.key
 
     if not isinstance(lexicon.scorer.transformer, Projection):
@@ -35,7 +37,7 @@ def classes(kind: str, lexicon: Lexicon) -> ClassOf:
     def groups(lemma: str, pos: str | None) -> dict[int, str]:
         senses = inventory.senses(lemma, pos) if pos else inventory.every_sense(lemma)
         supersenses = [inventory.describe(sense).supersense for sense in senses]
-        numbers = _clusters(prototypes, senses, supersenses) if len(senses) > 1 else [0]
+        numbers = _clusters(lexicon.prototypes(senses), supersenses) if len(senses) > 1 else [0]
         first = dict(zip(reversed(numbers), reversed(senses), strict=False))
         return {s.label: name(first[n]) for s, n in zip(senses, numbers, strict=False)}
 
@@ -45,15 +47,13 @@ def classes(kind: str, lexicon: Lexicon) -> ClassOf:
     return lambda sense: groups(sense.lemma, sense.pos).get(sense.label) or name(sense)
 
 
-def _clusters(
-    prototypes: LinearClassifier, senses: Sequence[Sense], supersenses: Sequence[str | None]
-) -> list[int]:
+def _clusters(prototypes: LinearClassifier, supersenses: Sequence[str | None]) -> list[int]:
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    vectors = unit_rows(prototypes.weights[[sense.label for sense in senses]].astype(np.float32))
+    vectors = unit_rows(prototypes.weights.astype(np.float32))
     kinds = np.array([own if own in _KEPT_APART else "" for own in supersenses])
     distances = 1 - vectors @ vectors.T + _APART_DISTANCE * (kinds[:, None] != kinds)
-    tree = linkage(distances[np.triu_indices(len(senses), 1)].clip(0), "average")
+    tree = linkage(distances[np.triu_indices(len(vectors), 1)].clip(0), "average")
     return list(fcluster(tree, _WIDEST_GROUP, "distance").tolist())
 
 

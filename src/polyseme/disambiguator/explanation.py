@@ -15,7 +15,7 @@ from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.encoders import Vectors
-from polyseme.encoders.pooling import span_vector
+from polyseme.encoders.pooling import span_vector, token_vectors
 from polyseme.finders import Mention
 from polyseme.finders.scorer import features_of
 from polyseme.inventories import Sense
@@ -55,10 +55,12 @@ class Explainer:
         senses = [by_key[str(key)] for key in ranked[:_COMPARED_SENSES]]
         vector = span_vector(vectors, mention.target.tokens)
         evidence: tuple[AtomEvidence, ...] = ()
-        if atoms and self._parts.atoms:
+        if atoms and self._parts.atoms and not lexicon.definitions:
             features = features_of([vector], lexicon.scorer.transformer)
             evidence = self._atom_reader(sentence.language).evidence(features, senses)
-        (totals,) = lexicon.scorer.scores([vector], [senses])
+        (totals,) = lexicon.scores(
+            [(sentence, replace(mention, candidates=tuple(senses)), vectors)]
+        )
         return Explanation(
             prediction,
             tuple(self._scores(lexicon, senses, totals.tolist(), evidence)),
@@ -85,11 +87,11 @@ class Explainer:
         totals: Sequence[float],
         atoms: Sequence[AtomEvidence],
     ) -> Iterator[SenseScore]:
-        biases = lexicon.scorer.classifier.biases
+        biases = lexicon.prototypes(senses).biases
         is_all_atoms = bool(atoms) and not self._parts.projection
         for i, (sense, score) in enumerate(zip(senses, totals, strict=True)):
             about = lexicon.inventory.describe(sense)
-            prior = sense.prior + (0.0 if biases is None else float(biases[sense.label]))
+            prior = sense.prior + (0.0 if biases is None else float(biases[i]))
             of_atoms = sum(atom.contributions[i] for atom in atoms)
             remainder = 0.0 if is_all_atoms else score - prior - of_atoms
             yield SenseScore(
@@ -114,8 +116,11 @@ class Explainer:
             own = replace(target, tokens=tuple(kept.index(i) for i in target.tokens))
             return replace(sentence, tokens=tuple(tokens[i] for i in kept), targets=(own,))
 
-        vectors = example_vectors(self._pipeline.encoder, map(without, [None, *tried]))
-        scores = lexicon.scorer.scores(list(vectors), [senses] * len(vectors))
+        variants = [without(omitted) for omitted in (None, *tried)]
+        encoded = zip(variants, token_vectors(self._pipeline.encoder, variants), strict=True)
+        scores = lexicon.scores(
+            [(s, Mention(own, tuple(senses)), v) for s, v in encoded for own in s.targets or ()]
+        )
         lead, *leads = (float(best - rival) for best, rival in scores)
         cues = [
             Cue(tokens[i].form, tokens[i].start, tokens[i].end, lead - other)

@@ -2,25 +2,33 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from polyseme.base.errors import InputError, ModelError
+from polyseme.base.text import Sentence
+from polyseme.classifiers.calibration import Scores
+from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.space import foreign_classifier, shared_space
 from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.settings import Loading
 from polyseme.encoders import Encoder, Vectors
+from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Finder, FinderFactory, Mention
 from polyseme.finders.every_token import TokenFinder
 from polyseme.finders.own_words import ExtendedFinder, GlossaryFinder
 from polyseme.finders.scorer import Scorer
-from polyseme.inventories import Inventory
+from polyseme.inventories import Inventory, Sense
 from polyseme.languages import language_named
 from polyseme.saved.parts import Parts
 
 if TYPE_CHECKING:
+    from polyseme.definitions.scorer import DefinitionScorer
+    from polyseme.inventories.dictionary import Dictionary
     from polyseme.inventories.linked import LinkedWordnet
 
 logger = logging.getLogger(__name__)
@@ -28,10 +36,28 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Lexicon:
+    """A dictionary's senses are scored by their `definitions`, and have no rows in the `scorer`."""
+
     inventory: Inventory
     scorer: Scorer
     finding: FinderFactory | None
     guess: Callable[[Mention, Vectors], Mention] | None = None
+    definitions: "DefinitionScorer | None" = None
+
+    def scores(self, uses: Sequence[tuple[Sentence, Mention, Vectors]]) -> list[Scores]:
+        """Of each mention's candidates. The vectors are those of its whole sentence."""
+        if self.definitions:
+            return [judgement.scores for judgement in self.definitions.judge(uses)]
+        spans = [span_vector(vectors, mention.target.tokens) for _, mention, vectors in uses]
+        return self.scorer.scores(spans, [mention.candidates for _, mention, _ in uses])
+
+    def prototypes(self, senses: Sequence[Sense]) -> LinearClassifier:
+        """A row for each of these senses."""
+        if self.definitions is None:
+            return self.scorer.classifier.rows(np.array([sense.label for sense in senses], np.intp))
+        rows = LinearClassifier.of(self.definitions.prototypes(senses))
+        sharpness = np.float32(shared_space().classifier.sharpness)
+        return replace(rows, scales=rows.scales * sharpness, biases=np.zeros_like(rows.scales))
 
     def with_guesses(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
         """`vectors` are those of the mentions' sentence."""
@@ -71,8 +97,8 @@ class Lexicons:
         self._lexicons: dict[str, Lexicon] = {}
         self._own = Lexicon(parts.inventory, scorer, parts.finding)
         named = language_named(loading.language).code if loading.language else None
+        self._replaces = False
         self._given = self._opened(loading.inventory, named) if loading.inventory else {}
-        self._replaces = any(not wordnet.extended for wordnet in self._given.values())
         self.language = self._fixed_language(named)
         if self.language:
             self.of()
@@ -85,7 +111,8 @@ class Lexicons:
 
     def _opened(
         self, inventory: str | os.PathLike[str], language: str | None
-    ) -> "dict[str, LinkedWordnet]":
+    ) -> dict[str, Callable[[], Lexicon]]:
+        """What makes the lexicon of each language that the user's inventory has."""
         from polyseme.wordnets.compiling import wordnets_named
 
         parts = self._parts
@@ -94,14 +121,19 @@ class Lexicons:
                 f"--inventory needs a built-in model, and {self._name} has senses of its own. "
                 "Leave out one of --inventory and --model."
             )
+        if dictionary := dictionary_of(self._loading):
+            self._replaces = True
+            return {dictionary.language: partial(self._defined, dictionary)}
         project = parts.projection.transform
-        return wordnets_named(
+        wordnets = wordnets_named(
             inventory,
             language or parts.language,
             self._name,
             lambda sentences: project(example_vectors(self._encoder, sentences)),
             parts.classifier,
         )
+        self._replaces = any(not wordnet.extended for wordnet in wordnets.values())
+        return {code: partial(self._linked, it, guesses=False) for code, it in wordnets.items()}
 
     def _fixed_language(self, named: str | None) -> str | None:
         own, given = self._parts.language, list(self._given)
@@ -124,7 +156,7 @@ class Lexicons:
     def _lexicon(self, code: str) -> Lexicon:
         own = self._parts.inventory
         if code in self._given:
-            return self._linked(self._given[code], guesses=False)
+            return self._given[code]()
         if not self._replaces and (code == own.language or own.wordnet is None):
             return self._own
         from polyseme.inventories.shipped import shipped_languages, wordless, wordnet_of
@@ -154,3 +186,34 @@ class Lexicons:
         scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
         guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
         return Lexicon(wordnet, scorer, finding, guess)
+
+    def _defined(self, dictionary: "Dictionary") -> Lexicon:
+        from polyseme.definitions.scorer import DefinitionScorer
+        from polyseme.finders.dictionary import DictionaryFinderFactory
+
+        parts, loading = self._parts, self._loading
+        definitions = DefinitionScorer(
+            dictionary, parts, self._encoder, loading.threads, loading.device or "cpu"
+        )
+        scorer = replace(self._scorer, classifier=parts.classifier.rows(np.zeros(0, np.intp)))
+        finding = parts.finding and DictionaryFinderFactory(parts.finding.tagger)
+        return Lexicon(dictionary, scorer, finding, definitions=definitions)
+
+
+def dictionary_of(loading: Loading) -> "Dictionary | None":
+    """None if the inventory is a wordnet, or none is named."""
+    if not loading.inventory:
+        return None
+    from polyseme.inventories.dictionary_cache import is_dictionary, open_dictionary
+
+    name = loading.inventory
+    return open_dictionary(name, loading.language) if is_dictionary(name) else None
+
+
+def with_default_model(loading: Loading) -> Loading:
+    """If no model is named, a dictionary gets the best one for its language."""
+    if loading.model is not None or (dictionary := dictionary_of(loading)) is None:
+        return loading
+    from polyseme.definitions.scorer import default_model
+
+    return replace(loading, model=default_model(dictionary.language))

@@ -23,7 +23,6 @@ from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import (
     BATCH_TOKENS,
     in_batches,
-    span_vector,
     token_plan,
     token_vectors,
     workers_of,
@@ -125,10 +124,11 @@ class Pipeline:
             del batch, vectors, mentions
 
     def _tell_apart(self, rows: Iterable[tuple[Sentence, Vectors, list[Mention]]]) -> None:
-        """A corpus's own targets are left as they are, and so are models with no sense space."""
+        """A corpus's own targets are left as they are, and so are all senses without prototypes."""
         raw = (row for row in rows if row[0].targets is None and self.parts.space)
         for language, group in groupby(raw, lambda row: row[0].language):
-            tell_apart(list(group), self.lexicons.of(language), self.encoder)
+            if (lexicon := self.lexicons.of(language)).definitions is None:
+                tell_apart(list(group), lexicon, self.encoder)
 
     def _plan(self, batch: list[Sentence]) -> Plan[tuple[list[Sentence], list[Vectors]]]:
         needed = [sentence.targets != () for sentence in batch]
@@ -243,7 +243,7 @@ class Pipeline:
         rows = zip(sentences, vectors, mentions, strict=True)
         for language, group in groupby(rows, lambda row: row[0].language):
             for run in batched(group, _DECIDED_AT_ONCE, lambda row: len(row[2])):
-                cases = [(s, m, span_vector(v, m.target.tokens)) for s, v, own in run for m in own]
+                cases = [(s, mention, v) for s, v, own in run for mention in own]
                 answers = iter(
                     predict(cases, self.lexicons.of(language), answering) if cases else ()
                 )

@@ -1,6 +1,7 @@
 """Turn a mention and its scores into the answer that users see."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +13,18 @@ from polyseme.disambiguator.coarse import ClassOf, classes, merged
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.settings import Answering
 from polyseme.encoders import Vectors
+from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention
 from polyseme.finders.scorer import Scorer, features_of, scored_pairs
 from polyseme.inventories import Description, Sense
 
+if TYPE_CHECKING:
+    from polyseme.definitions.scorer import DefinitionScorer
+
 Case = tuple[Sentence, Mention, Vectors]
-"""A mention in its sentence, with the vector of its span."""
+"""A mention in its sentence, with the vectors of the sentence's tokens."""
+Ranking = tuple[Basis, list[tuple[Sense, float]], float | None]
+"""A mention's candidates, the likeliest first, and the chance that any of them fits."""
 
 _NOTHING = Description()
 _alternative, _answer = quick(Alternative), quick(Prediction)
@@ -37,10 +44,11 @@ def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, in
 
 def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> list[Prediction]:
     """Each answer depends on its own case alone."""
-    scorer = lexicon.scorer
+    scorer, definitions = lexicon.scorer, lexicon.definitions
     # An only sense needs no score, unless its fit is to be judged.
-    fewest = 1 if scorer.calibration.fitness else 2
-    judged = _judged([case for case in cases if len(case[1].candidates) >= fewest], scorer)
+    fewest = 1 if definitions or scorer.calibration.fitness else 2
+    scored = [case for case in cases if len(case[1].candidates) >= fewest]
+    judged = _by_definitions(scored, definitions) if definitions else _by_weights(scored, scorer)
     class_of = classes(answering.coarse, lexicon) if answering.coarse else None
     predictions = []
     for sentence, mention, _ in cases:
@@ -56,11 +64,17 @@ def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> li
     return predictions
 
 
-def _judged(
-    cases: Sequence[Case], scorer: Scorer
-) -> Iterator[tuple[Basis, list[tuple[Sense, float]], float | None]]:
-    """Each case's candidates, the likeliest first, and the chance that any of them fits."""
-    features = features_of([vector for _, _, vector in cases], scorer.transformer)
+def _by_definitions(cases: Sequence[Case], definitions: "DefinitionScorer") -> Iterator[Ranking]:
+    for (_, mention, _), judgement in zip(cases, definitions.judge(cases), strict=True):
+        chances = (judgement.probabilities * mention.chance).tolist()
+        ranked = sorted(zip(mention.candidates, chances, strict=True), key=lambda pair: -pair[1])
+        fit = None if judgement.fit is None else judgement.fit * mention.chance
+        yield "only-sense" if len(ranked) == 1 else "model", ranked, fit
+
+
+def _by_weights(cases: Sequence[Case], scorer: Scorer) -> Iterator[Ranking]:
+    spans = [span_vector(vectors, mention.target.tokens) for _, mention, vectors in cases]
+    features = features_of(spans, scorer.transformer)
     candidates = [mention.candidates for _, mention, _ in cases]
     senses, sizes, labels, scores, totals = scored_pairs(scorer.classifier, features, candidates)
     fits = [None] * len(cases)

@@ -36,7 +36,7 @@ class Loading(Running):
     ] = None
     inventory: Annotated[
         str | os.PathLike[str] | None,
-        Option("NAME", "modern, or a wordnet's file.  [default: the language's]", parse=str),
+        Option("NAME", "modern, a dictionary or a wordnet.  [default: the language's]", parse=str),
     ] = None
     guess: Annotated[bool, Option(None, "Guess senses that a shipped wordnet lacks.")] = True
     # False for a question that needs no inventory.

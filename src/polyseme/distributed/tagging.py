@@ -11,6 +11,7 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import read_for_tagging
+from polyseme.disambiguator.lexicons import dictionary_of, with_default_model
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
@@ -44,12 +45,20 @@ class Job:
         """Checks all that can be checked before a cluster is started."""
         if pipes := [file for file in self.files if not file.is_file()]:
             raise InputError(f"{pipes[0]}: with --ray, the input must be files or folders.")
-        loading = self.loading
+        loading = with_default_model(self.loading)
         folder = storage.locate(loading.model)
         parts, digest = storage.load(folder)
-        self.selection.check(parts.inventory)
+        dictionary = dictionary_of(loading)
+        self.selection.check(dictionary or parts.inventory)
         settings = {"model": digest, "format": self.suffix, "shard size": self.shard_tokens}
         options = {"options": [asdict(self.reading), asdict(self.selection), loading.language]}
+        if dictionary:
+            settings["dictionary"] = dictionary.digest
+            loading = replace(
+                loading,
+                inventory=Path(loading.inventory or "").expanduser().resolve(),
+                language=dictionary.language,
+            )
         files = [file.resolve() for file in self.files]
         shards.claim(self.folder, settings | options, files)
         if loading.model and Path(loading.model).exists():

@@ -1,22 +1,16 @@
 """A user's dictionary as an inventory. Entries are read from its tables when they are asked for."""
 
-import json
-import sqlite3
-import threading
-import weakref
-from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from polyseme.base.errors import ResourceError
 from polyseme.base.text import UNTAGGED
 from polyseme.base.words import folded
 from polyseme.formats.dictionaries.records import DictionarySense
 from polyseme.inventories import Description, Inventory, Sense
-from polyseme.inventories.dictionary_tables import DictionarySummary, stored_sense
+from polyseme.inventories.dictionary_tables import DictionaryTables, stored_sense
 from polyseme.inventories.linked_tables import spelling
 from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.languages import language_named
 
 FUNCTION_WORD = "f"
 
@@ -24,6 +18,8 @@ _REMEMBERED = 1 << 16
 _RARE_SPELLING = -1.5
 _LAST_CHARACTER = "\U0010ffff"
 _IN_LANGUAGE = "language IN (:language, '')"
+# An id that is this much longer than its word is a machine's, such as a GUID.
+_LONGEST_ID = 16
 
 
 def word_class(pos: str | None) -> str | None:
@@ -37,42 +33,22 @@ def _agree(one: str | None, other: str | None) -> bool:
     return one is None or other is None or one == other
 
 
-class DictionaryTables:
-    """A compiled dictionary's file, which threads may share."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        address = f"{path.resolve().as_uri()}?immutable=1&mode=ro"
-        self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
-        weakref.finalize(self, self._connection.close)
-        (content,) = self._connection.execute("SELECT content FROM summary").fetchone()
-        self.summary = DictionarySummary(**json.loads(content))
-
-    def rows(self, query: str, **values: object) -> list[Any]:
-        try:
-            with self._lock:
-                return self._connection.execute(query, values).fetchall()
-        except UnicodeEncodeError:
-            return []  # No headword has a lone surrogate.
-        except sqlite3.DatabaseError as error:
-            raise ResourceError(f"{self._path} is damaged ({error}). Delete it.") from error
+def _key(word: str) -> str:
+    return spelling(" ".join(word.split()))
 
 
-class Dictionary(Inventory):
-    """The words of one language. A sense's label is its place among all the file's senses.
+class HeadwordIndex:
+    """Looks up a dictionary's words of one language, whatever their case, as a finder needs to."""
 
-    Words are looked up whatever their case. `digest` changes whenever the labels or entries may.
-    """
-
-    def __init__(self, tables: DictionaryTables, name: str, language: str, digest: str) -> None:
-        self._tables, self.summary = tables, tables.summary
-        self.name, self.language, self.digest = name, language, digest
-        self.n_labels = self.summary.n_senses
+    def __init__(self, tables: DictionaryTables, language: str) -> None:
+        self._tables, self.language = tables, language
+        self.capitals_matter = tables.summary.capitals_matter
+        self._nouns_have_capitals = (
+            language_named(language).capitalises_nouns and tables.summary.has_both_cases
+        )
         self._own = lru_cache(_REMEMBERED)(self._read_senses)
-        self._lemmas = lru_cache(_REMEMBERED)(self._read_lemmas)
-        self._stored = lru_cache(_REMEMBERED)(self._read_entry)
+        self._forms = lru_cache(_REMEMBERED)(self._read_forms)
         self._senses = lru_cache(_REMEMBERED)(self._find_senses)
-        self._described = lru_cache(_REMEMBERED)(self._describe)
         self._begins = lru_cache(_REMEMBERED)(self._begins_a_lemma)
 
     def _rows(self, query: str, **values: object) -> list[Any]:
@@ -90,25 +66,12 @@ class Dictionary(Inventory):
             senses.setdefault(label, Sense(id, word, pos or None, label, prior=prior))
         return tuple(senses.values())
 
-    def _read_lemmas(self, key: str) -> list[tuple[str, str]]:
+    def _read_forms(self, key: str) -> list[tuple[str, str, str]]:
         return self._rows(
-            f"SELECT DISTINCT lemma, pos FROM forms WHERE key = :key AND {_IN_LANGUAGE} "
-            "ORDER BY lemma, pos",
+            f"SELECT DISTINCT form, lemma, pos FROM forms WHERE key = :key AND {_IN_LANGUAGE} "
+            "ORDER BY lemma, pos, form",
             key=key,
         )
-
-    def _read_entry(self, label: int) -> tuple[int, DictionarySense]:
-        query = "SELECT rank, content FROM senses WHERE label = :label"
-        ((rank, content),) = self._rows(query, label=int(label))
-        return rank, stored_sense(content)
-
-    def entry(self, label: int) -> DictionarySense:
-        """All that the dictionary says of a sense."""
-        return self._stored(label)[1]
-
-    def rank(self, label: int) -> int:
-        """The sense's place among those of its headword and part of speech, from 0."""
-        return self._stored(label)[0]
 
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         """A sense with no part of speech is of any. A form that has no senses has its lemma's."""
@@ -116,22 +79,26 @@ class Dictionary(Inventory):
 
     def _find_senses(self, lemma: str, wanted: str | None) -> tuple[Sense, ...]:
         key = _key(lemma)
-        if own := tuple(s for s in self._own(key) if _agree(word_class(s.pos), wanted)):
+        if own := tuple(sense for sense in self._own(key) if self._is_of(sense, wanted)):
             return own
         inherited = (
             sense
-            for other, pos in self._lemmas(key)
+            for _, other, pos in self._forms(key)
             for sense in self._own(other)
             if _agree(word_class(sense.pos), word_class(pos))
-            and _agree(word_class(sense.pos or pos), wanted)
+            and _agree(word_class(pos), wanted)
+            and self._is_of(sense, wanted)
         )
         return tuple(dict.fromkeys(inherited))
 
-    def every_sense(self, lemma: str) -> tuple[Sense, ...]:
-        return self._senses(lemma, None)
+    def _is_of(self, sense: Sense, wanted: str | None) -> bool:
+        """In German the capital tells "Essen" from "essen", where the dictionary gives no tag."""
+        if wanted and not sense.pos and self._nouns_have_capitals and " " not in sense.lemma:
+            return sense.lemma[0].isupper() == (wanted == "n") or sense.lemma.isupper()
+        return _agree(word_class(sense.pos), wanted)
 
     def has(self, lemma: str) -> bool:
-        return bool(self.every_sense(lemma))
+        return bool(self._senses(lemma, None))
 
     def begins_a_lemma(self, prefix: str) -> bool:
         """Or a listed form, as a phrase may be listed in the plural."""
@@ -145,39 +112,87 @@ class Dictionary(Inventory):
 
     def irregular_lemmas(self, form: str, letter: str) -> list[str]:
         """The lemmas that the dictionary lists this form under. An empty letter is any."""
-        pairs = self._lemmas(_key(form))
-        return [lemma for lemma, pos in pairs if _agree(word_class(pos), letter or None)]
+        listed = self._forms(_key(form))
+        lemmas = (lemma for _, lemma, pos in listed if _agree(word_class(pos), letter or None))
+        return list(dict.fromkeys(lemmas))
 
-    def spellings_of(self, lemma: str) -> list[str]:
+    def as_listed(self, written: str, lemma: str) -> list[str]:
+        """How the dictionary spells what a text has: "PRs" is the "PR" of "pull request"."""
+        key, of_lemma = _key(written), _key(lemma)
+        for end in range(len(key), 0, -1) if key != of_lemma else ():
+            if forms := [form for form, other, _ in self._forms(key[:end]) if other == of_lemma]:
+                return forms
+        return [lemma]
+
+    def is_name(self, sense: Sense) -> bool:
+        return not sense.lemma.islower()
+
+    def is_person(self, sense: Sense) -> bool:
+        """Dictionaries do not say."""
+        return False
+
+
+class Dictionary(Inventory):
+    """The words of one language. A sense's label is its place among all the file's senses.
+
+    `digest` changes whenever the labels or entries may.
+    """
+
+    def __init__(self, tables: DictionaryTables, name: str, language: str, digest: str) -> None:
+        self._tables, self.summary = tables, tables.summary
+        self.name, self.language, self.digest = name, language, digest
+        self.n_labels = self.summary.n_senses
+        self.headwords = HeadwordIndex(tables, language)
+        self._stored = lru_cache(_REMEMBERED)(self._read_entry)
+        self._described = lru_cache(_REMEMBERED)(self._describe)
+
+    def _read_entry(self, label: int) -> tuple[int, DictionarySense]:
+        query = "SELECT rank, content FROM senses WHERE label = :label"
+        ((rank, content),) = self._tables.rows(query, label=int(label))
+        return rank, stored_sense(content)
+
+    def entry(self, label: int) -> DictionarySense:
+        """All that the dictionary says of a sense."""
+        return self._stored(label)[1]
+
+    def rank(self, label: int) -> int:
+        """The sense's place among those of its headword and part of speech, from 0."""
+        return self._stored(label)[0]
+
+    def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
+        """Of the headword that is spelled exactly so, or else of those in another case."""
+        senses, exact = self.headwords.senses(lemma, pos), lemma.replace("_", " ")
+        return tuple(sense for sense in senses if sense.lemma == exact) or senses
+
+    def every_sense(self, lemma: str) -> tuple[Sense, ...]:
+        return self.senses(lemma, UNTAGGED)
+
+    def forms_of(self, lemma: str) -> list[str]:
         """Every listed form and other spelling of a headword. This reads the whole table."""
-        rows = self._rows(
-            f"SELECT key FROM forms WHERE lemma = :key AND {_IN_LANGUAGE} UNION SELECT word FROM "
-            "headwords WHERE label IN (SELECT label FROM headwords WHERE key = :key)",
+        rows = self._tables.rows(
+            f"SELECT form FROM forms WHERE lemma = :key AND {_IN_LANGUAGE} UNION SELECT word FROM "
+            "headwords WHERE label IN (SELECT label FROM headwords WHERE key = :key) "
+            "AND NOT is_rare",
             key=_key(lemma),
+            language=self.language,
         )
         return [form for (form,) in rows]
 
-    def headwords(self) -> Iterable[str]:
-        rows = self._rows(f"SELECT DISTINCT word FROM headwords WHERE {_IN_LANGUAGE}")
-        return [word for (word,) in rows]
-
-    def is_name(self, sense: Sense) -> bool:
-        """Whether a word that is tagged as a name can have this sense."""
-        return not sense.lemma.islower()
-
     def named(self, lemma: str, label: str) -> Sense | None:
-        senses = self.every_sense(lemma)
-        same = [sense for sense in senses if sense.key == label]
-        same = same or [sense for sense in senses if folded(sense.key) == folded(label)]
-        return next((sense for sense in same if sense.lemma == lemma), same[0] if same else None)
+        senses = (*self.every_sense(lemma), *self.headwords.senses(lemma, UNTAGGED))
+        exact = (s for s in senses if label in (s.key, self.describe(s).own_name))
+        return next(exact, None) or next(
+            (s for s in senses if folded(s.key) == folded(label)), None
+        )
 
     def describe(self, sense: Sense) -> Description:
         return self._described(sense.label)
 
     def _describe(self, label: int) -> Description:
         rank, entry = self._stored(label)
-        own_name = f"{entry.word}[{entry.reading}].{rank + 1}" if entry.reading else None
-        return Description(synonyms=entry.synonyms, definition=entry.definition, own_name=own_name)
+        return Description(
+            synonyms=entry.synonyms, definition=entry.definition, own_name=_own_name(entry, rank)
+        )
 
     def examples(self, sense: Sense) -> tuple[str, ...]:
         return tuple(example.text for example in self.entry(sense.label).examples)
@@ -187,5 +202,13 @@ class Dictionary(Inventory):
         return Sense(entry.id, entry.word, entry.pos, label)
 
 
-def _key(word: str) -> str:
-    return spelling(" ".join(word.split()))
+def _own_name(entry: DictionarySense, rank: int) -> str | None:
+    """A name such as bank.noun.2, where the id is a bare number or means nothing to a reader."""
+    if entry.reading or (len(entry.id) > len(entry.word) + _LONGEST_ID and " " not in entry.id):
+        number = str(rank + 1)
+    elif not any(map(str.isalpha, entry.id)):
+        number = entry.id
+    else:
+        return None
+    word = f"{entry.word}[{entry.reading}]" if entry.reading else entry.word
+    return ".".join(filter(None, [word.replace(" ", "_"), (entry.pos or "").lower(), number]))

@@ -1,23 +1,30 @@
 """Open a user's dictionary. It is compiled once, and afterwards found by its content."""
 
-import hashlib
+import errno
 import logging
 import os
 import sqlite3
 from functools import lru_cache
 from pathlib import Path
 
-from polyseme.base.errors import InputError, ResourceError
-from polyseme.base.files import staged, suffix_of
-from polyseme.base.locations import cache_entry
+from polyseme.base.cached_folders import open_cached
+from polyseme.base.digests import digest_of_value, remembered_digest
+from polyseme.base.errors import InputError
+from polyseme.base.files import suffix_of
 from polyseme.base.progress import counted, stage
-from polyseme.inventories.dictionary import Dictionary, DictionaryTables
-from polyseme.inventories.dictionary_tables import VERSION, DictionarySummary, compile_dictionary
+from polyseme.inventories.dictionary import Dictionary
+from polyseme.inventories.dictionary_tables import (
+    VERSION,
+    DictionarySummary,
+    DictionaryTables,
+    compile_dictionary,
+)
 from polyseme.languages import described_languages, language_named
 
 logger = logging.getLogger(__name__)
 
 LARGEST_FILE = 1 << 32
+_DATABASE = "entries.sqlite"
 _LANGUAGES_SHOWN = 8
 
 
@@ -56,16 +63,11 @@ def _is_dictionary(path: Path, stamp: object) -> bool:
 @lru_cache(8)
 def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
     digest = _digest(path)
-    database = cache_entry("dictionaries", f"{digest}.sqlite")
-    try:
-        tables = DictionaryTables(database)
-    except (sqlite3.DatabaseError, ValueError, TypeError):
-        _compile(path, database)
-        tables = DictionaryTables(database)
-        summary = tables.summary
-        logger.info(
-            "%s: %s.", path, f"{summary.n_senses:,} senses of {summary.n_headwords:,} words"
-        )
+    tables = open_cached(
+        f"dictionaries/{digest}",
+        lambda folder: _compile(path, folder / _DATABASE),
+        lambda folder: DictionaryTables(folder / _DATABASE),
+    )
     if passed_over := tables.summary.passed_over:
         counts = (f"{n:,} {why} (the first at {at})" for why, (n, at) in passed_over.items())
         logger.warning("%s: passed over %s.", path, "; ".join(counts))
@@ -80,10 +82,8 @@ def _digest(path: Path) -> str:
         )
     # A file's language codes are read by the table of languages, which may have grown.
     codes = [(it.code, it.name, it.aliases) for it in described_languages().values()]
-    start = hashlib.sha256(repr((VERSION, codes)).encode())
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, lambda: start).hexdigest()[:24]
+        return digest_of_value([VERSION, codes, remembered_digest(path)])[:24]
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
 
@@ -92,13 +92,13 @@ def _compile(path: Path, database: Path) -> None:
     from polyseme.formats.dictionaries.reading import read_dictionary
 
     try:
-        with stage(f"Compiling {path.name}") as advance, staged(database) as scratch:
-            compile_dictionary(counted(read_dictionary(path), advance), str(path), scratch)
+        with stage(f"Compiling {path.name}") as advance:
+            records = counted(read_dictionary(path), advance)
+            summary = compile_dictionary(records, str(path), database)
     except sqlite3.OperationalError as error:
-        raise ResourceError(
-            f"{path} cannot be compiled into {database.parent} ({error}). Make room there, or set "
-            "POLYSEME_CACHE to another folder."
-        ) from error
+        # This is how SQLite reports a full disk, and the cache then turns to another folder.
+        raise OSError(errno.EIO, str(error)) from error
+    logger.info("%s: %s.", path, f"{summary.n_senses:,} senses of {summary.n_headwords:,} words")
 
 
 @lru_cache(8)

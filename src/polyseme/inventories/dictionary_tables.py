@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+import threading
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -10,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from polyseme.base.errors import InputError
+from polyseme.base.errors import InputError, ModelError
 from polyseme.formats.dictionaries.records import (
     DictionaryRecord,
     DictionarySense,
@@ -18,12 +20,12 @@ from polyseme.formats.dictionaries.records import (
     SenseExample,
     WordForm,
 )
-from polyseme.inventories.dictionary_language import LanguageSample
+from polyseme.inventories.dictionary_sample import SenseSample
 from polyseme.inventories.linked_tables import spelling
 from polyseme.languages import language_named
 
 # Raise it whenever the same file would be compiled differently.
-VERSION = 1
+VERSION = 2
 MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
 LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
 
@@ -35,12 +37,14 @@ CREATE TABLE senses (label INTEGER PRIMARY KEY, rank INTEGER, content TEXT);
 CREATE TABLE headwords (
     key TEXT, language TEXT, word TEXT, pos TEXT, id TEXT, label INTEGER, is_rare INTEGER
 );
-CREATE TABLE forms (key TEXT, language TEXT, lemma TEXT, pos TEXT);
+CREATE TABLE forms (key TEXT, language TEXT, form TEXT, lemma TEXT, pos TEXT);
 CREATE TABLE summary (content TEXT);
 CREATE TEMP TABLE pointers (content TEXT);
 """
 _UNSTATED = ("und", "zxx", "mis", "mul")
 _LINKS_FOLLOWED = 3
+# Of headwords, that may differ in case from the rest by a slip.
+_STRAY_SHARE = 0.05
 _FIELDS = [name for name in DictionarySense.__dataclass_fields__ if name != "place"]
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -49,26 +53,54 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_cir
 class DictionarySummary:
     """`languages` counts the senses of each, and `detected` is that of senses that state none.
 
-    `passed_over` has a count and the first place for each reason. `n_title_case` of the
-    `n_headwords` begin with a capital.
+    `passed_over` has a count and the first place for each reason. Unless `capitals_matter`, the
+    headwords have them only as a matter of style.
     """
 
     n_senses: int
     n_headwords: int
-    n_title_case: int
+    has_both_cases: bool
+    capitals_matter: bool
     languages: dict[str, int]
     detected: str | None
     passed_over: dict[str, tuple[int, str]]
 
 
-def compile_dictionary(records: Iterable[DictionaryRecord], name: str, database: Path) -> None:
+class DictionaryTables:
+    """A compiled dictionary's file, which threads may share."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
+        address = f"{path.resolve().as_uri()}?immutable=1&mode=ro"
+        try:
+            self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
+            weakref.finalize(self, self._connection.close)
+            (content,) = self._connection.execute("SELECT content FROM summary").fetchone()
+            self.summary = DictionarySummary(**json.loads(content))
+        except (sqlite3.DatabaseError, ValueError, TypeError) as error:
+            raise ModelError(f"{path} is damaged ({error}). Delete it.") from error
+
+    def rows(self, query: str, **values: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(query, values).fetchall()
+        except UnicodeEncodeError:
+            return []  # No headword has a lone surrogate.
+        except sqlite3.DatabaseError as error:
+            raise ModelError(f"{self._path} is damaged ({error}). Delete it.") from error
+
+
+def compile_dictionary(
+    records: Iterable[DictionaryRecord], name: str, database: Path
+) -> DictionarySummary:
     with closing(sqlite3.connect(database)) as connection:
         connection.executescript(_SCHEMA)
         compiler = _Compiler(connection, name)
         for record in records:
             compiler.add(record)
-        compiler.finish()
+        summary = compiler.finish()
         connection.commit()
+    return summary
 
 
 def stored_sense(content: str) -> DictionarySense:
@@ -79,7 +111,7 @@ def stored_sense(content: str) -> DictionarySense:
     fields["examples"] = tuple(
         SenseExample(text, span and tuple(span)) for text, span in fields.get("examples", ())
     )
-    return DictionarySense(**{"id": "", "pos": None} | fields)
+    return DictionarySense(id=fields.pop("id", ""), pos=fields.pop("pos", None), **fields)
 
 
 def _content(sense: DictionarySense) -> str:
@@ -104,7 +136,7 @@ class _Compiler:
         self._n_senses = self._n_pointers = 0
         self._ranks: Counter[tuple[str, str, str]] = Counter()
         self._languages: Counter[str] = Counter()
-        self._sample = LanguageSample()
+        self._sample = SenseSample()
         self._passed_over: dict[str, tuple[int, str]] = {}
 
     def add(self, record: DictionaryRecord) -> None:
@@ -137,9 +169,10 @@ class _Compiler:
         raise InputError(f"{sense.place or self._name}: {fault}, the limit.")
 
     def _add_form(self, form: WordForm) -> None:
-        row = (spelling(form.form), _code(form.language), spelling(form.lemma), form.pos or "")
-        if row[0] != row[2]:
-            self._execute("INSERT INTO forms VALUES (?, ?, ?, ?)", row)
+        key, lemma = spelling(form.form), spelling(form.lemma)
+        if key != lemma:
+            row = (key, _code(form.language), form.form, lemma, form.pos or "")
+            self._execute("INSERT INTO forms VALUES (?, ?, ?, ?, ?)", row)
 
     def _add_sense(self, sense: DictionarySense) -> None:
         label, language, pos = self._n_senses, _code(sense.language), sense.pos or ""
@@ -167,10 +200,9 @@ class _Compiler:
         self._n_senses += 1
         self._ranks[language, sense.word, pos] = rank + 1
         self._languages[language] += 1
-        if not language:
-            self._sample.add(sense)
+        self._sample.add(sense)
 
-    def finish(self) -> None:
+    def finish(self) -> DictionarySummary:
         self._execute("CREATE INDEX headwords_by_key ON headwords (key, language)")
         self._execute("CREATE INDEX forms_by_key ON forms (key, language)")
         self._resolve_pointers()
@@ -178,15 +210,19 @@ class _Compiler:
             counts = "".join(f", only {n} {why}" for why, (n, _) in self._passed_over.items())
             raise InputError(f"{self._name}: it has no entry with a definition{counts}.")
         words = {word for _, word, _ in self._ranks}
+        n_lower = sum(word[0].islower() for word in words)
+        is_capitalised = n_lower <= len(words) * _STRAY_SHARE
         summary = DictionarySummary(
             self._n_senses,
             len(words),
-            sum(word[0].isupper() for word in words),
+            not is_capitalised and n_lower < len(words) * (1 - _STRAY_SHARE),
+            not (is_capitalised and self._sample.capitals_are_style()),
             dict(self._languages.most_common()),
             self._sample.language() if "" in self._languages else None,
             self._passed_over,
         )
         self._execute("INSERT INTO summary VALUES (?)", [json.dumps(asdict(summary))])
+        return summary
 
     def _resolve_pointers(self) -> None:
         """ "Plural of mouse" becomes a form of "mouse". If there is no "mouse", it stays a sense.

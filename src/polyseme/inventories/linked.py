@@ -167,6 +167,15 @@ class LinkedWordnet(Inventory):
         own = (row.lemma.replace(" ", "_") for row in self._rows_of(label))
         return list(dict.fromkeys([*earlier, *own]))
 
+    def is_name(self, sense: Sense) -> bool:
+        """By its English words, as German capitalises every noun and Chinese none."""
+        if sense.label >= self.wordnet.n_labels:
+            return not sense.lemma.islower()
+        return not self.wordnet.words(sense.label)[0].islower()
+
+    def is_person(self, sense: Sense) -> bool:
+        return self.describe(sense).supersense == "noun.person"
+
     def is_individual(self, label: int) -> bool:
         if self._is_added(label):
             return self.concept(label).is_individual

@@ -63,7 +63,7 @@ def wordnets_named(
     # A supplement that was edited where it lies is compiled like any other.
     path = SUPPLEMENT if name == MODERN else Path(name).expanduser()
     if not (path.exists() or path.suffix):
-        raise InputError(f"Unknown inventory '{name}'. Name {MODERN}, or a wordnet's file.")
+        raise InputError(f"Unknown inventory '{name}'. Name {MODERN}, or a file.")
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise InputError(f"{path}: an inventory is read twice, so it must be a file, not a pipe.")
     is_supplement = without_compression(path).suffix.lower() == ".toml"

@@ -8,11 +8,11 @@ from polyseme.base.products import Matrix
 from polyseme.base.text import UNSPACED, Sentence, Target, Token, plain_form
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
+from polyseme.finders.multilingual.entries import Headwords
 from polyseme.finders.multilingual.multiwords import parts_of_speech, runs_from
 from polyseme.finders.multilingual.unspaced import word_edges
 from polyseme.finders.tagger import Tag, Tagger
 from polyseme.inventories import Sense
-from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.languages import language_named
 from polyseme.languages.inflections import Inflections
@@ -37,7 +37,7 @@ class _Reading:
 
 
 class MultilingualFinder:
-    def __init__(self, wordnet: LinkedWordnet, tagger: Tagger) -> None:
+    def __init__(self, wordnet: Headwords, tagger: Tagger) -> None:
         self._wordnet, self._tagger = wordnet, tagger
         self._language = language_named(wordnet.language)
 
@@ -231,18 +231,9 @@ class MultilingualFinder:
         return tuple(
             sense
             for sense in senses
-            if self._is_name(sense)
-            and not (
-                is_in_longer_name and self._wordnet.describe(sense).supersense == "noun.person"
-            )
+            if self._wordnet.is_name(sense)
+            and not (is_in_longer_name and self._wordnet.is_person(sense))
         )
-
-    def _is_name(self, sense: Sense) -> bool:
-        """By its English words, as German capitalises every noun and Chinese none."""
-        english = self._wordnet.wordnet
-        if sense.label >= english.n_labels:
-            return not sense.lemma.islower()
-        return not english.words(sense.label)[0].islower()
 
 
 def _distinct(senses: Iterable[Sense]) -> tuple[Sense, ...]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from polyseme.base.text import Token
+from polyseme.finders.multilingual.entries import Headwords
 from polyseme.finders.tagger import Tag
-from polyseme.inventories.linked import LinkedWordnet
 
 _LONGEST = 8
 _NOUNS = ("NOUN", "PROPN")
@@ -24,7 +24,7 @@ class Run:
 
 
 def runs_from(
-    first: int, tokens: Sequence[Token], spellings: Sequence[Sequence[str]], wordnet: LinkedWordnet
+    first: int, tokens: Sequence[Token], spellings: Sequence[Sequence[str]], wordnet: Headwords
 ) -> Iterator[Run]:
     """Walks the sorted lemmas as a tree of prefixes. A token's first spelling is its own."""
     paths = [(spelling, i == 0) for i, spelling in enumerate(spellings[first])]

@@ -2,10 +2,10 @@
 
 from unicodedata import category
 
-from polyseme.inventories.linked import LinkedWordnet
+from polyseme.finders.multilingual.entries import Headwords
 
 
-def word_edges(text: str, wordnet: LinkedWordnet) -> list[int]:
+def word_edges(text: str, wordnet: Headwords) -> list[int]:
     """Of the fewest words that cover the most. Nearly any one character is a word, so none is."""
     # For the text from each position on: characters left over, words, and its first word's end.
     best: list[tuple[int, int, int | None]] = [(0, 0, None)] * (len(text) + 1)

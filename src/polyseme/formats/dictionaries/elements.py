@@ -18,7 +18,8 @@ def whole_elements(
     stream: io.BufferedReader, names: Collection[str], *, keeps_entities: bool = False
 ) -> Iterator[tuple[Element, str]]:
     """Each outermost element with one of these names, and its place. Only one is held at a time."""
-    outermost, size = None, 0
+    outermost: Element = None
+    size = 0
     for event, element in xml_events(stream, keeps_entities=keeps_entities):
         if event == "start":
             if outermost is None and local_name(element) in names:

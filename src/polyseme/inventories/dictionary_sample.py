@@ -1,5 +1,6 @@
-"""The language of a dictionary's headwords, where the file does not state it."""
+"""What a dictionary's file does not state, told from a sample of its senses."""
 
+import re
 from collections.abc import Sequence
 
 from polyseme.formats.dictionaries.records import DictionarySense
@@ -9,9 +10,11 @@ from polyseme.languages.readings import dictionary_code
 _SAMPLED = 200
 # Headwords of which the definitions' language knows this share are taken to be in that language.
 _KNOWN = 0.5
+_LEAST_SIGNS, _SHARE_WITH_SIGNS = 3, 0.2
+_WORD = re.compile(r"\w+")
 
 
-class LanguageSample:
+class SenseSample:
     """Senses from all through a dictionary: every one at first, then every second, and so on."""
 
     def __init__(self) -> None:
@@ -24,6 +27,20 @@ class LanguageSample:
         self._seen += 1
         if len(self._senses) > 2 * _SAMPLED:
             self._senses, self._step = self._senses[::2], self._step * 2
+
+    def capitals_are_style(self) -> bool:
+        """Of a dictionary whose headwords all have capitals: whether they are not names.
+
+        It shows where its own definitions and examples write them in lower case, and in phrases
+        such as "Interest rate".
+        """
+        words = {sense.word for sense in self._senses}
+        texts = (t for s in self._senses for t in (s.definition, *(e.text for e in s.examples)))
+        used = {word for text in texts for word in _WORD.findall(text)}
+        signs = sum(
+            word.lower() in used or (" " in word and word == word.capitalize()) for word in words
+        )
+        return signs >= max(_LEAST_SIGNS, _SHARE_WITH_SIGNS * len(words))
 
     def language(self) -> str:
         """That of the examples, or else of the definitions, unless the headwords are foreign to it.

@@ -1,0 +1,1 @@
+"""Choose among a dictionary's senses by reading their definitions."""

@@ -1,0 +1,217 @@
+"""Find a dictionary's headwords, forms and phrases in text.
+
+Nouns, verbs, adjectives and adverbs are found as a wordnet's are. A dictionary also has function
+words, phrases of any kind, and terms that no tagger has met, and its capitals count.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from polyseme.base.packing import Stored
+from polyseme.base.products import Matrix
+from polyseme.base.text import UNTAGGED, Sentence, Target, plain_form
+from polyseme.base.words import WordKey
+from polyseme.finders import Mention
+from polyseme.finders.capitals import Capitals
+from polyseme.finders.english.weights import EnglishWeights
+from polyseme.finders.multilingual.finder import MultilingualFinder
+from polyseme.finders.multilingual.multiwords import Run, runs_from
+from polyseme.finders.scorer import Scorer
+from polyseme.finders.tagger import Tag, Tagger
+from polyseme.inventories import Inventory, Sense
+from polyseme.inventories.dictionary import FUNCTION_WORD, Dictionary, word_class
+from polyseme.languages import language_named
+from polyseme.languages.inflections import Inflections
+
+# Tokens between a verb and its particle: "turn the old radio off".
+_WIDEST_GAP = 4
+_LIKELY_PARTICLE = 0.3
+# The chance of a common word that the tagger takes for a name, and of a term in the wrong case.
+_AS_A_NAME, _IN_ANOTHER_CASE = 0.5, 0.1
+
+
+class DictionaryFinder:
+    """Words that the dictionary lacks are no targets, as a glossary lacks nearly all."""
+
+    def __init__(self, dictionary: Dictionary, tagger: Tagger) -> None:
+        self._dictionary, self._headwords, self._tagger = dictionary, dictionary.headwords, tagger
+        self._language = language_named(dictionary.language)
+        self._content_words = MultilingualFinder(dictionary.headwords, tagger)
+        self._capitals = Capitals(dictionary.headwords)
+
+    @cached_property
+    def _inflections(self) -> Inflections:
+        return Inflections(self._language)
+
+    def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
+        return self._content_words.may_hold(sentence, words)
+
+    def prepare(self, sentence: Sentence) -> Sentence:
+        return self._content_words.prepare(sentence)
+
+    def annotate(self, sentence: Sentence, vectors: Matrix) -> Sentence:
+        return self._content_words.annotate(sentence, vectors)
+
+    def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
+        """From left to right, the longest at each place."""
+        tags, lemmas = self._tags(sentence, vectors), self._lemmas(sentence)
+        content = {m.target.tokens[0]: m for m in self._content_words.find(sentence, vectors)}
+        mentions: list[Mention] = []
+        taken: set[int] = set()
+        for i in range(len(tags)):
+            if i in taken:
+                continue
+            readings = [content[i]] if i in content else []
+            readings += [*self._phrases(sentence, tags, lemmas, i)]
+            readings += [*self._with_particle(tags, lemmas, i)]
+            readings += [*self._singles(sentence, tags, lemmas[i], i)]
+            readings.sort(key=lambda mention: -len(mention.target.tokens))
+            free = (m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens))
+            fitting = (self._capitals.narrowed(mention, sentence, tags) for mention in free)
+            if found := next((mention for mention in fitting if mention.candidates), None):
+                mentions.append(found)
+                taken.update(found.target.tokens)
+        return mentions
+
+    def look_up(
+        self,
+        sentence: Sentence,
+        vectors: Matrix,
+        tokens: tuple[int, ...],
+        lemma: str | None,
+        pos: str | None,
+    ) -> Mention:
+        """A term in the wrong case is given with a small chance, as it was asked for."""
+        tags, first = self._tags(sentence, vectors), tokens[0]
+        found = self._content_words.look_up(sentence, vectors, tokens, lemma, pos)
+        if lemma is not None:
+            senses = self._dictionary.every_sense(lemma)
+            if pos := pos or _likeliest_pos(senses, tags[first]):
+                senses = self._dictionary.senses(lemma, pos)
+            return Mention(Target(tokens, lemma, pos or tags[first].pos), senses)
+        if pos is not None:
+            tags[first] = replace(tags[first], pos=pos, chances={pos: 1.0})
+        lemmas = self._lemmas(sentence)
+        readings = [
+            found,
+            *self._phrases(sentence, tags, lemmas, first),
+            *self._singles(sentence, tags, lemmas[first], first),
+        ]
+        readings = [m for m in readings if m.candidates and m.target.tokens == tokens]
+        for reading in readings:
+            if (narrowed := self._capitals.narrowed(reading, sentence, tags)).candidates:
+                return narrowed
+        return replace(readings[0], chance=_IN_ANOTHER_CASE) if readings else found
+
+    def _tags(self, sentence: Sentence, vectors: Matrix) -> list[Tag]:
+        tags = self._tagger.tag(vectors, sentence.forms)
+        return [
+            replace(tag, pos=token.pos, chances={token.pos: 1.0}) if token.pos else tag
+            for token, tag in zip(sentence.tokens, tags, strict=True)
+        ]
+
+    def _lemmas(self, sentence: Sentence) -> list[tuple[str, ...]]:
+        """For each token, its own spelling and then what it could be a form of."""
+        lemmas = []
+        for token in sentence.tokens:
+            word = plain_form(token.form).lower()
+            own = [word, token.lemma.lower()] if token.lemma else [word]
+            own += self._headwords.irregular_lemmas(word, "")
+            # What is left when an ending is cut off is the least likely: "has" is not of "ha".
+            own += sorted(self._inflections.by_dictionary(word), key=word.startswith)
+            own += filter(None, [self._language.contractions.get(word)])
+            lemmas.append(tuple(dict.fromkeys(own)))
+        return lemmas
+
+    def _phrases(
+        self, sentence: Sentence, tags: list[Tag], lemmas: list[tuple[str, ...]], first: int
+    ) -> Iterator[Mention]:
+        for run in runs_from(first, sentence.tokens, lemmas, self._headwords):
+            senses = self._headwords.senses(run.lemma, UNTAGGED)
+            # A whole dictionary has "go to" and "in the", which are seldom what a text means.
+            if all(any(map(self._headwords.has, lemmas[i])) for i in run.tokens):
+                senses = tuple(sense for sense in senses if _is_plausible(sense, run, tags))
+            elif not run.is_exact and word_class(tags[first].pos) == FUNCTION_WORD:
+                continue
+            if senses:
+                pos = _likeliest_pos(senses, tags[first]) or _pos_of_phrase(run, tags)
+                yield _mention(run.tokens, pos, [s for s in senses if s.pos in (None, pos)])
+
+    def _with_particle(
+        self, tags: list[Tag], lemmas: list[tuple[str, ...]], verb: int
+    ) -> Iterator[Mention]:
+        """ "Gave it up", under the headword "give up"."""
+        if tags[verb].pos != "VERB":
+            return
+        for i in range(verb + 1, min(verb + _WIDEST_GAP + 2, len(tags))):
+            if tags[i].particle >= _LIKELY_PARTICLE:
+                for lemma in lemmas[verb]:
+                    senses = self._headwords.senses(f"{lemma} {lemmas[i][0]}", "VERB")
+                    yield _mention((verb, i), "VERB", senses)
+            if tags[i].pos in ("VERB", "AUX", "ADP", "PUNCT", "CCONJ", "SCONJ"):
+                return
+
+    def _singles(
+        self, sentence: Sentence, tags: list[Tag], lemmas: tuple[str, ...], i: int
+    ) -> Iterator[Mention]:
+        """The likeliest first."""
+        form, pos = plain_form(sentence.tokens[i].form), tags[i].pos
+        if not any(map(str.isalnum, form)):
+            return
+        is_term = not self._capitals.is_ordinary(form)
+        if pos == "PROPN" and not is_term:
+            # "Baker" alone may be a baker, but hardly in "Jane Baker".
+            if all(tag.pos != "PROPN" for tag in tags[max(i - 1, 0) : i] + tags[i + 1 : i + 2]):
+                for lemma in lemmas:
+                    senses = self._headwords.senses(lemma, pos)
+                    yield replace(_mention((i,), pos, senses), chance=_AS_A_NAME)
+        else:
+            for own in [pos, "VERB"] if pos == "AUX" else [pos]:
+                yield from (_mention((i,), own, self._headwords.senses(x, own)) for x in lemmas)
+        # No tagger is trusted with "k8s", or with the "Go" of "written in Go".
+        for lemma in lemmas if is_term else lemmas[:1]:
+            senses = self._headwords.senses(lemma, UNTAGGED)
+            if not is_term:
+                senses = tuple(s for s in senses if s.lemma == form and i and not form.islower())
+            pos = _likeliest_pos(senses, tags[i]) or tags[i].pos
+            yield _mention((i,), pos, [sense for sense in senses if sense.pos in (None, pos)])
+
+
+@dataclass(frozen=True)
+class DictionaryFinderFactory:
+    tagger: Tagger
+
+    def finder(self, inventory: Inventory, scorer: Scorer) -> DictionaryFinder:
+        assert isinstance(inventory, Dictionary)
+        return DictionaryFinder(inventory, self.tagger)
+
+    def stored(self) -> Stored:
+        return EnglishWeights(self.tagger).stored()
+
+
+def _mention(tokens: tuple[int, ...], pos: str, senses: Sequence[Sense]) -> Mention:
+    return Mention(Target(tokens, senses[0].lemma if senses else "", pos), tuple(senses))
+
+
+def _likeliest_pos(senses: Sequence[Sense], tag: Tag) -> str | None:
+    """Of those that the dictionary gives the senses. None if it gives them none."""
+
+    def chance(pos: str) -> float:
+        return sum(p for own, p in tag.chances.items() if word_class(own) == word_class(pos))
+
+    return max((sense.pos for sense in senses if sense.pos), key=chance, default=None)
+
+
+def _pos_of_phrase(run: Run, tags: list[Tag]) -> str:
+    own = [tags[i].pos for i in run.tokens]
+    return own[0] if own[0] in ("VERB", "PROPN") else "NOUN" if "NOUN" in own else UNTAGGED
+
+
+def _is_plausible(sense: Sense, run: Run, tags: list[Tag]) -> bool:
+    """Of a phrase that a wordnet would not have, as it begins or ends with a function word."""
+    own = [tags[i] for i in run.tokens]
+    if own[0].pos == "VERB" and sense.pos in (None, "VERB"):
+        return own[-1].particle >= _LIKELY_PARTICLE
+    has_content = any(word_class(tag.pos) != FUNCTION_WORD for tag in own)
+    return run.is_exact and (word_class(sense.pos) == FUNCTION_WORD if sense.pos else has_content)
