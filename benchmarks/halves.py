@@ -16,18 +16,18 @@ import usages
 import polyseme
 from polyseme.formats.columns import ReadOptions
 from polyseme.questions.comparison import compare_senses
-from polyseme.questions.gathering import Found
 from polyseme.questions.settings import Discovering
 from polyseme.questions.sizes import Sizes
 from polyseme.questions.survey import Survey, survey
 from polyseme.uses.sources import sources_of
+from polyseme.uses.use import Use
 from polyseme.word_search.selection import EVERYTHING
 
 ARTICLES, CHARACTERS, WORDS = 150, 4000, 100
 RNG = random.Random(0)
 ASKING = Discovering()
 
-Deal = Callable[[list[Found]], Iterable[tuple[Found, str]]]
+Deal = Callable[[list[Use]], Iterable[tuple[Use, str]]]
 
 
 def read(rows: list[usages.Use], model: str | None) -> Survey:
@@ -41,7 +41,7 @@ def report(title: str, whole: Survey, dealer: Callable[[], Deal], rounds: int) -
         deal = dealer()
         halves = Survey(whole.wsd, ["A", "B"], Sizes(), [], is_ranked=False)
         for word, found in whole.words.items():
-            halves.words[word] = [(replace(u, group=g), point) for (u, point), g in deal(found)]
+            halves.words[word] = [replace(u, group=g) for u, g in deal(found)]
             for use in halves.uses(word):
                 halves.sizes.add(use.group, use.document, 0, 0, 0)
                 halves.totals[word, use.group] += 1
@@ -52,15 +52,15 @@ def report(title: str, whole: Survey, dealer: Callable[[], Deal], rounds: int) -
 
 def by_document() -> Deal:
     sides: dict[object, str] = {}
-    return lambda found: ((f, sides.setdefault(f[0].document, RNG.choice("AB"))) for f in found)
+    return lambda found: ((f, sides.setdefault(f.document, RNG.choice("AB"))) for f in found)
 
 
-def by_sense(found: list[Found]) -> Iterable[tuple[Found, str]]:
+def by_sense(found: list[Use]) -> Iterable[tuple[Use, str]]:
     """Of equal numbers of the two commonest senses, a half gets 80% of one and 20% of the other."""
-    commonest = Counter(use.metadata["gold"] for use, _ in found).most_common(2)
+    commonest = Counter(use.metadata["gold"] for use in found).most_common(2)
     n = commonest[-1][1]
     for (sense, _), sides in zip(commonest, ("AB", "BA"), strict=False):
-        own = [one for one in found if one[0].metadata["gold"] == sense]
+        own = [one for one in found if one.metadata["gold"] == sense]
         if len(commonest) == 2 and n >= 25:
             yield from ((f, sides[i < n / 5]) for i, f in enumerate(RNG.sample(own, n)))
 

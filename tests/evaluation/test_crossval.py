@@ -21,11 +21,12 @@ from polyseme.encoders import EncoderSettings
 from polyseme.evaluation.crossval import validation
 from polyseme.evaluation.crossval.folds import cross_validate
 from polyseme.evaluation.crossval.methods import fitted, standardised
-from polyseme.evaluation.crossval.sample import Citation, Passage, Word, read_sample
+from polyseme.evaluation.crossval.sample import Passage, Word, passage_of, read_sample
 from polyseme.evaluation.crossval.settings import Settings
 from polyseme.evaluation.crossval.vectors import passage_vectors
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.lemmatizers import Lemmatizer
+from polyseme.uses.use import Use
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_the_protocol_is_scikit_learns(seed):
     rng = np.random.default_rng(0)
     labels = rng.permutation([0] * 30 + [1] * 12 + [2] * 3 + [3])
     features = rng.normal(size=(46, 5)) + np.eye(5)[labels]
-    word = Word("bank", [Citation(str(label), "", None, (), "en") for label in labels])
+    word = Word("bank", [Use("bank", "", None, "", label=str(label)) for label in labels])
     folds = 5 if seed is None else StratifiedKFold(5, shuffle=True, random_state=seed)
     regression = LogisticRegression(class_weight="balanced", max_iter=1000)
     expected = cross_val_score(regression, features, labels, cv=folds, scoring="f1_macro")
@@ -168,7 +169,7 @@ def test_whole_sentences_are_lemmatised_and_the_target_stays_aligned(tmp_path):
         (1, True, "two banks fell"),
         (50, False, "it rained . then , two banks fell , he said . so it goes ."),
     ]:
-        passage = example.passage(window, lemmatizer, words_only=words_only)
+        passage = passage_of(example, window, lemmatizer, words_only=words_only)
         assert " ".join(passage.words) == expected
         assert [passage.words[i] for i in passage.target] == ["banks"]
     assert set(seen) == {3, 9, 4}
@@ -179,7 +180,7 @@ def test_russes_offsets_find_the_word(data, tmp_path):
         (tmp_path / "train.csv").write_bytes(b"".join(file.readlines()[:101]))
     (word,) = read_sample(tmp_path / "train.csv", ReadOptions()).words
     assert len(word.examples) == 100
-    assert all(e.sentence.forms[e.target[0]].lower().startswith("бал") for e in word.examples)
+    assert all(e.form.lower().startswith("бал") for e in word.examples)
 
 
 def test_words_that_cannot_be_scored_are_reported(crossval):

@@ -18,7 +18,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import as_text_cell, from_text_cell, records
 from polyseme.formats.recognition import Format, recognise
 from polyseme.training.glossary import build_glossary
-from polyseme.uses.labelled import read_sheets, usages
+from polyseme.uses.labelled import labelled_uses, read_sheets
 
 HEADER = ["word", "sense", "sentence"]
 ROWS = [
@@ -38,10 +38,10 @@ def learned(tmp_path, content, language="en", **columns):
     """What training would see: each example's word, sense, tokens and target."""
     (tmp_path / "sheet").write_bytes(content)
     sheets = read_sheets([tmp_path / "sheet"], ReadOptions(columns=columns))
-    shown = list(usages(sheets, language))
+    shown = labelled_uses(sheets, language)
     glossary = build_glossary(sheets.records, shown, language, None)
-    senses = [glossary.named(record.word, record.sense) for record, _ in shown]
-    seen = [(plain_forms(s.forms), s.targets[0].tokens) for _, s in shown]
+    senses = [glossary.named(use.lemma, use.label) for use in shown]
+    seen = [(plain_forms(u.sentence.forms), u.sentence.targets[0].tokens) for u in shown]
     return [(s.lemma, s.key, *rest) for s, rest in zip(senses, seen, strict=True)], sheets.unused
 
 

@@ -205,14 +205,6 @@ def test_results_become_frames_and_pictures(en_small, lines, tmp_path):
         polyseme.count(frame, "bank", model=en_small, colour="red")
 
 
-def test_offsets_that_miss_the_word_are_mended_aloud(en_small, uses, caplog):
-    rows = [uses[0] | {"start": 0, "end": 0}, uses[1] | {"start": 0, "end": 2}]
-    found = [(row["start"], row["form"]) for row in polyseme.induce(rows, model=en_small).rows()]
-    assert found == [(use["start"], "bank") for use in uses[:2]]
-    assert "row 1: its offsets are not" in caplog.text
-    assert "row 2: its offsets miss" in caplog.text
-
-
 @pytest.mark.parametrize("typed", ["BANK", "bank.", "\uff42\uff41\uff4e\uff4b"])
 @pytest.mark.parametrize("odd_row", [0, -1])
 @pytest.mark.parametrize("question", [polyseme.count, polyseme.induce])

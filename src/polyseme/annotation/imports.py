@@ -22,11 +22,10 @@ from polyseme.base.words import WordKey, word_key
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.tables import Row
 from polyseme.model import pipeline_of
-from polyseme.questions.gathering import Gatherer
 from polyseme.uses.sheets import sheet_uses
 from polyseme.uses.sources import Source
+from polyseme.uses.tagging import tag_uses
 from polyseme.uses.use import Use
-from polyseme.word_search.selection import EVERYTHING
 
 _VERDICT_NAMED = {name: verdict for verdict, name in VERDICTS.items()}
 
@@ -77,19 +76,18 @@ def import_sheet(
     name, source = name or str(path), Source(path, options)
     if not source.has_headwords:
         raise InputError(f"{name}: a sheet with columns called word and text, and rows, is needed.")
-    read = [
-        _Item(*pair, _label(*pair))
-        for pair in sheet_uses(list(source.rows()), pipeline_of(project.wsd))
-    ]
-    items = [item for item in read if item.use.start < item.use.end]
+    pipeline, rows = pipeline_of(project.wsd), list(source.rows())
+    pairs = zip(rows, sheet_uses(pipeline, rows), strict=True)
+    read = [_Item(*pair, _label(*pair)) for pair in pairs]
+    items = [item for item in read if item.use.span]
     if not items:
         raise InputError(f"{name}: no row has a word, and a text in which it can be found.")
     _match(project, items)
     new = [item for item in items if item.line is None]
     with stage(f"Importing {name}", len(new)) as advance:
-        encoded = Gatherer(project.wsd, EVERYTHING).encoded([item.use for item in new])
-        for item, (use, point) in zip(new, encoded, strict=True):
-            item.use, item.point = use, point
+        encoded = tag_uses(pipeline, [item.use for item in new])
+        for item, use in zip(new, encoded, strict=True):
+            item.use, item.point = use, use.point
             advance(1)
     unused = [item.row.number for item in read if item.line is None and item.point is None]
     notes = [_unused_note(unused)] if unused else []
@@ -119,7 +117,7 @@ def import_sheet(
 
 def _unused_note(numbers: Sequence[int]) -> str:
     named = ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")
-    return f"Left out, with no such word in the text: {counted(len(numbers), 'row')} ({named})."
+    return f"Left out, as the word could not be placed: {counted(len(numbers), 'row')} ({named})."
 
 
 def _label(row: Row, use: Use) -> str:

@@ -14,10 +14,9 @@ from polyseme.base.errors import ModelError
 from polyseme.base.progress import stage
 from polyseme.disambiguator.settings import Loading, Running
 from polyseme.model import Disambiguator, open_model, pipeline_of
-from polyseme.questions.gathering import Gatherer
 from polyseme.saved import storage
+from polyseme.uses.tagging import tag_uses
 from polyseme.uses.use import Use
-from polyseme.word_search.selection import EVERYTHING
 
 logger = logging.getLogger(__name__)
 
@@ -64,16 +63,14 @@ def _change_model(store: Store, wsd: Disambiguator, former: str) -> None:
         if rows:
             logger.info("The lines were read by %s, and are now read by %s.", former, wsd.name)
         uses = [
-            Use(word, text, start, end, source, lemma=word, language=wsd.language or language)
+            Use(word, text, (start, end), source, lemma=word, language=wsd.language or language)
             for _, word, text, start, end, source, language in rows
         ]
         with stage("Reading the lines again", len(rows)) as advance:
-            for row, (use, point) in zip(
-                rows, Gatherer(wsd, EVERYTHING).encoded(uses), strict=True
-            ):
-                if point is None:
+            for row, use in zip(rows, tag_uses(pipeline_of(wsd), uses), strict=True):
+                if use.point is None:
                     raise ModelError(f"{wsd.name} cannot read the line from {use.source}.")
-                write_point(db, row[0], point)
+                write_point(db, row[0], use.point)
                 tagged = use.listed and use.listed.sense
                 db.execute("UPDATE lines SET tagged = ? WHERE id = ?", (tagged, row[0]))
                 advance(1)

@@ -5,8 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from dataclasses import dataclass
 from pathlib import Path
 
 from polyseme.annotation.actions import LIVE, read_actions
@@ -19,19 +18,15 @@ from polyseme.annotation.store import StoreError
 from polyseme.base.errors import PolysemeError
 from polyseme.base.parallel import batched
 from polyseme.base.progress import Advance, shown_on, stage
-from polyseme.base.text import Sentence
-from polyseme.formats.metadata import document_of
-from polyseme.questions.gathering import Gatherer
+from polyseme.model import pipeline_of
+from polyseme.uses.find import find
 from polyseme.uses.sources import Source
 from polyseme.uses.use import Use
-from polyseme.word_search.selection import Selection, Splitter
+from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
 
 _STORED_AT_ONCE = 200
-_NEIGHBOURING_CHARACTERS = 400
-# No file's own metadata has these names.
-_BEFORE, _AFTER = "\0before", "\0after"
 _PATIENCE_SECONDS = 1
 
 
@@ -45,37 +40,13 @@ class _StoppedError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class _Watched(Source):
-    """Tells how far it has been read, and gives each sentence the text on either side."""
-
-    advance: Advance = lambda characters: None
-
-    def sentences(self, language: str | None, split: Splitter) -> Iterator[Sentence]:
-        before = ""
-        for sentence, following in pairwise(chain(super().sentences(language, split), [None])):
-            assert sentence
-            self.advance(len(sentence.text))
-            is_last = following is None or document_of(following) != document_of(sentence)
-            after = following.text[:_NEIGHBOURING_CHARACTERS] if following and not is_last else ""
-            yield replace(sentence, metadata={**sentence.metadata, _BEFORE: before, _AFTER: after})
-            before = "" if is_last else _ending(f"{before} {sentence.text}")
-
-
-def _ending(text: str) -> str:
-    if len(text) <= _NEIGHBOURING_CHARACTERS:
-        return text.strip()
-    end = text[-_NEIGHBOURING_CHARACTERS:]
-    return f"… {end.partition(' ')[2] or end}"
-
-
 def line_of(use: Use, path: Path, name: str) -> tuple[Line, Setting]:
     """`name` is what the user calls the file at `path`."""
     folders = {str(path.parent): str(Path(name).parent)}
     metadata = {key: renamed(folders.get(x, x), path, name) for key, x in use.metadata.items()}
     tagged = use.listed.sense if use.listed else None
     line = Line(renamed(use.source, path, name), use.text, use.start, use.end, tagged, use.language)
-    return line, Setting(metadata.pop(_BEFORE, ""), metadata.pop(_AFTER, ""), metadata)
+    return line, Setting(*use.context, metadata)
 
 
 class Searcher:
@@ -164,20 +135,28 @@ class Searcher:
     def _search(self, file: File, wanted: dict[int, str], title: str) -> None:
         project, ids = self._project, {word: id_ for id_, word in wanted.items()}
         numbers: Counter[str] = Counter()
-        gatherer = Gatherer(project.wsd, Selection(tuple(ids)))
         with opened(project.store, file) as path, stage(title, path.stat().st_size) as advance:
-            found = gatherer.found(_Watched(path, file.options, advance=advance))
+            found = find(
+                pipeline_of(project.wsd),
+                [Source(path, file.options)],
+                Selection(tuple(ids)),
+                points=True,
+                context=True,
+                on_sentence=lambda sentence: advance(len(sentence.text)),
+            )
             for batch in batched(found, _STORED_AT_ONCE, lambda _: 1):
                 advance(0)
                 with project.store.writing() as db:
                     if not read_actions(db, "id = ? AND NOT undone", file.action):
                         return
-                    for use, point in batch:
+                    for use in batch:
                         numbers[use.word] += 1
-                        if point is not None:
+                        if use.point is not None:
                             line = line_of(use, path, file.name)
-                            add_line(db, ids[use.word], file.id, numbers[use.word], *line, point)
-                    for word in {use.word for use, _ in batch}:
+                            add_line(
+                                db, ids[use.word], file.id, numbers[use.word], *line, use.point
+                            )
+                    for word in {use.word for use in batch}:
                         check_room(db, ids[word], word)
                 begin_senses(project, is_complete=False)
         with project.store.writing() as db:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from math import inf
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any
 
 from polyseme.base.errors import InputError
 
@@ -24,6 +24,14 @@ class Option:
     parse: Callable[[str], Any] | None = None
 
 
+Seed = Annotated[int, Option("N", "The same seed gives the same result.", 0, 2**32 - 1)]
+
+
+def names_in(text: str) -> tuple[str, ...]:
+    """Of a list that is separated by commas."""
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
@@ -35,7 +43,7 @@ def option_of(annotation: Any) -> Option | None:
 
 @dataclass(frozen=True)
 class Options:
-    """Its subclasses' values are parsed and checked, whichever door they came in by."""
+    """Its subclasses' values are parsed and checked, from Python as from the command line."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -5,8 +5,12 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from polyseme.base.errors import InputError
+
+if TYPE_CHECKING:
+    from polyseme.base.products import Matrix
 
 UPOS_TAGS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
@@ -80,7 +84,7 @@ class Sentence:
     `targets` is None for raw text, in which a model finds them. `origin` is the row or the
     lines that it was read from, for writers that keep them. `language` is a code, once it is
     known, and `metadata` is what the file says of the sentence and its document. A finder may
-    add a `script`.
+    add a `script`, and tagging leaves its tokens' `vectors` on it if asked to.
     """
 
     text: str
@@ -94,6 +98,7 @@ class Sentence:
     language: str | None = None
     metadata: Mapping[str, str] = field(default_factory=dict, compare=False)
     script: Script | None = field(default=None, compare=False, repr=False)
+    vectors: "Matrix | None" = field(default=None, compare=False, repr=False)
 
     @property
     def forms(self) -> list[str]:

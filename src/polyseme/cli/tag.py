@@ -4,7 +4,6 @@ import gc
 import logging
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -18,8 +17,8 @@ from polyseme.cli import options
 from polyseme.cli.reading import Reading
 from polyseme.cli.selecting import Selecting
 from polyseme.disambiguator.settings import Loading
+from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats.writers import WRITERS
-from polyseme.questions.settings import Arranging
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +47,7 @@ def tag(
         ),
     ] = None,
     selection: Selecting,
-    arranging: Arranging,
+    arrangement: Arrangement,
     reading: Reading,
     ray: options.Ray = None,
     workers: options.Workers = None,
@@ -69,7 +68,7 @@ def tag(
 
         if not output or text is not None or kind not in (None, "jsonl", "parquet"):
             raise InputError("--ray reads files, and writes jsonl or parquet to -o FOLDER.")
-        if arranging.chosen():
+        if arrangement.chosen():
             raise InputError("With --ray, tag first, and then sort or sample what it wrote.")
         shards = (Path(output), kind or "jsonl", shard_tokens)
         spread = Job(input_files(named), *shards, loading, reading, selection).claimed()
@@ -78,13 +77,7 @@ def tag(
         return
     if workers:
         raise InputError("--workers needs --ray.")
-    if selection.words or selection.senses or arranging.chosen():
-        from polyseme.questions.concordance import ConcordanceJob
-
-        settings = asdict(arranging)
-        job = ConcordanceJob.checked(named, reading, selection, output, kind, text, **settings)
-    else:
-        job = FileJob.checked(named, reading, selection, output, kind, text)
+    job = FileJob.checked(named, reading, selection, output, kind, text, arrangement)
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
     wsd = open_model(loading)

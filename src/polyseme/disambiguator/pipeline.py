@@ -84,11 +84,14 @@ class Pipeline:
         answering: Answering = EVERY_ANSWER,
         *,
         annotates: bool = False,
+        keeps_vectors: bool = False,
     ) -> Iterator[Tagged]:
         """Lazily, in batches, and in order. If it `annotates`, raw tokens get lemmas and tags."""
         for batch, vectors, mentions in self.read(sentences, chooser):
             if annotates:
                 batch = list(map(self._annotated, batch, vectors))
+            if keeps_vectors:
+                batch = [replace(s, vectors=own) for s, own in zip(batch, vectors, strict=True)]
             yield from self.decide(batch, vectors, mentions, answering)
             del batch, vectors, mentions
 

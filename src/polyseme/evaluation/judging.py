@@ -41,7 +41,7 @@ from polyseme.languages.detection import detect_language
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.languages.sentences import split_sentences
 from polyseme.model import Disambiguator, pipeline_of
-from polyseme.uses.labelled import language_of, read_sheets, usages
+from polyseme.uses.labelled import labelled_uses, language_of, read_sheets
 from polyseme.word_search.selection import EVERYTHING, Selection
 
 Report = dict[str, Any]
@@ -89,7 +89,8 @@ def judge(
         sheets = read_sheets(
             labelled_files(path) if source == path else [source], options, wsd.language
         )
-        sentences = [sentence for _, sentence in usages(sheets, language_of(sheets, wsd.language))]
+        uses = labelled_uses(sheets, language_of(sheets, wsd.language))
+        sentences = [use.sentence for use in uses if use.sentence]
         outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw, coarse))
     if not outcomes:
         raise InputError(f"{path}: it has no labelled words to evaluate on.")

@@ -19,6 +19,8 @@ from polyseme.corpora.many_files import Failures, input_files
 from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
+from polyseme.file_jobs.arrangement import arranged, chosen
+from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.jsonl import as_result
@@ -26,6 +28,9 @@ from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
+from polyseme.uses.reader import Request
+from polyseme.uses.sources import Source
+from polyseme.uses.stored import StoredReader
 from polyseme.word_search.selection import EVERYTHING, Lists, Selection
 
 logger = logging.getLogger(__name__)
@@ -37,7 +42,7 @@ Paths = PathName | Iterable[PathName]
 class FileJob:
     """What to read, and how to write it. With `names`, `output` is a folder of those files.
 
-    `settings` go to the writers that take them.
+    `text` is tagged before the files.
     """
 
     files: Sequence[Path]
@@ -47,7 +52,7 @@ class FileJob:
     format: str = "jsonl"
     names: Mapping[Path, Path] | None = None
     text: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    arrangement: Arrangement = field(default_factory=Arrangement)
 
     @classmethod
     def checked(
@@ -58,7 +63,7 @@ class FileJob:
         output: PathName | None,
         format: str | None,
         text: str | None = None,
-        **settings: Any,
+        arrangement: Arrangement | None = None,
     ) -> "FileJob":
         """Finds the mistakes that need no model. A final slash makes `output` a folder."""
         if reading.format:
@@ -73,7 +78,9 @@ class FileJob:
         else:
             format = writers.format_for(path, format)
         selection = replace(selection, annotates=writers.WRITERS[format].annotates)
-        return cls(files, reading, selection, path, format, names, text, settings)
+        return cls(
+            files, reading, selection, path, format, names, text, arrangement or Arrangement()
+        )
 
     @classmethod
     def of(
@@ -114,12 +121,31 @@ class FileJob:
         failures.report("The rest were tagged.")
 
     def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
-        selection = EVERYTHING if writers.WRITERS[self.format].keeps_all else self.selection
+        writer, source = writers.WRITERS[self.format], Source(path, self.reading)
+        selection = EVERYTHING if writer.keeps_all else self.selection
+        # A pipe cannot be looked into first.
+        if self._chooses_lines and path.is_file():
+            stored = StoredReader(source, Request(pipeline, self.selection))
+            # Whoever names a model, and wants more than to read, means it to tag.
+            takes_stored = self.format == "kwic" or not (pipeline.loading.model or writer.annotates)
+            if takes_stored and self.names is None and stored.is_suitable():
+                return stored.selected()
+            if source.is_kwic:
+                return source.sentences(pipeline.language, selection.splitter(pipeline))
         return read_for_tagging(path, self.reading, pipeline.language, selection.splitter(pipeline))
 
     def tag(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
-        writer = writers.WRITERS[self.format]
-        return self.selection.tag(pipeline, sentences, keeps_all=writer.keeps_all)
+        keeps_all = writers.WRITERS[self.format].keeps_all
+        # That a word is missing from one file of a folder is no news.
+        if self._chooses_lines and self.names is None:
+            tagged = chosen(Request(pipeline, self.selection), sentences, keeps_all=keeps_all)
+        else:
+            tagged = self.selection.tag(pipeline, sentences, keeps_all=keeps_all)
+        return arranged(tagged, self.arrangement)
+
+    @property
+    def _chooses_lines(self) -> bool:
+        return bool(self.selection.words or self.selection.senses or self.arrangement.chosen())
 
     def _check_outputs(self, pipeline: Pipeline) -> None:
         if not self.output:
@@ -133,13 +159,14 @@ class FileJob:
         check_outputs(outputs, gold_keys, "an input's gold keys")
 
     def _write(self, pipeline: Pipeline, sentences: Iterable[Sentence], path: Path | None) -> None:
-        settings = {"column": pipeline.parts.inventory.column, **self.settings}
+        settings = {"column": pipeline.parts.inventory.column, "window": self.arrangement.window}
         writers.write(self.tag(pipeline, sentences), path or sys.stdout, self.format, **settings)
 
     def _fill(
         self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures
     ) -> None:
-        options = [asdict(self.reading), asdict(self.selection), self.settings, _lexicon(pipeline)]
+        arrangement = asdict(self.arrangement) if self._chooses_lines else {}
+        options = [asdict(self.reading), asdict(self.selection), arrangement, _lexicon(pipeline)]
         run = {"model": pipeline.name, "format": self.format, "options": options}
         with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
             waiting = folder.waiting()

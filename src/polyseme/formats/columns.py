@@ -19,8 +19,8 @@ _NAMES = {
     "content, body, message, tweet, utterance, "
     "предложение, текст, контекст, пример, satz, beispiel, phrase, texte, "
     "exemple, frase, oración, texto, ejemplo, 句子, 文",
-    "left": "left, left context, before, левый контекст",
-    "right": "right, right context, after, правый контекст",
+    "left": "left, left context, before, pre, левый контекст",
+    "right": "right, right context, after, post, правый контекст",
     "start": "start, begin, offset, start offset, char start",
     "end": "end, end offset, char end",
     "span": "positions, position, span, offsets",

@@ -16,6 +16,8 @@ _MARK = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _BETWEEN_EXAMPLES = re.compile(r'\s*(?:\||(?<=[.!?"”»。]);|[\r\n])\s*')
+# Sketch Engine and the Corpus Workbench export the edges of sentences with their text.
+_SENTENCE_TAG = re.compile(r"(?:</?[sp]>)+ ?")
 _NUMBER = re.compile(r"\d{1,9}")
 
 
@@ -46,7 +48,7 @@ class MarkedText:
 
 @dataclass(frozen=True, slots=True)
 class SenseRecord:
-    """What one row, or one sense of a wordnet, says."""
+    """What one row, or one sense of a wordnet, says. If `is_form`, `word` may be inflected."""
 
     place: str
     word: str
@@ -57,18 +59,29 @@ class SenseRecord:
     synset: str | None = None
     synonyms: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()
+    is_form: bool = False
+
+
+def headword(row: Row) -> str:
+    return " ".join((row["lemma"] or row["word"]).split())
+
+
+def holds_forms(row: Row) -> bool:
+    """Whether it is of a concordance that has each word as it was written, and no headword."""
+    return {"left", "right"} <= row.roles.keys() and "lemma" not in row.roles
 
 
 def sense_record(row: Row) -> SenseRecord:
     """Raises InputError, with the cause alone, if the row cannot be used."""
-    word, sense = (" ".join(cell.split()) for cell in (row["lemma"] or row["word"], row["sense"]))
+    word, sense = headword(row), " ".join(row["sense"].split())
     # A concordance's definition is that of the sense that the user may since have corrected.
     definition = "" if "basis" in row.roles else " ".join(row["definition"].split())
     usages = tuple(usages_in(row))
     for name, value in (("word", word), ("sense", sense), ("sentence", usages or definition)):
         if not value:
             raise InputError(f"it has no {name}")
-    return SenseRecord(row.place, word, sense, pos_in(row["pos"]), definition or None, usages)
+    about = pos_in(row["pos"]), definition or None, usages
+    return SenseRecord(row.place, word, sense, *about, is_form=holds_forms(row))
 
 
 def pos_in(cell: str) -> str | None:
@@ -84,7 +97,8 @@ def usages_in(row: Row) -> Iterator[MarkedText]:
     sentence = row["sentence"]
     numbers = _NUMBER.findall(row["span"] or f"{row['start']} {row['end']}")
     if "left" in row.roles and "right" in row.roles and (row["word"] or row["lemma"]).strip():
-        left, form, right = row["left"], (row["word"] or row["lemma"]).strip(), row["right"]
+        cells = row["left"], (row["word"] or row["lemma"]).strip(), row["right"]
+        left, form, right = (_SENTENCE_TAG.sub("", cell) for cell in cells)
         left += _gap(left, form)
         right = _gap(form, right) + right
         yield MarkedText(left + form + right, ((len(left), len(left + form)),), "column")

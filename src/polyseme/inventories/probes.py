@@ -9,14 +9,14 @@ from polyseme.inventories import Inventory, Sense
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages.word_matcher import WordMatcher
 
-Use = tuple[str, tuple[int, int]]
+Probe = tuple[str, tuple[int, int]]
 """A text, and where the word is in it."""
 
 _EXAMPLES_OF_AN_OLD_SENSE = 3
 _IDLE_USES, _SHORTEST_FRAME = 12, 6
 
 
-def old_uses(inventory: Inventory, sense: Sense) -> Iterator[Use]:
+def old_uses(inventory: Inventory, sense: Sense) -> Iterator[Probe]:
     """The sense's definition and examples as uses of its word, which takes a synonym's place."""
     word, about = sense.lemma.replace("_", " "), inventory.describe(sense)
     if about.definition:
@@ -28,7 +28,7 @@ def old_uses(inventory: Inventory, sense: Sense) -> Iterator[Use]:
         yield from ((text, (match.start, match.end)) for match in matcher.find(text)[:1])
 
 
-def idle_uses(word: str, language: str) -> list[Use]:
+def idle_uses(word: str, language: str) -> list[Probe]:
     """The word in the place of others, in sentences that speak for none of its senses."""
     frames = _frames() if language == shipped_wordnet().language else ()
     return [(left + word + right, (len(left), len(left + word))) for left, right in frames]

@@ -48,7 +48,8 @@ class WordMatcher:
     def matches_strings(self) -> bool:
         return self._lemmas is None or bool(self._strings)
 
-    def _readings(self, unit: str) -> frozenset[str]:
+    def readings(self, unit: str) -> frozenset[str]:
+        """The word, folded, and every lemma that it might have."""
         if self._lemmas:
             return self._lemmas(unit).union(self._irregular.get(folded(unit), ()))
         word = folded(unit)
@@ -61,7 +62,7 @@ class WordMatcher:
         return self._lemmas(part) if self._lemmas and len(key) > 1 else frozenset([part])
 
     def may_begin_with(self, unit: str) -> bool:
-        return any(reading in self._by_first_unit for reading in self._readings(unit))
+        return any(reading in self._by_first_unit for reading in self.readings(unit))
 
     def every_match(self, text: str) -> Iterator[Occurrence]:
         """At each place, the longest first, and then the one that is spelled most like the text."""
@@ -70,11 +71,11 @@ class WordMatcher:
                 yield Occurrence(word, *match.span())
         found = list(units(UNSPACED.sub("\0", text))) if self._by_first_unit else []
         for i, (unit, start, _) in enumerate(found):
-            entries = {e for r in self._readings(unit) for e in self._by_first_unit.get(r, ())}
+            entries = {e for r in self.readings(unit) for e in self._by_first_unit.get(r, ())}
             for key, word in sorted(entries, key=lambda e: _preference(e[0], e[1], unit)):
                 rest = found[i + 1 : i + len(key)]
                 if len(rest) == len(key) - 1 and all(
-                    self._readings(other) & self._accepted(key, position)
+                    self.readings(other) & self._accepted(key, position)
                     for position, (other, _, _) in enumerate(rest, 1)
                 ):
                     yield Occurrence(word, start, found[i + len(key) - 1][2])

@@ -9,16 +9,19 @@ from polyseme.base.errors import InputError
 from polyseme.base.options import Options
 from polyseme.corpora.given import Data, reading_of
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
+from polyseme.file_jobs.arrangement import arranged, chosen
+from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats.columns import ReadOptions
 from polyseme.model import Disambiguator, Words, open_model, pipeline_of
 from polyseme.questions.comparison import Comparison, compare_senses
-from polyseme.questions.concordance import arranged, lines_in, sentences_of
 from polyseme.questions.counting import SenseCounts, count_senses
 from polyseme.questions.grouping import short_names
 from polyseme.questions.induction import InducedSenses, induce_senses
 from polyseme.questions.lines import Concordance
-from polyseme.questions.settings import Arranging, Asking, Discovering
+from polyseme.questions.settings import Asking, Discovering
 from polyseme.questions.survey import survey
+from polyseme.uses.find import sentences_of
+from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source, sources_of
 from polyseme.word_search.selection import Selection
 
@@ -58,13 +61,13 @@ def _opened(
 
 def concordance(data: Data, words: Words, *, model: Model = None, **options: Any) -> Concordance:
     """A line for every occurrence. The options are those of `polyseme tag`."""
-    arranging = _settings(Arranging, options)
+    arrangement = _settings(Arrangement, options)
     wsd, selection, reading = _opened(model, words, options, options.pop("sense", None))
-    sources = sources_of(data, reading)
-    sentences = (s for source in sources for s in sentences_of(source, pipeline_of(wsd), selection))
-    tagged = arranged(lines_in(sentences, pipeline_of(wsd), selection), arranging)
+    request = Request(pipeline_of(wsd), selection)
+    sentences = (s for source in sources_of(data, reading) for s in sentences_of(source, request))
+    tagged = arranged(chosen(request, sentences), arrangement)
     return Concordance(
-        [(sentence, target) for sentence, own in tagged for target in own], arranging.window
+        [(sentence, target) for sentence, own in tagged for target in own], arrangement.window
     )
 
 

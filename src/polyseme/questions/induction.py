@@ -12,7 +12,6 @@ from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.formats.columns import ReadOptions
 from polyseme.model import pipeline_of
-from polyseme.questions.concordance import bare_target
 from polyseme.questions.profiles import (
     SenseProfile,
     WordProfile,
@@ -37,6 +36,7 @@ from polyseme.questions.statistics.clustering import (
 from polyseme.questions.statistics.collocates import collocates
 from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.survey import Survey
+from polyseme.uses.stored import bare_target
 from polyseme.uses.use import Use
 
 # Below this mean fit, a cluster is taken for a sense that the inventory lacks.
@@ -110,7 +110,7 @@ class InducedSenses(WordsReport):
                 "text": use.text,
                 "start": use.start if sense else None,
                 "end": use.end if sense else None,
-                "form": use.form,
+                "form": use.form if sense else "",
                 "nearest": nearest and nearest.name,
                 "nearest_definition": nearest and nearest.definition,
                 "is_new": sense and sense.is_new,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from polyseme.base.escaping import Numeral
+from polyseme.file_jobs.arrangement import ConcordanceLine
 from polyseme.formats.writers.concordance import concordance_rows
-from polyseme.questions.concordance import Line
 from polyseme.questions.profiles import counted
 from polyseme.questions.reports.blocks import Block, Lines, Remark
 from polyseme.questions.reports.report import Report
@@ -20,7 +20,7 @@ class Concordance(Report):
     title = "Concordance"
     columns = ("source", "left", "word", "right", "sense", "confidence")
 
-    lines: Sequence[Line]
+    lines: Sequence[ConcordanceLine]
     window: int | None = None
 
     def __len__(self) -> int:
@@ -53,7 +53,7 @@ class Concordance(Report):
             [
                 (
                     t.own_name or t.name or t.sense or "-",
-                    Use("", s.text, t.start - s.start, t.end - s.start, s.source),
+                    Use("", s.text, (t.start - s.start, t.end - s.start), s.source),
                 )
                 for s, t in self.lines
             ],

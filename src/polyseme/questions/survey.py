@@ -1,8 +1,9 @@
 """Read a whole corpus for a question, and hold each word's uses."""
 
 import random
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -12,21 +13,26 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
-from polyseme.languages.sentences import split_sentences
+from polyseme.base.text import UNSPACED, Sentence
+from polyseme.base.words import WordKey
+from polyseme.formats.metadata import document_of
 from polyseme.model import Disambiguator, pipeline_of
-from polyseme.questions.gathering import Found, Gatherer
 from polyseme.questions.grouping import Column, in_natural_order, short_names
 from polyseme.questions.profiles import counted
 from polyseme.questions.settings import Asking
 from polyseme.questions.sizes import Sizes
-from polyseme.uses.sheets import metadata_of
-from polyseme.uses.sources import Source, peeking
+from polyseme.uses.find import reader_of
+from polyseme.uses.locate import same_word
+from polyseme.uses.reader import Reader, Request
+from polyseme.uses.sources import Source, metadata_of, peeking
+from polyseme.uses.tagging import tag_uses
 from polyseme.uses.use import Use
 from polyseme.word_search.selection import Selection
 
 # Of each word in each group, when the whole vocabulary is ranked.
 KEPT_FOR_RANKING = 100
 _MOST_GROUPS = 1000
+_WORD = re.compile(rf"{UNSPACED.pattern}|\w[^\s/—–]*")
 
 
 @dataclass
@@ -39,15 +45,15 @@ class Survey:
     notes: list[str]
     is_ranked: bool
     rows: list[Use] = field(default_factory=list)
-    words: dict[str, list[Found]] = field(default_factory=dict)
+    words: dict[str, list[Use]] = field(default_factory=dict)
     totals: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def uses(self, word: str) -> list[Use]:
-        return [use for use, _ in self.words[word]]
+        return self.words[word]
 
     def points(self, word: str) -> Matrix:
         """At half precision, as there may be very many."""
-        return np.array([point for _, point in self.words[word]], np.float16)
+        return np.array([use.point for use in self.words[word]], np.float16)
 
     def total(self, word: str) -> int:
         return sum(self.totals[word, group] for group in self.groups)
@@ -82,44 +88,43 @@ def survey(
 ) -> Survey:
     by = Column(asking.by) if asking.by else None
     document = Column(asking.document, "--document") if asking.document else None
-    as_lemmas = points and pipeline_of(wsd).parts.is_multilingual
-    gatherer = Gatherer(
-        wsd, selection, by=by, document=document, points=points, as_lemmas=as_lemmas
-    )
-    in_sheets = [gatherer.is_sheet(source) for source in sources]
-    has_words = all(
-        is_sheet or (source.is_tagged and not (points or selection.answering.coarse))
-        for source, is_sheet in zip(sources, in_sheets, strict=True)
-    )
-    is_ranked = not (selection.words or has_words)
+    pipeline = pipeline_of(wsd)
+    as_lemmas = points and pipeline.parts.is_multilingual
+    request = Request(pipeline, selection, points=points, as_lemmas=as_lemmas)
+    readers = [
+        reader_of(source, replace(request, labels=not _is_by_sense(source, by)))
+        for source in sources
+    ]
+    is_ranked = not (selection.words or all(reader.names_its_words for reader in readers))
     if is_ranked and all(source.is_table and not source.first_row for source in sources):
         raise InputError(f"{sources[0].content}: it has no rows.")
     if is_ranked and not points:
         raise InputError("Name the words to count, as in --words bank,cell.")
     for column in filter(None, (by, document)):
         with peeking():
-            _look_for(column, sources, in_sheets, wsd.language)
-    if wsd.language and not any(in_sheets):
-        selection.check(pipeline_of(wsd).lexicons.of().inventory)
+            _look_for(column, readers)
+    sizes = Sizes()
     totals: Counter[tuple[str, str]] = Counter()
-    found = _gathered(sources, gatherer, totals, asking.seed if is_ranked else None)
-    if as_lemmas and not all(in_sheets):
+    uses = _kept(_grouped(readers, by, document, sizes), totals, asking.seed if is_ranked else None)
+    if as_lemmas and any(reader.is_running_text for reader in readers):
         with stage("Reading the lines again"):
-            again = gatherer.encoded([use for use, _ in found])
-            found = [(use, point) for (use, _), (_, point) in zip(found, again, strict=True)]
-    names = _group_names(gatherer.sizes.groups, sources, by, asking)
-    gatherer.sizes.rename(names)
-    result = Survey(wsd, list(names.values()), gatherer.sizes, list(gatherer.notes), is_ranked)
+            again = tag_uses(pipeline, uses, as_lemmas=True)
+            uses = [
+                replace(u, span=a.span, point=a.point) for u, a in zip(uses, again, strict=True)
+            ]
+    names = _group_names(sizes.groups, sources, by, asking)
+    sizes.rename(names)
+    notes = list(dict.fromkeys(note for reader in readers for note in reader.notes))
+    result = Survey(wsd, list(names.values()), sizes, notes, is_ranked)
     result.totals.update({(w, names[g]): n for (w, g), n in totals.items() if g in names})
     result.words = {word: [] for word in selection.words or ()}
-    for use, point in found:
-        if use.group in names and use.group != names[use.group]:
+    for use in uses:
+        is_kept = use.span and use.group in names
+        if is_kept and use.group != names[use.group]:
             use = replace(use, group=names[use.group])
-        elif use.group not in names:
-            use = replace(use, start=0, end=0)
         result.rows.append(use)
-        if use.form:
-            result.words.setdefault(use.word, []).append((use, point))
+        if is_kept:
+            result.words.setdefault(use.word, []).append(use)
     if by and (ungrouped := sum(n for (_, group), n in totals.items() if not group)):
         result.notes.append(
             f"Left out, with no value for '{by.typed}': {counted(ungrouped, 'use')}."
@@ -127,51 +132,70 @@ def survey(
     return result
 
 
-def _look_for(
-    column: Column, sources: Sequence[Source], in_sheets: Sequence[bool], language: str | None
-) -> None:
-    """Before the dear work. If the name is there, the first sentence nearly always has it."""
-    untokenised = partial(split_sentences, sieve=lambda text, language: False)
-    for source, is_sheet in zip(sources, in_sheets, strict=True):
-        described: Iterable[Mapping[str, str]]
-        if is_sheet:
-            described = (metadata_of(row) for row in source.rows())
-        else:
-            described = (s.metadata for s in source.sentences(language or "en", untokenised))
-        for metadata in described:
-            column.value(metadata)
-            if column.is_found:
-                return
+def _is_by_sense(source: Source, by: Column | None) -> bool:
+    """A sheet's column cannot give both the groups and the senses that are counted in them."""
+    row, column = source.first_row, source.sense_column
+    return bool(by and row and column and by.key(metadata_of(row)) == column)
+
+
+def _look_for(column: Column, readers: Sequence[Reader]) -> None:
+    """So that a mistyped name is refused before any tagging. The first sentence mostly has it."""
+    for metadata in (metadata for reader in readers for metadata in reader.metadata()):
+        column.value(metadata)
+        if column.is_found:
+            return
     column.require()
 
 
-def _gathered(
-    sources: Sequence[Source],
-    gatherer: Gatherer,
-    totals: Counter[tuple[str, str]],
-    seed: int | None,
-) -> list[Found]:
-    """With a seed, only a sample of each word's uses in each group."""
-    everything: list[Found] = []
-    samples: dict[tuple[str, str], list[Found]] = defaultdict(list)
-    rng = random.Random(seed)
+def _grouped(
+    readers: Sequence[Reader], by: Column | None, document: Column | None, sizes: Sizes
+) -> Iterator[Use]:
+    """Every use, in its group and document. All the text that is read is measured in `sizes`."""
+    spellings: dict[WordKey, str] = {}
+
+    def place(corpus: str, metadata: Mapping[str, str], own: Hashable) -> tuple[str, Hashable]:
+        named = document.value(metadata) if document else ""
+        return by.value(metadata) if by else corpus, named or own
+
+    def measure(corpus: str, s: Sentence) -> None:
+        group, own = place(corpus, s.metadata, document_of(s))
+        sizes.add(group, own, s.start, s.start + len(s.text), len(_WORD.findall(s.text)))
+
     # A lone text does not say how far it has been read, but a sheet's rows can be counted.
-    is_lone_sheet = len(sources) == 1 and gatherer.is_sheet(sources[0])
-    total = gatherer.n_wanted_rows(sources[0]) if is_lone_sheet else len(sources)
+    n_uses = readers[0].n_uses if len(readers) == 1 else None
+    total = n_uses or len(readers)
     with stage("Reading", total if total > 1 else None) as advance:
-        for source in sources:
-            for use, point in gatherer.found(source):
-                advance(int(is_lone_sheet))
-                key = use.word, use.group
-                totals[key] += bool(use.form)
-                if seed is None:
-                    everything.append((use, point))
-                elif totals[key] <= KEPT_FOR_RANKING:
-                    samples[key].append((use, point))
-                elif (slot := rng.randrange(totals[key])) < KEPT_FOR_RANKING:
-                    samples[key][slot] = use, point
-            advance(int(not is_lone_sheet))
-    return everything or [found for sample in samples.values() for found in sample]
+        for reader in readers:
+            for use in reader.uses(partial(measure, reader.source.corpus)):
+                word, (group, own) = use.word, place(use.group, use.metadata, use.document)
+                if not reader.is_running_text:
+                    sizes.add(group, own, 0, 0, 0)
+                if not (reader.is_running_text or reader.request.search):
+                    word = spellings.setdefault(same_word(word), word)
+                yield replace(
+                    use, word=word, group=group, document=own, prediction=None, sentence=None
+                )
+                advance(int(bool(n_uses)))
+            sizes.is_whole_text &= reader.is_whole_text
+            sizes.is_running_text &= reader.is_running_text
+            advance(int(not n_uses))
+
+
+def _kept(uses: Iterable[Use], totals: Counter[tuple[str, str]], seed: int | None) -> list[Use]:
+    """With a seed, only a sample of each word's uses in each group. `totals` counts them all."""
+    everything: list[Use] = []
+    samples: dict[tuple[str, str], list[Use]] = defaultdict(list)
+    rng = random.Random(seed)
+    for use in uses:
+        key = use.word, use.group
+        totals[key] += use.span is not None
+        if seed is None:
+            everything.append(use)
+        elif totals[key] <= KEPT_FOR_RANKING:
+            samples[key].append(use)
+        elif (slot := rng.randrange(totals[key])) < KEPT_FOR_RANKING:
+            samples[key][slot] = use
+    return everything or [use for sample in samples.values() for use in sample]
 
 
 def _group_names(

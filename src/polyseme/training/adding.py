@@ -17,7 +17,7 @@ from polyseme.classifiers.methods import pmi_weights
 from polyseme.classifiers.sums import LabelSums
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
-from polyseme.training.few_examples import Instance
+from polyseme.training.few_examples import FeatureRow
 from polyseme.training.recipe import PROTOTYPES
 
 
@@ -31,7 +31,7 @@ def open_base(name: str) -> Parts:
     return replace(base, base=name) if name in storage.built_in_names() else base
 
 
-def adding_to(base: Parts, instances: Sequence[Instance]) -> Fit:
+def adding_to(base: Parts, instances: Sequence[FeatureRow]) -> Fit:
     kinds = np.array([instance.kind for instance in instances])
     is_taught = np.isin(kinds, ("example", "definition"))
     known = base.classifier

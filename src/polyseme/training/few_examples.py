@@ -19,7 +19,7 @@ Kind = Literal["example", "definition", "probe", "idle"]
 
 
 @dataclass(frozen=True)
-class Instance:
+class FeatureRow:
     """A row of the features.
 
     A `probe` is a use of an older sense, which an added one must leave alone; an `idle` use speaks
@@ -35,7 +35,7 @@ class Instance:
 
 def lessons_of(
     features: Rows,
-    instances: Sequence[Instance],
+    instances: Sequence[FeatureRow],
     n_labels: int,
     guide: Callable[[Sequence[Sense]], Guide | None],
 ) -> Lessons:
@@ -50,7 +50,7 @@ def lessons_of(
     return Lessons(features, labels, n_labels, words)
 
 
-def cross_validate(fit: Fit, lessons: Lessons, instances: Sequence[Instance]) -> list[Trial]:
+def cross_validate(fit: Fit, lessons: Lessons, instances: Sequence[FeatureRow]) -> list[Trial]:
     """Each sense's examples are dealt to the folds in turn, so a small sheet is left one out."""
     dealt: Counter[tuple[Sense, ...]] = Counter()
     folds = defaultdict(list)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from polyseme.base.text import Sentence, plain_form
+from polyseme.base.text import plain_form
 from polyseme.base.words import WordKey, folded, word_key
 from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Description, Inventory
@@ -11,16 +11,17 @@ from polyseme.inventories.glossary import Entry, Glossary
 from polyseme.inventories.sense_keys import is_sense_key
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages.word_matcher import WordMatcher
+from polyseme.uses.use import Use
 
 
 def build_glossary(
     records: Sequence[SenseRecord],
-    examples: Sequence[tuple[SenseRecord, Sentence]],
+    examples: Sequence[Use],
     language: str,
     base: Inventory | None,
 ) -> Glossary:
     """A word's senses are ordered by their number of examples. Those of the base are not added."""
-    shown = Counter((word_key(record.word), folded(record.sense)) for record, _ in examples)
+    shown = Counter((word_key(use.lemma), folded(use.label)) for use in examples)
     words: dict[WordKey, dict[str, list[SenseRecord]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         words[word_key(record.word)][folded(record.sense)].append(record)
@@ -50,16 +51,12 @@ def _usual_spelling(spellings: Iterable[str]) -> str:
     return min(counts, key=lambda text: (-counts[text], sum(map(str.isupper, text))))
 
 
-def _unruly_forms(
-    examples: Iterable[tuple[SenseRecord, Sentence]], language: str
-) -> dict[str, str]:
+def _unruly_forms(examples: Iterable[Use], language: str) -> dict[str, str]:
     """Forms that the user marked and that the lemmatiser would miss."""
-    forms = {}
-    for record, sentence in examples:
-        for target in sentence.targets or ():
-            first, last = (sentence.tokens[target.tokens[i]] for i in (0, -1))
-            form = plain_form(sentence.slice(first.start, last.end))
-            is_whole = len(word_key(form)) == len(word_key(record.word))
-            if is_whole and not WordMatcher([record.word], language, {}).find(form):
-                forms[form] = record.word
-    return forms
+    forms = {plain_form(use.form): use.lemma for use in examples}
+    return {
+        form: word
+        for form, word in forms.items()
+        if len(word_key(form)) == len(word_key(word))
+        and not WordMatcher([word], language, {}).find(form)
+    }

@@ -8,7 +8,7 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import counted, stage
-from polyseme.base.text import UNTAGGED, Sentence, plain_forms
+from polyseme.base.text import Sentence, plain_forms
 from polyseme.classifiers.calibration import Calibration, fit_calibration
 from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import LinearClassifier
@@ -19,10 +19,9 @@ from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encode
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.finders.scorer import features_of
-from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Sense
 from polyseme.inventories.glossary import Glossary
-from polyseme.inventories.probes import Use, idle_uses, old_uses
+from polyseme.inventories.probes import Probe, idle_uses, old_uses
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages.word_matcher import WordMatcher
 from polyseme.saved import storage
@@ -31,7 +30,7 @@ from polyseme.saved.parts import Parts
 from polyseme.training.adding import adding_to, open_base
 from polyseme.training.card import sheet_card
 from polyseme.training.counting import named_encoder
-from polyseme.training.few_examples import Instance, Kind, cross_validate, lessons_of
+from polyseme.training.few_examples import FeatureRow, Kind, cross_validate, lessons_of
 from polyseme.training.glossary import build_glossary
 from polyseme.training.guides import guide_for
 from polyseme.training.recipe import (
@@ -41,13 +40,14 @@ from polyseme.training.recipe import (
 )
 from polyseme.training.review import Review, Trial, review
 from polyseme.training.senses import train_coder
-from polyseme.uses.labelled import Sheets, in_sentence, language_of, usages
+from polyseme.uses.labelled import Sheets, labelled_uses, language_of
+from polyseme.uses.use import Use
 
 logger = logging.getLogger(__name__)
 
 _ENOUGH_TO_CALIBRATE = 10
 
-Lesson = tuple[Instance, Sentence]
+Lesson = tuple[FeatureRow, Sentence]
 
 
 def train_on_sheets(
@@ -59,7 +59,7 @@ def train_on_sheets(
     base = base and in_language(base, language)
     if base and base.inventory.language != language:
         raise InputError(f"--base {recipe.base} reads '{base.language}', and not '{language}'.")
-    shown = list(usages(sheets, language))
+    shown = labelled_uses(sheets, language)
     glossary = build_glossary(sheets.records, shown, language, base.inventory if base else None)
     if WordMatcher((), language, glossary.listed).matches_strings:
         logger.warning(
@@ -134,13 +134,11 @@ def _candidates(glossary: Glossary, sense: Sense) -> tuple[Sense, ...]:
     return glossary.every_sense(sense.lemma)
 
 
-def _from_examples(
-    shown: Sequence[tuple[SenseRecord, Sentence]], glossary: Glossary
-) -> Iterator[Lesson]:
-    for record, sentence in shown:
-        if sense := glossary.named(record.word, record.sense):
+def _from_examples(shown: Sequence[Use], glossary: Glossary) -> Iterator[Lesson]:
+    for use in shown:
+        if (sentence := use.sentence) and (sense := glossary.named(use.lemma, use.label)):
             candidates = _candidates(glossary, sense)
-            yield Instance(record.place, sentence.text, sense, candidates), sentence
+            yield FeatureRow(use.source, sentence.text, sense, candidates), sentence
 
 
 def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson]:
@@ -160,10 +158,10 @@ def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson
         about = glossary.describe(sense)
         if meaning := about.definition or ", ".join(about.synonyms) or about.supersense:
             word = sense.lemma.replace("_", " ")
-            record = SenseRecord("", sense.lemma, sense.key, sense.pos or UNTAGGED)
-            sentence = in_sentence(record, f"{word}: {meaning}", (0, len(word)), glossary.language)
+            use = Use(word, f"{word}: {meaning}", (0, len(word)), "", language=glossary.language)
+            sentence = use.in_sentence()
             yield (
-                Instance("", sentence.text, sense, _candidates(glossary, sense), "definition"),
+                FeatureRow("", sentence.text, sense, _candidates(glossary, sense), "definition"),
                 sentence,
             )
 
@@ -174,16 +172,15 @@ def _probes(glossary: Glossary, base: Parts) -> Iterator[Lesson]:
     new = (sense for sense in glossary.own_senses() if sense.label >= first)
     for candidates in dict.fromkeys(_candidates(glossary, sense) for sense in new):
         old = [sense for sense in candidates if sense.label < first]
-        uses: list[tuple[Sense, Use, Kind]] = [
+        uses: list[tuple[Sense, Probe, Kind]] = [
             (s, use, "probe") for s in old for use in old_uses(base.inventory, s)
         ]
         for sense in old[:1]:
             idle = idle_uses(sense.lemma.replace("_", " "), glossary.language)
             uses += [(sense, use, "idle") for use in idle]
         for sense, use, kind in uses:
-            record = SenseRecord("", sense.lemma, sense.key, sense.pos)
-            sentence = in_sentence(record, *use, glossary.language)
-            yield Instance("", sentence.text, sense, candidates, kind), sentence
+            sentence = Use(sense.lemma, *use, "", language=glossary.language).in_sentence()
+            yield FeatureRow("", sentence.text, sense, candidates, kind), sentence
 
 
 def _has_weights(classifier: LinearClassifier, label: int) -> bool:

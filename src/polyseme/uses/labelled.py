@@ -1,14 +1,14 @@
-"""Read a user's sheets, and find the word in each example."""
+"""Read sheets of senses and their examples, for training and for scoring."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes
-from polyseme.base.text import UNSPACED, UNTAGGED, Sentence, Target
-from polyseme.base.words import units
 from polyseme.corpora.given import GivenRows
 from polyseme.corpora.reading import format_of
 from polyseme.formats.columns import ReadOptions
@@ -16,10 +16,14 @@ from polyseme.formats.recognition import Format, read_table
 from polyseme.formats.sheet import SENSE_COLUMNS, MarkedText, SenseRecord, sense_record
 from polyseme.formats.tables import Row
 from polyseme.formats.wn_lmf import read_wn_lmf
+from polyseme.inventories import Inventory
+from polyseme.inventories.shipped import wordless
+from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.detection import detect_language
-from polyseme.languages.sentences import sentence_around
-from polyseme.languages.word_matcher import WordMatcher
+from polyseme.uses.locate import Location, locate, report, shared_lemmas, usual_spellings
+from polyseme.uses.use import Use
+from polyseme.word_search.queries import headword_matcher, without_tag
 
 logger = logging.getLogger(__name__)
 
@@ -93,60 +97,65 @@ def language_of(sheets: Sheets, named: str | None) -> str:
     return language
 
 
-def usages(sheets: Sheets, language: str) -> Iterator[tuple[SenseRecord, Sentence]]:
-    """Each usage as a sentence with one target, whose gold label is the record's sense."""
-    for record in sheets.records:
-        matcher = WordMatcher([record.word], language, dict.fromkeys(record.forms, record.word))
-        for usage in record.usages:
+def labelled_uses(sheets: Sheets, language: str) -> list[Use]:
+    """The examples whose word can be placed, in order, each with its label and its `sentence`.
+
+    The others are rejected. In the sheets' records, each headword becomes its lemma.
+    """
+    inventory = shipped_wordnet() if language == "en" else wordless(language)
+    words = _headwords(sheets.records, language)
+    untagged = cache(lambda word: without_tag(word, inventory))
+    for i, (word, record) in enumerate(zip(words, sheets.records, strict=True)):
+        if record.synset is None:
+            lemma, pos = untagged(word)
+            sheets.records[i] = replace(record, word=lemma, pos=pos or record.pos)
+    locations = _locations(words, sheets.records, inventory, language)
+    uses, doubts = [], []
+    for word, record, own in zip(words, sheets.records, locations, strict=True):
+        for usage, location in zip(record.usages, own, strict=True):
+            use = Use(
+                *(word, usage.text, location.span, record.place),
+                language=language,
+                lemma=record.word,
+                pos=record.pos,
+                doubt=location.doubt,
+                label=record.sense,
+            )
             try:
-                yield (
-                    record,
-                    in_sentence(record, usage.text, _locate(record, usage, matcher), language),
-                )
+                uses += [replace(use, sentence=use.in_sentence())] if use.span else []
             except InputError as error:
-                # A synset's example shows only one of its words.
-                if record.synset is None:
-                    sheets.reject(record.place, str(error).rstrip("."))
+                location = Location(None, str(error).rstrip("."))
+            # A synset's example shows only one of its words, so the others are not missed.
+            if record.synset is None:
+                doubts.append((record.place, location))
+    for place, location in doubts:
+        if location.span is None:
+            sheets.reject(place, location.doubt, quietly=True)
+    report(doubts)
+    return uses
 
 
-def in_sentence(record: SenseRecord, text: str, span: tuple[int, int], language: str) -> Sentence:
-    sentence, tokens = sentence_around(text, *span, language)
-    target = Target(tokens, record.word, record.pos or UNTAGGED, record.place, (record.sense,))
-    return replace(sentence, targets=(target,), source=record.place)
+def _headwords(records: Sequence[SenseRecord], language: str) -> list[str]:
+    """A sheet may type one word in several ways. In a wordnet, each spelling is meant."""
+    lemmas = shared_lemmas((record.word for record in records if record.is_form), language)
+    words = [lemmas[record.word] if record.is_form else record.word for record in records]
+    usual = usual_spellings(words)
+    return [w if r.synset else usual[w] for w, r in zip(words, records, strict=True)]
 
 
-def _locate(record: SenseRecord, usage: MarkedText, matcher: WordMatcher) -> tuple[int, int]:
-    found = [(match.start, match.end) for match in matcher.find(usage.text)]
-    marked = [span for span in found if any(_overlap(span, mark) for mark in usage.spans)]
-    if usage.spans and not marked and (usage.given_by != "marks" or not found):
-        start, end = span = whole_words(usage.text, usage.spans[0])
-        form = usage.text[start:end]
-        # An irregular form is taken on trust; offsets that miss a word that is there are not.
-        if not form.strip() or (found and usage.given_by == "offsets"):
-            raise InputError(f"its offsets point at {form!r}, and not at {record.word!r}")
-        return span
-    if not found:
-        raise InputError(
-            f"{record.word!r} was not found in {usage.text.strip()[:60]!r}. "
-            "Put [brackets] round the form that it has there"
+def _locations(
+    words: Sequence[str], records: Sequence[SenseRecord], inventory: Inventory, language: str
+) -> list[list[Location]]:
+    """For each record, those of its examples."""
+    texts: dict[tuple[str, str, tuple[str, ...]], list[MarkedText]] = defaultdict(list)
+    keys = [(word, r.word, r.forms) for word, r in zip(words, records, strict=True)]
+    for key, record in zip(keys, records, strict=True):
+        texts[key] += record.usages
+    found = {
+        (word, lemma, forms): iter(
+            locate(lemma, own, headword_matcher(word, inventory, language, forms))
         )
-    if len(marked or found) > 1 and record.synset is None:
-        logger.warning(
-            "%s: %r occurs more than once, and the first is taken. To choose, mark just one: [%s].",
-            record.place,
-            record.word,
-            record.word,
-        )
-    return (marked or found)[0]
-
-
-def _overlap(first: tuple[int, int], second: tuple[int, int]) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
-
-
-def whole_words(text: str, span: tuple[int, int]) -> tuple[int, int]:
-    """Files disagree on whether an end offset is inclusive, so a span grows to whole words."""
-    if UNSPACED.search(text, *span):
-        return span
-    touched = [(start, end) for _, start, end in units(text) if _overlap((start, end), span)]
-    return (touched[0][0], touched[-1][1]) if touched else span
+        for (word, lemma, forms), own in texts.items()
+        if own
+    }
+    return [[next(found[key]) for _ in r.usages] for key, r in zip(keys, records, strict=True)]

@@ -1,109 +1,154 @@
 """Read a sheet of uses: a headword and a line in each row, and perhaps a sense."""
 
-import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from polyseme.base.errors import InputError
-from polyseme.base.words import WordKey, folded, word_key
+from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
-from polyseme.formats.metadata import key_named, of_file
-from polyseme.formats.sheet import MarkedText, pos_in, usages_in
-from polyseme.formats.tables import Row, cell_text
+from polyseme.formats.metadata import key_named
+from polyseme.formats.sheet import MarkedText, headword, holds_forms, pos_in, usages_in
+from polyseme.formats.tables import Row
 from polyseme.inventories import Inventory
 from polyseme.languages.detection import detect_language
-from polyseme.uses.labelled import whole_words
+from polyseme.uses.locate import Location, locate, report, shared_lemmas, usual_spellings
+from polyseme.uses.reader import OnSentence, Reader
+from polyseme.uses.sources import metadata_of, peeking
+from polyseme.uses.tagging import tag_uses
 from polyseme.uses.use import Listed, Use
-from polyseme.word_search.queries import Query, Spellings
+from polyseme.word_search.queries import headword_matcher, query_of
 
-logger = logging.getLogger(__name__)
-
-_LOCATING = ("lemma", "word", "sentence", "left", "right", "start", "end", "span")
-_DOCUMENT_COLUMNS = ("document", "doc", "document_id", "doc_id", "newdoc", "source", "file")
+_DOCUMENT_COLUMNS = (
+    "document", "doc", "document_id", "doc_id", "docname", "newdoc", "reference", "source", "file",
+)  # fmt: skip
+_MARKING = {"left", "start", "span"}
 _DETECTED_FROM = 100
 
 
-def headword(row: Row) -> str:
-    """In a concordance, the word that was asked for."""
-    asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
-    return " ".join(str(asked or row["lemma"] or row["word"]).split())
+class SheetReader(Reader):
+    """Gives a use for each row of the words that are wanted, even if it cannot be placed."""
 
+    names_its_words = True
+    is_running_text = is_whole_text = False
 
-def same_word(word: str) -> WordKey:
-    """Alike for headwords that were only typed differently: "bank", "BANK" and "bank."."""
-    return word_key(word.rstrip(".,;:"))
+    @cached_property
+    def n_uses(self) -> int:
+        with peeking():
+            return sum(1 for _ in self._wanted_rows())
 
+    def is_suitable(self) -> bool:
+        """A table of texts may have a column called keyword or term by chance."""
+        first = self.source.first_row
+        if first is None or not self.source.has_headwords:
+            return False
+        return bool(_MARKING & first.roles.keys()) or not self.request.search or self.n_uses > 0
 
-def sheet_uses(rows: Sequence[Row], pipeline: Pipeline) -> Iterator[tuple[Row, Use]]:
-    """One for each row. If its word cannot be placed, it is reported, and its span is empty."""
-    words = _usual_spellings(rows)
-    languages = _languages(rows, words, pipeline)
-    troubles: dict[str, list[str]] = defaultdict(list)
+    def metadata(self) -> Iterator[Mapping[str, str]]:
+        return map(metadata_of, self.source.rows())
 
-    @cache
-    def spellings_of(word: str) -> Spellings:
-        return Spellings([word], pipeline.lexicons.of(languages[word]).inventory, languages[word])
+    def uses(self, on_sentence: OnSentence | None = None) -> Iterator[Use]:
+        request, rows = self.request, list(self._wanted_rows())
+        uses = [
+            replace(use, word=self._asked_as(row) or use.word, group=self.source.corpus)
+            for row, use in zip(rows, sheet_uses(request.pipeline, rows), strict=True)
+        ]
+        del rows
+        if request.points or not (request.labels and any(use.label for use in uses)):
+            answering, points = request.selection.answering, request.points
+            yield from tag_uses(
+                request.pipeline, uses, answering, points=points, as_lemmas=request.as_lemmas
+            )
+            return
+        self.notes.append(f"The senses are those of the column '{self.source.sense_column}'.")
+        if empty := sum(not use.label for use in uses):
+            rows_left = f"{empty:,} row{'s' * (empty > 1)}"
+            self.notes.append(f"{self.source.content}: left out, with no sense: {rows_left}.")
+        yield from (use for use in uses if use.label)
 
-    for row, word in zip(rows, words, strict=True):
-        text, span = row["sentence"], (0, 0)
-        query = Query(word, word)
-        try:
-            usage, doubt = _usage(row)
-            if usage is None or not word_key(word):
-                raise InputError("it has no text" if word_key(word) else "it has no word")
-            ((query,),) = spellings_of(word).queries.values()
-            span, other = _placed(usage, query.word, spellings_of(word))
-            text = usage.text
-            if doubt := doubt or other:
-                troubles[doubt].append(f"{row.place}: {doubt}")
-        except InputError as error:
-            troubles["unused"].append(f"{row.place} is not used: {error}")
-        inventory = pipeline.lexicons.of(languages[word]).inventory
-        metadata = metadata_of(row)
-        column = next(filter(None, (key_named(metadata, n) for n in _DOCUMENT_COLUMNS)), "")
-        yield (
-            row,
-            Use(
-                word,
-                text,
-                *span,
-                source=f"{row.file}:{row.number}",
-                lemma=query.word,
-                pos=query.pos or (pos_in(row["pos"]) if row["pos"] else None),
-                listed=_listed(query.word, " ".join(row["sense"].split()), inventory),
-                language=languages[word],
-                document=(metadata[column] or row.place, metadata.get("newdoc")),
-                metadata=metadata,
-            ),
+    def _wanted_rows(self) -> Iterator[Row]:
+        return (row for row in self.source.rows() if not self.request.search or self._asked_as(row))
+
+    def _asked_as(self, row: Row) -> str | None:
+        """Which of the user's words the row is of."""
+        search, word = self.request.search, _asked_word(row)
+        if search is None:
+            return None
+        if word in search.words:
+            return word
+        spellings, pos = search.spellings(self.request.pipeline.language), pos_in(row["pos"])
+        within = (
+            q for m in spellings.matcher.find(word) for q in spellings.queries[word_key(m.word)]
         )
-    for first, *others in troubles.values():
-        logger.warning("%s.%s", first, f" So it is with {len(others):,} more." * bool(others))
+        return next((query.typed for query in within if query.allows(pos or query.pos)), None)
 
 
-def _usual_spellings(rows: Sequence[Row]) -> list[str]:
-    """Each row's headword, as most of that word's rows type it."""
-    typed = list(map(headword, rows))
-    commonest: dict[WordKey, str] = {}
-    usual = {w: commonest.setdefault(same_word(w), w) for w, _ in Counter(typed).most_common()}
-    return [usual[word] for word in typed]
+def sheet_uses(pipeline: Pipeline, rows: Sequence[Row]) -> list[Use]:
+    """One for each row, not yet tagged. Doubts are reported."""
+    words = _headwords(rows, pipeline.language)
+    positions = defaultdict(list)
+    for position, word in enumerate(words):
+        positions[word].append(position)
+    uses: dict[int, Use] = {}
+    for word, own in positions.items():
+        uses |= zip(own, _uses_of(word, [rows[i] for i in own], pipeline), strict=True)
+    in_order = [uses[i] for i in range(len(rows))]
+    report((r.place, Location(u.span, u.doubt)) for r, u in zip(rows, in_order, strict=True))
+    return in_order
 
 
-def _languages(rows: Sequence[Row], words: Sequence[str], pipeline: Pipeline) -> dict[str, str]:
-    """One line is too short to tell its language by, so each word's lines are taken together."""
-    texts: dict[str, list[str]] = defaultdict(list)
-    for row, word in zip(rows, words, strict=True):
-        if len(own := texts[word]) < _DETECTED_FROM:
-            own.append(row["sentence"] or row["left"] + row["right"])
-    return {
-        word: pipeline.language or detect_language(" ".join(own)) for word, own in texts.items()
-    }
+def _asked_word(row: Row) -> str:
+    """In what `tag --words` wrote, the word that was asked for, and not a multiword round it."""
+    asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
+    return " ".join(str(asked).split()) if asked else headword(row)
 
 
-def metadata_of(row: Row) -> dict[str, str]:
-    locating = {row.header[row.roles[role]] for role in _LOCATING if role in row.roles}
-    cells = zip(row.header, map(cell_text, row.values), strict=True)
-    return of_file(row.file) | {name: cell for name, cell in cells if name and name not in locating}
+def _headwords(rows: Sequence[Row], language: str | None) -> list[str]:
+    words = list(map(_asked_word, rows))
+    if rows and holds_forms(rows[0]):
+        words = list(map(shared_lemmas(words, language or _language_of(rows)).__getitem__, words))
+    return list(map(usual_spellings(words).__getitem__, words))
+
+
+def _language_of(rows: Sequence[Row]) -> str:
+    """One line is too short to tell its language by, so many are taken together."""
+    texts = (row["sentence"] or row["left"] + row["right"] for row in rows[:_DETECTED_FROM])
+    return detect_language(" ".join(texts))
+
+
+def _uses_of(word: str, rows: Sequence[Row], pipeline: Pipeline) -> Iterator[Use]:
+    language = pipeline.language or _language_of(rows)
+    inventory = pipeline.lexicons.of(language).inventory
+    query = query_of(word, inventory, language)
+    read = [_text_of(row) if word_key(word) else Location(None, "it has no word") for row in rows]
+    texts = [one for one in read if isinstance(one, MarkedText)]
+    located = iter(locate(query.word, texts, headword_matcher(word, inventory, language)))
+    for row, one in zip(rows, read, strict=True):
+        text, location = (
+            (one.text, next(located)) if isinstance(one, MarkedText) else (row["sentence"], one)
+        )
+        metadata, label = metadata_of(row), " ".join(row["sense"].split())
+        column = next(filter(None, (key_named(metadata, n) for n in _DOCUMENT_COLUMNS)), "")
+        yield Use(
+            *(word, text, location.span, f"{row.file}:{row.number}"),
+            metadata=metadata,
+            document=(metadata[column] or row.place, metadata.get("newdoc")),
+            language=language,
+            lemma=query.word,
+            pos=query.pos or pos_in(row["pos"]),
+            doubt=location.doubt,
+            label=label,
+            listed=_listed(query.word, label, inventory),
+        )
+
+
+def _text_of(row: Row) -> MarkedText | Location:
+    """Its text, or else why it has no use."""
+    try:
+        return next(usages_in(row), None) or Location(None, "it has no sentence")
+    except InputError as error:
+        return Location(None, str(error))
 
 
 def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
@@ -112,33 +157,3 @@ def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
         return Listed(label, label) if label else None
     about = inventory.describe(sense)
     return Listed(sense.key, about.own_name or about.name or sense.key, about.definition)
-
-
-def _usage(row: Row) -> tuple[MarkedText | None, str]:
-    try:
-        return next(usages_in(row), None), ""
-    except InputError:
-        return MarkedText(
-            row["sentence"]
-        ), "its offsets are not in its text, so the word is looked for"
-
-
-def _placed(usage: MarkedText, word: str, spellings: Spellings) -> tuple[tuple[int, int], str]:
-    """The word's span, and any reason to doubt it."""
-    found = [(match.start, match.end) for match in spellings.matcher.find(usage.text)]
-    marked = [(a, b) for a, b in found if any(a < end and start < b for start, end in usage.spans)]
-    if marked:
-        return marked[0], ""
-    if usage.spans and not (found and usage.given_by == "marks"):
-        start, end = whole_words(usage.text, usage.spans[0])
-        form = folded(usage.text[start:end])
-        is_akin = usage.given_by == "column" or form[:1] == folded(word)[:1]
-        if word_key(form) and (is_akin or not found):
-            return (start, end), ""
-        if found:
-            nearest = min(found, key=lambda span: abs(span[0] - start))
-            return nearest, "its offsets miss the word, so the nearest occurrence is taken"
-    if not found:
-        raise InputError(f"{word!r} was not found in {usage.text.strip()[:60]!r}")
-    several = "the word occurs more than once and is not [marked], so the first is taken"
-    return found[0], several * (len(found) > 1)

@@ -1,4 +1,4 @@
-"""What a question is asked of: texts, sheets of uses, or what `tag` wrote."""
+"""The files and rows that uses are looked for in: texts, sheets, or what `tag` wrote."""
 
 import json
 import logging
@@ -7,24 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import STDIN, open_bytes
-from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
 from polyseme.base.text import Sentence
 from polyseme.corpora.given import Data, GivenRows, paths_and_rows
 from polyseme.corpora.reading import corpus_files, format_of, read_for_tagging, row_sentences
-from polyseme.disambiguator.settings import Answering
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
+from polyseme.formats.sheet import usages_in
 from polyseme.formats.tables import Row, Wanted, cell_text
 from polyseme.word_search.selection import Splitter
 
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
-_OF_THE_SENSE = ("sense", "synset", "name", "own_name", "supersense", "definition", "ili", "oewn")
+_LOCATING = ("lemma", "word", "sentence", "start", "end", "span")
 _ROW_OF_FILE = re.compile(r":\d+$|#[^/\\]*$")
 _LONGEST_PATH = 1000
 _LINES = Wanted(
@@ -81,10 +81,21 @@ class Source:
     def has_headwords(self) -> bool:
         return bool(self.first_row and {"word", "lemma"} & self.first_row.roles.keys())
 
+    @property
+    def sense_column(self) -> str | None:
+        row = self.first_row
+        return row.header[row.roles["sense"]] if row and "sense" in row.roles else None
+
+    @property
+    def is_kwic(self) -> bool:
+        """Is it a concordance whose text is only in three parts: left, word and right?"""
+        roles = self.first_row.roles if self.first_row else {}
+        return self.has_headwords and "sentence" not in roles
+
     def sentences(self, language: str | None, split: Splitter) -> Iterator[Sentence]:
         """Its text, to be tagged afresh."""
         if self.is_tagged:
-            for line in map(_sentence, self.rows()):
+            for line in map(stored_sentence, self.rows()):
                 for part in split([line.text], line.source, language):
                     tokens = tuple(
                         replace(t, start=t.start + line.start, end=t.end + line.start)
@@ -92,15 +103,16 @@ class Source:
                     )
                     start = part.start + line.start
                     yield replace(part, tokens=tokens, start=start, metadata=line.metadata)
+        elif self.is_kwic:
+            for row in self.rows():
+                texts = [usage.text for usage in islice(usages_in(row), 1)]
+                sentences = split(texts, f"{row.file}:{row.number}", language)
+                yield from (replace(s, metadata=metadata_of(row)) for s in sentences)
         elif isinstance(self.content, Path):
             yield from read_for_tagging(self.content, self.reading, language, split)
         else:
             for row in self.rows():
                 yield from row_sentences(row, language, split)
-
-    def tagged(self, language: str | None) -> Iterator[tuple[Sentence, "StoredTargets"]]:
-        for row in self.rows():
-            yield replace(_sentence(row), language=language), StoredTargets(row)
 
 
 def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Source]:
@@ -112,68 +124,43 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
         raise InputError(f'{texts[0][:40]!r} is no file. Give a text as {{"text": text}}.')
     files = [file for path in paths for file in corpus_files(Path(path))]
     if pipes := [file for file in files if file == STDIN or file.is_fifo()]:
-        raise InputError(f"{pipes[0]}: a question reads its input twice, so save it to a file.")
+        raise InputError(f"{pipes[0]}: this command reads its input twice, so save it to a file.")
     contents: list[Path | GivenRows] = [*dict.fromkeys(files), *filter(None, [rows])]
     if not contents:
         raise InputError("There is nothing to read. Name files or folders, or give rows.")
     return [Source(content, reading, corpus) for content in contents]
 
 
-def _field(row: Row, name: str) -> Any:
+def metadata_of(row: Row) -> dict[str, str]:
+    """Of a row of uses: its file, and every cell but the word, its text and its offsets."""
+    sides = ("left", "right") if {"left", "right"} <= row.roles.keys() else ()
+    locating = {row.header[row.roles[role]] for role in (*_LOCATING, *sides) if role in row.roles}
+    cells = zip(row.header, map(cell_text, row.values), strict=True)
+    return of_file(row.file) | {name: cell for name, cell in cells if name and name not in locating}
+
+
+def cell_named(row: Row, name: str) -> Any:
     return row.values[row.header.index(name)] if name in row.header else None
 
 
-def _not_tagged(row: Row) -> InputError:
+def not_tagged(row: Row) -> InputError:
     return InputError(
         f"{row.place}: this is not as `polyseme tag` writes it, unlike the first row."
     )
 
 
-def _sentence(row: Row) -> Sentence:
-    source, text, start = (_field(row, name) for name in ("source", "text", "start"))
+def stored_sentence(row: Row) -> Sentence:
+    """A line that `tag` wrote, with no tokens or targets."""
+    source, text, start = (cell_named(row, name) for name in ("source", "text", "start"))
     try:
         # Parquet holds these two as JSON.
-        parts = [_field(row, name) or {} for name in ("metadata", "columns")]
+        parts = [cell_named(row, name) or {} for name in ("metadata", "columns")]
         parts = [json.loads(part) if isinstance(part, str) else part for part in parts]
         metadata = {name: cell_text(value) for part in parts for name, value in part.items()}
     except (AttributeError, ValueError):
-        raise _not_tagged(row) from None
+        raise not_tagged(row) from None
     if not (isinstance(source, str) and isinstance(text, str) and isinstance(start, int)):
-        raise _not_tagged(row)
+        raise not_tagged(row)
     # Earlier releases wrote no metadata, but a source begins with its file.
     metadata = of_file(_ROW_OF_FILE.sub("", source)) | metadata
     return Sentence(text, (), (), start, source, metadata=metadata)
-
-
-@dataclass(frozen=True)
-class StoredTargets:
-    """A line's targets, which are rebuilt only if they are wanted."""
-
-    row: Row
-
-    def values(self, name: str) -> list[str]:
-        try:
-            return [str(t[name]) for t in _field(self.row, "targets") if t.get(name) is not None]
-        except (AttributeError, TypeError):
-            raise _not_tagged(self.row) from None
-
-    def predictions(self, answering: Answering) -> list[Prediction]:
-        """One that is not sure enough loses its sense."""
-        try:
-            return [_prediction(target, answering) for target in _field(self.row, "targets")]
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise _not_tagged(self.row) from None
-
-
-def _prediction(target: dict[str, Any], answering: Answering) -> Prediction:
-    known = {name: target[name] for name in PREDICTION_FIELDS if name in target}
-    known["spans"] = tuple((int(start), int(end)) for start, end in target["spans"])
-    known["synonyms"] = tuple(target["synonyms"])
-    known["alternatives"] = tuple(
-        Alternative(**other | {"synonyms": tuple(other.get("synonyms") or ())})
-        for other in target["alternatives"]
-    )
-    bars = {"confidence": answering.min_confidence, "fit": answering.min_fit}
-    if any(target.get(name) is not None and target[name] < bar for name, bar in bars.items()):
-        known |= dict.fromkeys(_OF_THE_SENSE) | {"synonyms": ()}
-    return Prediction(**known)

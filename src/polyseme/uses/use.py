@@ -1,8 +1,16 @@
-"""One occurrence of a word, and the groups and documents that such occurrences fall into."""
+"""One occurrence of a word: the record that every command reads."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from polyseme.base.errors import InputError
+from polyseme.base.products import Matrix
+from polyseme.base.results import Prediction
+from polyseme.base.text import UNTAGGED, Sentence, Target
+from polyseme.languages.sentences import sentence_around
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,23 +24,49 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """`start` and `end` are offsets into `text`, which begins at `offset` in its document."""
+    """`word` is as the user typed it, and `span` is where it is in `text`.
+
+    A sheet's row whose word cannot be placed has no span, and its `doubt` says why. `context` is
+    the text before and after. `text` begins at `offset` in its document.
+
+    `label` is the sense that a sheet gives it. `listed`, `confidence` and `fit` sum up its
+    `prediction`, which may be of a multiword round the word. Whoever holds very many uses can
+    drop the prediction and the tokenised `sentence`, which take most of the room.
+    """
 
     word: str
     text: str
-    start: int
-    end: int
+    span: Span | None
     source: str
+    context: tuple[str, str] = ("", "")
+    metadata: Mapping[str, str] = field(default_factory=dict)
     offset: int = 0
+    document: Hashable = None
+    group: str = ""
+    language: str | None = None
     lemma: str = ""
     pos: str | None = None
+    doubt: str = ""
+    label: str = ""
     listed: Listed | None = None
     confidence: float | None = None
     fit: float | None = None
-    language: str | None = None
-    group: str = ""
-    document: Hashable = None
-    metadata: Mapping[str, str] = field(default_factory=dict)
+    prediction: Prediction | None = field(default=None, compare=False, repr=False)
+    sentence: Sentence | None = field(default=None, compare=False, repr=False)
+    point: Matrix | None = field(default=None, compare=False, repr=False)
+
+    def _placed(self) -> Span:
+        if self.span is None:
+            raise InputError(f"{self.source}: {self.doubt}.")
+        return self.span
+
+    @property
+    def start(self) -> int:
+        return self._placed()[0]
+
+    @property
+    def end(self) -> int:
+        return self._placed()[1]
 
     @property
     def left(self) -> str:
@@ -45,6 +79,16 @@ class Use:
     @property
     def right(self) -> str:
         return self.text[self.end :]
+
+    def in_sentence(self, context: int = 0) -> Sentence:
+        """The sentence round the word, with the word as its one target and the label as gold.
+
+        The encoder will also see `context` words of each neighbouring sentence.
+        """
+        sentence, tokens = sentence_around(self.text, *self._placed(), self.language, context)
+        gold = (self.label,) if self.label else ()
+        target = Target(tokens, self.lemma or self.word, self.pos or UNTAGGED, self.source, gold)
+        return replace(sentence, targets=(target,), source=self.source)
 
     def to_dict(self) -> dict[str, Any]:
         return {"text": self.text, "start": self.start, "end": self.end, "source": self.source}

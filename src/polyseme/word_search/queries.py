@@ -41,13 +41,28 @@ class Query:
         return self.pos in (None, pos) or (self.pos, pos) == ("NOUN", "PROPN")
 
 
-def query_of(typed: str, inventory: Inventory, language: str) -> Query:
-    word, pos = typed, None
+def without_tag(typed: str, inventory: Inventory) -> tuple[str, str | None]:
+    """The word and the part of speech of "bank.n" or "bank_NN"."""
     if (tagged := _WITH_TAG.fullmatch(typed)) and not inventory.every_sense(typed):
         tag = (tagged[2] or tagged[3]).lower()
-        word, pos = tagged[1], _PENN_TAGS.get(tag) or universal_tag(tag)
+        return tagged[1], _PENN_TAGS.get(tag) or universal_tag(tag)
+    return typed, None
+
+
+def query_of(typed: str, inventory: Inventory, language: str) -> Query:
+    word, pos = without_tag(typed, inventory)
     lemma = _dictionary_form(word, pos, inventory, language)
     return Query(typed, lemma, pos, lemma != word)
+
+
+def headword_matcher(
+    typed: str, inventory: Inventory, language: str, forms: Sequence[str] = ()
+) -> WordMatcher:
+    """Finds one word in all its inflections, and in these other `forms`."""
+    word = query_of(typed, inventory, language).word
+    listed = (form for form, own in inventory.listed.items() if word_key(own) == word_key(word))
+    others = dict.fromkeys([*listed, *forms], word)
+    return WordMatcher([word], language, others, _irregular(inventory))
 
 
 def listed_senses(word: str, pos: str | None, inventory: Inventory) -> tuple[Sense, ...]:

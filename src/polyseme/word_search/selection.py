@@ -9,6 +9,7 @@ from itertools import compress
 from typing import TypeVar
 
 from polyseme.base.errors import InputError
+from polyseme.base.options import names_in
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
@@ -76,16 +77,28 @@ class Selection:
         return partial(split_sentences, sieve=search.may_be_in if search else None)
 
     def tag(
-        self, pipeline: Pipeline, sentences: Iterable[Sentence], *, keeps_all: bool = False
+        self,
+        pipeline: Pipeline,
+        sentences: Iterable[Sentence],
+        *,
+        keeps_all: bool = False,
+        keeps_vectors: bool = False,
     ) -> Iterator[Tagged]:
-        """Sentences without the words are never encoded, and are left out unless it `keeps_all`."""
+        """Every command's sentences are tagged here.
+
+        Those without the words are never encoded, and are left out unless it `keeps_all`.
+        """
         if pipeline.language:
             self.check(pipeline.lexicons.of().inventory)
         sentences = pipeline.check_language(sentences)
         if self.words and not keeps_all:
             sentences = (sentence for sentence in sentences if sentence.tokens)
         tagged = pipeline.tag(
-            sentences, self.search(pipeline), self.answering, annotates=self.annotates
+            sentences,
+            self.search(pipeline),
+            self.answering,
+            annotates=self.annotates,
+            keeps_vectors=keeps_vectors,
         )
         return self.filtered(tagged, keeps_all=keeps_all)
 
@@ -112,10 +125,14 @@ class Selection:
                 yield waiting.popleft(), tagged
                 tagged = []
 
+    def has_sense(self, p: Prediction | None) -> bool:
+        """Whether it has one of the `senses`, if there are any."""
+        return not self.senses or (p is not None and any(_has(p, sense) for sense in self.senses))
+
     def filtered(self, tagged: Iterable[Tagged], *, keeps_all: bool = False) -> Iterator[Tagged]:
         for sentence, predictions in tagged:
             if self.senses:
-                kept = [any(_has(p, sense) for sense in self.senses) for p in predictions]
+                kept = list(map(self.has_sense, predictions))
                 sentence = replace(sentence, targets=tuple(compress(sentence.targets or (), kept)))
                 predictions = list(compress(predictions, kept))
             if predictions or keeps_all or not (self.words or self.senses):
@@ -125,12 +142,7 @@ class Selection:
 def _items(lists: Lists) -> tuple[str, ...] | None:
     if lists is None:
         return None
-    parts = (
-        part.strip()
-        for own in ([lists] if isinstance(lists, str) else lists)
-        for part in own.split(",")
-    )
-    return tuple(dict.fromkeys(filter(None, parts)))
+    return tuple(dict.fromkeys(names_in(lists if isinstance(lists, str) else ",".join(lists))))
 
 
 def _has(p: Prediction, sense: str) -> bool:

@@ -20,7 +20,7 @@ from polyseme.inventories import Sense
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import LinkedTables, spelling
 from polyseme.inventories.linking import Added, Linking
-from polyseme.inventories.probes import Use, idle_uses, old_uses
+from polyseme.inventories.probes import Probe, idle_uses, old_uses
 from polyseme.languages import language_named
 from polyseme.languages.sentences import sentence_around
 from polyseme.languages.word_matcher import WordMatcher
@@ -130,7 +130,7 @@ def _sentences(
         yield _marked(idle_uses(word.lemma, language) if examples else (), language)
 
 
-def _marked(uses: Iterable[Use], language: str) -> list[Sentence]:
+def _marked(uses: Iterable[Probe], language: str) -> list[Sentence]:
     located = (sentence_around(text, *span, language) for text, span in uses)
     return [replace(sentence, targets=(Target(at, "", UNTAGGED),)) for sentence, at in located]
 
@@ -145,7 +145,7 @@ def _gloss(words: list[str], definition: str | None, language: str) -> Sentence:
     return Sentence(" ".join(forms), spaced_tokens(forms), targets)
 
 
-def _uses(words: Sequence[Word], texts: Sequence[str], language: str) -> Iterator[Use]:
+def _uses(words: Sequence[Word], texts: Sequence[str], language: str) -> Iterator[Probe]:
     """Each text in which one of the words is found, or a form is in [brackets]."""
     if not texts:
         return

@@ -21,7 +21,7 @@ from polyseme.evaluation.crossval import methods
 from polyseme.evaluation.crossval.folds import MFS, RANDOM, WordScore, baseline, cross_validate
 from polyseme.evaluation.crossval.methods import MLP, PLAIN_LOGISTIC, STANDARDISED, Classify
 from polyseme.evaluation.crossval.report import report
-from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample
+from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample, passage_of
 from polyseme.evaluation.crossval.settings import Settings, Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.saved import storage
@@ -86,7 +86,8 @@ def crossval(
     )
     window = _default_window(sample, settings) if settings.window is None else settings.window
     passages = [
-        [example.passage(window, lemmatizer) for example in word.examples] for word in sample.words
+        [passage_of(example, window, lemmatizer) for example in word.examples]
+        for word in sample.words
     ]
     features = _features(passages, encoder, settings, threads, device)
     scores = _scores(sample, features, settings)
@@ -152,8 +153,10 @@ def _scores(sample: Sample, features: list[Rows], settings: Settings) -> list[Wo
     scores = []
     with stage("Cross-validating", len(sample.words)) as advance:
         for word, own in zip(sample.words, features, strict=True):
-            senses = sorted({example.sense.casefold() for example in word.examples})
-            guide = guide_for(word.name, senses, sample.language) if is_guided else None
+            senses = sorted({example.label.casefold() for example in word.examples})
+            guide = (
+                guide_for(word.examples[0].lemma, senses, sample.language) if is_guided else None
+            )
             scores.append(cross_validate(word, own, _classifier(settings, guide), seed))
             advance(1)
     return scores

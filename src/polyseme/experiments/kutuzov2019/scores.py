@@ -17,7 +17,7 @@ from polyseme.encoders.elmo.architecture import Architecture
 from polyseme.evaluation.crossval import folds
 from polyseme.evaluation.crossval.folds import WordScore, baseline, cross_validate
 from polyseme.evaluation.crossval.methods import PLAIN_LOGISTIC, fitted, perceptron
-from polyseme.evaluation.crossval.sample import Passage, Word
+from polyseme.evaluation.crossval.sample import Passage, Word, passage_of
 from polyseme.evaluation.crossval.settings import Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.experiments.kutuzov2019 import paper
@@ -65,7 +65,7 @@ def _write_untrained_twin(files: PretrainedElmo, folder: Path, seed: int) -> Non
 
 
 def _passages(word: Word, lemmatizer: Lemmatizer, window: Window = "all") -> list[Passage]:
-    return [example.passage(window, lemmatizer, words_only=True) for example in word.examples]
+    return [passage_of(example, window, lemmatizer, words_only=True) for example in word.examples]
 
 
 def _features(

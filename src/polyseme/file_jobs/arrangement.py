@@ -1,0 +1,90 @@
+"""A concordance's lines: chosen by word and sense, sampled and sorted."""
+
+import logging
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from polyseme.base.results import Prediction, Tagged
+from polyseme.base.text import Sentence
+from polyseme.base.words import folded, units, word_key
+from polyseme.file_jobs.settings import Arrangement
+from polyseme.uses.reader import Request, may_have_targets
+
+logger = logging.getLogger(__name__)
+
+ConcordanceLine = tuple[Sentence, Prediction]
+
+_SORTED_BY = 100
+
+
+def chosen(
+    request: Request, sentences: Iterable[Sentence], *, keeps_all: bool = False
+) -> Iterator[Tagged]:
+    """Those with the words and senses that are wanted. At the end, it says which it never met."""
+    selection = request.selection
+    met: set[str] = set()
+
+    def in_any_sense() -> Iterator[Tagged]:
+        is_sifted = selection.words and not keeps_all
+        for line in request.tagged(filter(may_have_targets, sentences) if is_sifted else sentences):
+            # One multiword may hold two of the words.
+            met.update(w for t in line[1] if t.query for w in (t.query, *word_key(t.lemma)))
+            yield line
+
+    n_kept = 0
+    for sentence, targets in selection.filtered(in_any_sense(), keeps_all=keeps_all):
+        n_kept += len(targets)
+        yield sentence, targets
+    for word in selection.words or ():
+        if word not in met:
+            logger.warning("'%s' does not occur.", word)
+    if selection.senses and not n_kept:
+        senses = ", ".join(selection.senses)
+        logger.warning("No line has the sense %s. `polyseme senses WORD` lists a word's.", senses)
+
+
+def arranged(tagged: Iterable[Tagged], arrangement: Arrangement) -> Iterator[Tagged]:
+    """If it is sampled or sorted, each target has a line of its own."""
+    if arrangement.sample is None and arrangement.sort is None:
+        yield from tagged
+        return
+    lines: Iterable[ConcordanceLine] = ((s, target) for s, targets in tagged for target in targets)
+    if arrangement.sample is not None:
+        lines = _sample(lines, arrangement.sample, arrangement.seed)
+    if arrangement.sort:
+        keys = [_SORT_KEYS[name] for name in arrangement.sort]
+        lines = sorted(lines, key=lambda line: [key(*line) for key in keys])
+    for sentence, target in lines:
+        own = (
+            t for t in sentence.targets or () if sentence.tokens[t.tokens[0]].start == target.start
+        )
+        yield replace(sentence, targets=tuple(own)), [target]
+
+
+def _sample(lines: Iterable[ConcordanceLine], size: int, seed: int) -> list[ConcordanceLine]:
+    """In the order of the text, and in bounded memory."""
+    rng, n = random.Random(seed), 0
+    kept: list[tuple[int, ConcordanceLine]] = []
+    for n, line in enumerate(lines, 1):
+        if n <= size:
+            kept.append((n, line))
+        elif (slot := rng.randrange(n)) < size:
+            kept[slot] = n, line
+    if n > size:
+        logger.info("This is a sample of %s of %s lines, by seed %d.", f"{size:,}", f"{n:,}", seed)
+    return [line for _, line in sorted(kept, key=lambda pair: pair[0])]
+
+
+def _words(text: str) -> list[str]:
+    return [folded(unit) for unit, _, _ in units(text) if unit[0].isalnum()]
+
+
+_SORT_KEYS: dict[str, Callable[[Sentence, Prediction], Any]] = {
+    "left": lambda s, t: _words(s.slice(max(t.start - _SORTED_BY, s.start), t.start))[::-1],
+    "right": lambda s, t: _words(s.slice(t.spans[-1][1], t.spans[-1][1] + _SORTED_BY)),
+    "word": lambda s, t: (t.query or t.lemma, folded(t.text)),
+    "sense": lambda s, t: (t.sense is None, t.own_name or t.name or t.sense or ""),
+    "confidence": lambda s, t: t.confidence or 0,
+}
