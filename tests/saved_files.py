@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import re
 import tempfile
 import zipfile
 from dataclasses import replace
+from email.message import EmailMessage
 from html import escape
 from pathlib import Path
 
@@ -86,12 +88,15 @@ def parquet(columns):
 def docx(body, **other_parts):
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, xml in {"document": body, **other_parts}.items():
-            archive.writestr(f"word/{name}.xml", f'<w:part xmlns:w="{WORD}">{xml}</w:part>')
+            if "." in name:
+                archive.writestr(f"word/{name}", xml)
+            else:
+                archive.writestr(f"word/{name}.xml", f'<w:part xmlns:w="{WORD}">{xml}</w:part>')
     return content.getvalue()
 
 
-def run(text):
-    return f"<w:r><w:t>{escape(text)}</w:t></w:r>"
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{escape(text)}</w:t></w:r>"
 
 
 def tei(body, header=""):
@@ -99,6 +104,26 @@ def tei(body, header=""):
         f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>{header}</teiHeader>\n'
         f"<text><body>{body}</body></text></TEI>"
     )
+
+
+def clock(seconds, comma=","):
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{comma}000"
+
+
+def srt(cues, apart=1):
+    times = ((n, clock(n * apart), clock(n * apart + 1)) for n in range(1, len(cues) + 1))
+    return "".join(f"{n}\n{start} --> {end}\n{cues[n - 1]}\n\n" for n, start, end in times)
+
+
+def vtt(cues, apart=1):
+    return "WEBVTT\n\n" + srt(cues, apart).replace(",000", ".000")
+
+
+def mail(text, cte="quoted-printable", charset="utf-8", subtype="plain"):
+    message = EmailMessage()
+    message["From"] = "ann@example.org"
+    message.set_content(text, subtype, charset, cte)
+    return message
 
 
 def each(template, paragraphs, change=escape):
@@ -119,6 +144,10 @@ SAVED_AS = {
     "a.html": lambda ps: "<!DOCTYPE html><body>" + each("<p class=x>{}\n", ps),
     "a.docx": lambda ps: docx(each("<w:p>{}</w:p>", ps, run)),
     "a.xml": lambda ps: tei(each("<p>{}</p>\n", ps)),
+    "a.md": lambda ps: each("{}\n\n", ps, lambda p: re.sub(r"([<&#.])", r"\\\1", p)),
+    "a.eml": lambda ps: bytes(mail("\n\n".join(ps))),
+    "a.srt": lambda ps: srt(list(map(escape, ps)), apart=9),
+    "a.vtt": lambda ps: vtt(list(map(escape, ps)), apart=9),
     "a.csv": lambda ps: delimited(_rows(ps)),
     "a.tsv": lambda ps: "".join(f"{n}\t{text}\n" for n, text in _rows(ps)),
     "a.xlsx": lambda ps: xlsx(_rows(ps)),

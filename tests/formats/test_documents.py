@@ -1,9 +1,8 @@
 import io
+from itertools import count
 
 import pytest
-from saved_files import docx, read, run, said, tei, texts
-
-from polyseme import InputError
+from saved_files import docx, mail, read, run, said, srt, texts, vtt
 
 
 @pytest.mark.parametrize(
@@ -20,8 +19,19 @@ from polyseme import InputError
         ("<html><body>One</body></html><p>Late", ["One", "Late"]),
         ("<font>" * 2000 + "Deep", ["Deep"]),
         ("", []),
+        (
+            "<a href=/>Home</a><a href=/b>Bank</a>, <a href=x>ba</a><a href=x>nk</a>",
+            ["Home Bank, bank"],
+        ),
+        ("river<img src=a>bank<span style='display: block'>Next</span>", ["river bank", "Next"]),
+        ("ba<p hidden>x</p>nk<dialog>x</dialog><noscript>x</noscript><del>x</del>", ["bank"]),
+        ("<body hidden><p hidden=until-found>One<i style='DISPLAY:none'>x</i>", ["One"]),
+        ("bank<sup><a href=#n>1</a></sup>, bank<sup>a</sup>, it<sup>[2]</sup>", ["bank, bank, it"]),
+        ("bank<a href='#n'>[1]</a> in part <a href='#p'>1</a>", ["bank in part 1"]),
+        ("1<sup>st</sup> M<sup>r</sup> Rev<sup>d</sup> m<sup>2</sup>", ["1st Mr Revd m2"]),
+        ("H<sub>2</sub>O by the bank<sub>1</sub>", ["H2O by the bank 1"]),
     ],
-    ids=range(8),
+    ids=count(),
 )
 def test_a_page_gives_the_text_that_a_browser_shows(page, expected):
     assert texts("page.html", page) == expected
@@ -30,6 +40,22 @@ def test_a_page_gives_the_text_that_a_browser_shows(page, expected):
 def test_a_page_is_read_in_the_encoding_that_it_declares():
     page = '<html><meta charset="koi8-r"><p>лук</p>'
     assert texts("page", page.encode("koi8-r")) == texts("page", page) == ["лук"]
+
+
+@pytest.mark.parametrize("n_rules", [200, 10_000])
+@pytest.mark.parametrize(
+    ("word", "charset"),
+    [("Łąka", "iso-8859-2"), ("Břeh", "windows-1250"), ("лук", "koi8-r"), ("土手", "shift_jis")],
+)
+def test_the_declaration_holds_however_far_off_the_text_is(word, charset, n_rules):
+    page = f"<html><meta charset={charset}><style>{'p {top: 0}' * n_rules}</style><p>{word}"
+    assert texts("a.html", page.encode(charset)) == [word]
+
+
+def test_what_a_page_hides_is_said_in_one_line(caplog):
+    read("a.html", "<p hidden>a<b>b</b></p><p hidden>c</p><script>d</script>bank<sup>1</sup>")
+    (line,) = caplog.messages
+    assert line.endswith("a.html: not read: hidden text (2), footnote marks (1).")
 
 
 def test_wikiextractors_documents_have_their_attributes():
@@ -48,12 +74,38 @@ def test_a_word_document_has_its_changes_accepted_and_its_notes_last(caplog):
         f"<w:del><w:r><w:delText>and slept</w:delText></w:r></w:del><w:ins>{run('today.')}</w:ins>"
         "<w:r><w:instrText>PAGE</w:instrText></w:r></w:p>"
         f"<w:tbl><w:tr><w:tc><w:p>{run('A')}<w:r><w:tab/></w:r>{run('cell')}</w:p></w:tc></w:tr>"
-        f"</w:tbl><w:p><w:Choice><w:p>{run('A box')}</w:p></w:Choice>"
-        f"<w:Fallback><w:p>{run('A box')}</w:p></w:Fallback></w:p>"
+        f"</w:tbl><w:p><w:AlternateContent><w:Choice><w:p>{run('A box')}</w:p></w:Choice>"
+        f"<w:Fallback><w:p>{run('A box')}</w:p></w:Fallback></w:AlternateContent></w:p>"
     )
     content = docx(body, footnotes=f"<w:p>{run('A note')}</w:p>", header1=run("Page"), footer1="")
     assert texts("a.docx", content) == ["She sat on the bank today.", "A\tcell", "A box", "A note"]
-    assert caplog.messages[0].endswith("its headers are not read.")
+    assert caplog.messages[0].endswith("not read: deletions (1), headers (1).")
+
+
+def test_text_that_word_hides_by_a_style_is_left_out(caplog):
+    styles = (
+        '<w:style w:styleId="A"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="B"><w:basedOn w:val="A"/></w:style>'
+    )
+    shown = run("One", '<w:vanish w:val="0"/>') + run("x")
+    was_hidden = run("Two", "<w:rPrChange><w:rPr><w:vanish/></w:rPr></w:rPrChange>")
+    hidden = run("x", '<w:rStyle w:val="B"/>')
+    body = f'<w:p><w:pPr><w:pStyle w:val="B"/></w:pPr>{shown}</w:p><w:p>{hidden}{was_hidden}</w:p>'
+    assert texts("a.docx", docx(body, styles=styles)) == ["One", "Two"]
+    assert "hidden text (2)" in caplog.text
+
+
+def test_what_a_word_document_imports_is_read_or_reported(caplog):
+    parts = {
+        "a.html": "<p>A page</p>",
+        "b.mht": bytes(mail("<p>A café</p>", subtype="html")),
+        "c.rtf": "{\\rtf1 x}",
+    }
+    links = "".join(f'<Relationship Id="{name}" Target="/word/{name}"/>' for name in parts)
+    body = f"<w:p>{run('One')}</w:p>" + "".join(f'<w:altChunk w:id="{name}"/>' for name in parts)
+    content = docx(body, **parts, **{"_rels/document.xml.rels": f"<links>{links}</links>"})
+    assert texts("a.docx", content) == ["One", "A page", "A café"]
+    assert "not read: imported documents" in caplog.text
 
 
 @pytest.mark.needs("docx")
@@ -68,47 +120,81 @@ def test_a_document_from_python_docx():
     assert texts("a", content.getvalue()) == ["Rivers", "She sat on the bank.", "A cell"]
 
 
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("<head>One</head><p>She <hi>sa</hi>t\n   <!-- x -->down.</p>", ["One", "She sat down."]),
-        (
-            "<p>A <choice>\n<sic>bnak</sic>\n<corr>bank</corr></choice> <del>x</del> "
-            "<sic>y</sic></p>",
-            ["A bank y"],
-        ),
-        ('<p>The ri\n<lb break="no"/>\nver<pb/><fw>2</fw>bank</p>', ["The river\nbank"]),
-        (
-            "<p>She sat<note><p>A note</p></note> down.</p><p>So</p>",
-            ["She sat down.", "A note", "So"],
-        ),
-        ('<s><w>She</w><w>ca</w><w join="left">n\'t</w><pc>.</pc></s>', ["She can't."]),
-        ("<lg><l>She sat</l><l>down</l></lg>", ["She sat\ndown"]),
-    ],
-    ids=range(6),
-)
-def test_tei_gives_the_reading_text(body, expected):
-    assert texts("a.xml", tei(body)) == expected
-
-
-def test_each_document_of_a_tei_corpus_has_its_own_header():
-    header = (
-        "<fileDesc><titleStmt><title>A <hi>Tale</hi></title><author>Anon</author></titleStmt>"
-        '<publicationStmt><date>2020</date></publicationStmt><sourceDesc><date when="1850"/>'
-        "</sourceDesc></fileDesc>"
+def test_markdown_gives_its_text_and_front_matter(caplog):
+    content = (
+        "---\ntitle: 'Rivers'\ntags:\n  - a\n---\n# The *ba*nk\n\n"
+        "See [this](http://a.org/bank), [that][b] and[^1] ![x](bank.png)[sic].\n\n"
+        "```\nbank = 1\n```\n\n|A|B|\n|-|-|\n\n- One\n- `Two`\n\n[^1]: A note.\n\n[b]: /bank\n"
     )
-    corpus = f"<teiCorpus><teiHeader/>{tei('<p>One</p>', header)}{tei('<p>Two</p>')}</teiCorpus>"
-    assert [(s.source, s.text, said(s)) for s in read("c", corpus)] == [
-        ("c#1", "One", {"title": "A Tale", "author": "Anon", "date": "1850"}),
-        ("c#2", "Two", {}),
+    sentences = read("a.md", content)
+    assert [s.text for s in sentences] == [
+        "The bank", "See this, that and [sic].", "A", "B", "One", "Two", "A note.",
+    ]  # fmt: skip
+    assert said(sentences[0]) == {"title": "Rivers"}
+    assert caplog.messages[0].endswith("not read: blocks of code (1), footnote marks (1).")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_plain_paragraph_of_markdown_keeps_its_offsets(end):
+    content = "\n# A [title](url)\n- **a**\n- b\n\n\n She sat.  We\nleft.\n".replace("\n", end)
+    last = read("a.md", content)[-1]
+    assert last.text == content[last.start :].strip() == f"We{end}left."
+
+
+def test_a_message_gives_its_text_once_with_its_headers_as_metadata(caplog):
+    message = mail("> She sat by\n> the café.\n\nSo?", "base64", "iso-8859-1")
+    message["Subject"], message["Date"] = "Café", "Tue, 5 Mar 2024 23:30:00 -0500"
+    message.add_alternative("<p>She sat by the café.<p>So?", subtype="html")
+    message.add_attachment("A bank statement.", filename="a.txt")
+    first, second = read("unnamed", bytes(message))
+    assert (first.text, second.text) == ("She sat by\nthe café.", "So?")
+    assert said(first) == {
+        "from": "ann@example.org",
+        "subject": "Café",
+        "date": "2024-03-05T23:30:00-05:00",
+    }
+    assert caplog.messages[0].endswith("not read: attachments (1).")
+
+
+def test_each_message_of_an_mbox_is_a_document():
+    envelope = "From ann@example.org Tue Mar  5 10:00:00 2024\n"
+    content = (
+        f"{envelope}From: a\nContent-Type: text/html\n\n<p>One\n\nFrom here</p>\n\n"
+        f"{envelope}From: b\nContent-Type: text/plain; format=flowed; delsp=yes\n\nA ba \nnk\n\n"
+        f"{envelope}From: c\nContent-Type: text/plain; charset=nonsense\n\nCafé\n"
+    )
+    found = [(s.source, s.text) for s in read("box", content)]
+    assert found == [("box#1", "One From here"), ("box#2", "A bank"), ("box#3", "Café")]
+
+
+def test_a_memo_is_not_mail():
+    assert "From: Ann" in texts("a.txt", "From: Ann\nSubject: Banks\n\nShe sat.")[0]
+
+
+@pytest.mark.parametrize("saved", [srt, vtt])
+def test_subtitles_give_the_speech_with_its_time(saved, caplog):
+    cues = [
+        "{\\an8}<i>We walked</i>",
+        "and sat. [wind]\nShe",
+        "left.",
+        "- Why\n- <v Ann>So &amp; so",
     ]
+    assert [(s.text, said(s)) for s in read("film", saved(cues))] == [
+        ("We walked and sat.", {"time": "00:00:01.000"}),
+        ("She left.", {"time": "00:00:02.000"}),
+        ("Why", {"time": "00:00:04.000"}),
+        ("So & so", {"time": "00:00:04.000", "speaker": "Ann"}),
+    ]
+    assert caplog.messages[0].endswith("not read: descriptions of sounds (1).")
 
 
-@pytest.mark.parametrize(
-    ("prolog", "message"),
-    [('[<!ENTITY e "x">]', "declares XML entities"), ('SYSTEM "tei.dtd"', "&e; is not expanded")],
-)
-def test_an_entity_in_tei_is_not_dropped_in_silence(prolog, message):
-    for text in ("a &e; b", "<hi>a</hi>&e;"):
-        with pytest.raises(InputError, match=message):
-            read("a.xml", f"<!DOCTYPE TEI {prolog}>{tei(f'<p>{text}</p>')}")
+def test_scrolling_captions_are_read_once():
+    cues = [" \nwe<00:00:01.500><c> sat</c>", "we sat\n ", "we sat\ndown<00:00:03.500><c> here</c>"]
+    assert texts("a.vtt", vtt(cues) + "NOTE by a machine\n") == ["we sat down here"]
+    assert texts("a.vtt", vtt(["no", "no"])) == ["no no"]
+
+
+@pytest.mark.parametrize("saved", [srt, vtt])
+def test_a_malformed_cue_is_reported(saved, caplog):
+    assert texts("a", saved(["One.", "Two."]).replace("--> 00:00:03", "--> soon")) == ["One."]
+    assert "malformed cues (1)" in caplog.text

@@ -32,6 +32,34 @@ ENDLESS = {
     "a.tei": ("<TEI><text>", "<div>", "malformed XML|nest over"),
     "b.tei": ("<TEI><text>", "a", "malformed XML"),
     "wiki_00": ('<doc id="1">\n', "a b", "longer than"),
+    "c.json": ('{"text": "a", "b": [', "[],", "characters long"),
+    "c.tei": ('<!DOCTYPE TEI SYSTEM "a"><TEI><p>', "&eacute;", "between two tags"),
+    "d.tei": ("<TEI><app><rdg>", "<hi>" + "a" * 99 + "</hi>", "a reading in <app>"),
+    "a.md": ("", "*a ", "longer than"),
+    "b.md": ("", "*a\n", "block of Markdown"),
+    "a.srt": ("1\n00:00:01,000 --> 00:00:02,000\n", "a\n", "a cue is over"),
+    "a.eml": ("From: a\n\n", "a", "bytes or"),
+    "b.eml": ("From: a\n\n", "\n", "lines"),
+}
+
+
+def parts(count):
+    return "Content-Type: multipart/mixed; boundary=b\n\n" + "--b\n\na\n" * count + "--b--"
+
+
+# Each limit, and a file that reaches a given size.
+EXACT = {
+    "cue.vtt": (100_000, lambda n: "WEBVTT\n\n" + "00:01.000 --> 00:02.000\n".ljust(n - 1, "a")),
+    "block.md": (500_000, lambda n: "a" * n),
+    "depth.md": (100, lambda n: ">" * (n - 1) + "a"),
+    "bytes.eml": (1 << 25, lambda n: "From: a\n\na".ljust(n)),
+    "lines.eml": (1_000_000, lambda n: "From: a\n\na" + "\n" * (n - 2)),
+    "parts.eml": (500, parts),
+    "value.json": (1 << 25, lambda n: '{"text": "a"'.ljust(n - 1) + "}\n"),
+    "line.csv": (1 << 25, lambda n: "text\na\n" + " " * n + "\n"),
+    "comment.html": (10_000_000, lambda n: f"a<!--{'a' * n}-->"),
+    "depth.html": (10_000, lambda n: "<div>" * (n - 2) + "a" + "</div>" * n),
+    "reading.tei": (1_000_000, lambda n: tei(f"<app><rdg>{'a'.ljust(n)}</rdg></app>")),
 }
 SCRIPT = """
 import json, sys
@@ -41,6 +69,7 @@ from polyseme.corpora.reading import ReadOptions, read_for_tagging
 for path in Path(sys.argv[1]).iterdir():
     try:
         next(read_for_tagging(path, ReadOptions(), "en"))
+        print(json.dumps([path.stem, "read"]))
     except InputError as error:
         print(json.dumps([path.stem, str(error)]))
 """
@@ -52,6 +81,9 @@ def refusals(tmp_path_factory):
     for name, (start, unit, _) in ENDLESS.items():
         repeated = gzip.compress(unit.encode() * ((1 << 23) // len(unit)), 6)
         (folder / f"{name}.gz").write_bytes(gzip.compress(start.encode()) + repeated * 128)
+    for name, (limit, file) in EXACT.items():
+        for side, size in (("at", limit), ("past", limit + 1)):
+            (folder / f"{side}-{name}.gz").write_bytes(gzip.compress(file(size).encode(), 1))
     printed = subprocess.check_output(
         [sys.executable, "-c", SCRIPT, folder],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
@@ -64,6 +96,12 @@ def refusals(tmp_path_factory):
 @pytest.mark.parametrize("name", ENDLESS)
 def test_an_endless_file_is_refused(refusals, name):
     assert re.search(ENDLESS[name][2], refusals[name])
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_a_limit_is_exact(refusals, name):
+    assert refusals[f"at-{name}"] == "read"
+    assert f"{EXACT[name][0]:,}" in refusals[f"past-{name}"]
 
 
 def test_nesting_past_a_limit_is_refused():

@@ -1,13 +1,17 @@
 import gzip
+import io
 import json
 import logging
 import re
+import subprocess
+import sys
+import zipfile
 from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from saved_files import SAVED_AS, read, said, texts, xlsx
+from saved_files import SAVED_AS, parquet, read, said, texts, xlsx
 
 from polyseme import InputError
 from polyseme.corpora.reading import paragraphs_in
@@ -37,7 +41,8 @@ def test_no_word_is_lost_or_added(name, paragraphs):
     assert all(s.slice(t.start, t.end) == t.form for s in sentences for t in s.tokens)
 
 
-@pytest.mark.parametrize("name", FORMATS)
+# Markdown has no signature, and mail has its encoding inside it.
+@pytest.mark.parametrize("name", [one for one in FORMATS if one.values[0] not in ("a.md", "a.eml")])
 def test_every_format_is_known_without_its_name_and_however_it_was_saved(name):
     content = SAVED_AS[name](PARAGRAPHS)
     raw = content.encode() if isinstance(content, str) else content
@@ -152,7 +157,70 @@ def test_json_in_the_shapes_that_programs_export(caplog):
     assert texts("a.json", '["She sat.", "We left."]') == ["She sat.", "We left."]
 
 
-@given(st.lists(st.text('a"\\\n😀é', min_size=1, max_size=9), max_size=4), st.integers(1, 9))
+@pytest.mark.parametrize("odd", [{"id": 1}, {"text": ["He ", {"text": "left"}]}, 12345, None])
+@pytest.mark.parametrize("options", [{}, {"text_column": "text"}])
+def test_an_odd_row_of_json_is_reported_and_the_others_are_read(odd, options, caplog):
+    rows = [odd, {"text": "She sat."}, odd, {"text": "We left."}]
+    for content in (rows, {"messages": rows}):
+        assert texts("a.json", json.dumps(content), **options) == ["She sat.", "We left."]
+        assert "2 row(s) are not read, such as item 1" in caplog.messages[-1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "The_DT crane_NN was_VBD lifting_VBG 1/2_CD ._.\nBanks_NNP fell_VBD ._.\n",
+        "The/DT crane/NN was/VBD\nlifting/VBG 1\\/2/CD ./. Banks/NNP\nfell/VBD ./.",
+        "\tThe/at crane/nn was/bedz lifting/vbg 1/2/cd ./.\n\nBanks/np-tl fell/vbd ./.\n",
+        "<s>\nThe_AT crane_NN1 was_VBDZ lifting_VVG 1/2_MF ._.\n</s>\nBanks_NP1 fell_VVD ._.",
+    ],
+    ids=["Stanford", "Penn", "Brown", "CLAWS"],
+)
+def test_words_with_their_tags(content):
+    first, second = read("a.txt", content)
+    assert (first.text, second.text) == ("The crane was lifting 1/2 .", "Banks fell .")
+    tags = [token.pos for token in first.tokens + second.tokens]
+    assert tags == [None, "NOUN", None, "VERB", None, None, "PROPN", "VERB", None]
+    assert second.slice(second.tokens[1].start, second.tokens[1].end) == "fell"
+
+
+@pytest.mark.parametrize("content", ["and/or he/she", "src/main src/lib", "MAX_SIZE MIN_SIZE"])
+def test_other_slashes_and_underscores_are_no_tags(content):
+    assert texts("a.txt", content) == [content]
+
+
+def test_a_strict_workbook_is_read():
+    usual = zipfile.ZipFile(io.BytesIO(xlsx([["text"], ["She sat."]])))
+    names = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as strict:
+        for name in usual.namelist():
+            strict.writestr(name, re.sub(names, rb"purl.oclc.org/ooxml/\1/", usual.read(name)))
+    assert texts("a.xlsx", content.getvalue()) == ["She sat."]
+
+
+@pytest.mark.needs("pyarrow")
+def test_nanoseconds_in_parquet_need_no_pandas(tmp_path):
+    import pyarrow
+
+    times = pyarrow.array([1, 0], pyarrow.timestamp("ns"))
+    columns = {"text": ["a", "b"], "at": times, "in": pyarrow.StructArray.from_arrays([times], "t")}
+    (path := tmp_path / "a.parquet").write_bytes(parquet(columns))
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    script = (
+        "import sys, pathlib; sys.path.insert(0, sys.argv[2])\n"
+        "from polyseme.corpora.reading import ReadOptions, read_for_tagging\n"
+        "for s in read_for_tagging(pathlib.Path(sys.argv[1]), ReadOptions(), 'en'):\n"
+        "    print(s.metadata['at'], s.metadata['in'])"
+    )
+    assert subprocess.check_output(
+        [sys.executable, "-c", script, path, tmp_path], text=True
+    ).splitlines() == [
+        '1970-01-01 00:00:00.000000001 {"t": "1970-01-01 00:00:00.000000001"}',
+        '1970-01-01 00:00:00 {"t": "1970-01-01 00:00:00"}',
+    ]
+
+
+@given(st.lists(st.text('a"\\\n😀é]}', min_size=1, max_size=9), max_size=4), st.integers(1, 9))
 def test_json_does_not_depend_on_where_blocks_end(notes, size):
     rows = [{"text": "So", "n": -1.5e-9, "on": False, "note": note} for note in notes]
     with mock.patch.object(decoding, "_BLOCK_BYTES", size):
@@ -165,8 +233,9 @@ def test_json_does_not_depend_on_where_blocks_end(notes, size):
     [
         ("a.json", '[{"text": "a"},\n{"text": "b"}', "line 2: .* cut short"),
         ("a.json", '[{"text": "a"},\n{"text": b}]', "line 2: not JSON"),
-        ("a.json", '[{"text": "a"}, 3]', "item 2: each item"),
-        ("a.json", '[{"text": "a"}, {"title": "b"}]', "item 2: its fields are"),
+        ("a.json", "[3, 4]", "item 1: each item"),
+        ("a.json", '[{"title": "a"}, {"title": "b"}]', "item 1: its fields are"),
+        ("a.srt", "She sat.", "--input-format text"),
         ("a.json", '[{"text": {"en": "a"}}]', "holds an object"),
         ("a.txt", '{"text": "a"}\nThat was the reply.', "--input-format text"),
         ("a.xml", "<rss><item>a</item></rss>", "<rss>.*--input-format tei"),

@@ -63,6 +63,11 @@ def test_a_tab_file_however_it_was_saved(content):
     assert pairs(listing) == [("banco", "08420278-n"), ("muy bien", "01123148-a")]
 
 
+def test_counts_and_pronunciations_are_passed_over():
+    rows = "08420278-n\tspa:count\tbanco\t7\n08420278-n\tspa:pron\tbanco\tbanko\n"
+    assert pairs(read_omw_tab(written(TAB + rows))[0]) == pairs(read_omw_tab(written(TAB))[0])
+
+
 def test_marks_of_endings_are_no_part_of_a_lemma():
     rows = "00607405-v\tjpn:lemma\t勉強+する\n06901764-n\tjpn:lemma\tC++\n"
     assert [word.lemma for word in read_omw_tab(written(rows))[0].words] == ["勉強", "C++"]
@@ -145,6 +150,7 @@ def test_lmf_is_read_as_the_wn_library_reads_it(data):
         ('words = ["pod"]\ndefinition = "a group"', "needs a class"),
         ('words = ["pod"]\nexample = ["a pod"]', "'example', which is none of"),
         ("words = [pod]", "not valid TOML.*line 3"),
+        pytest.param("words = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
 def test_a_faulty_supplement_is_refused(table, message):

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 from polyseme.base.errors import InputError
 
@@ -67,6 +67,11 @@ class _Checked(io.RawIOBase):
             return self._stream.readinto(buffer)
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise InputError(f"{self.name}: damaged or cut short ({error}).") from error
+
+
+def named_stream(source: IO[bytes], name: str) -> io.BufferedReader:
+    """A part of a file, such as an attachment, as `open_bytes` would give it."""
+    return io.BufferedReader(_Checked(cast(io.BufferedIOBase, source), name), HEAD_BYTES)
 
 
 @contextmanager

@@ -15,10 +15,12 @@ from polyseme.formats import metadata
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels, read_conllu
 from polyseme.formats.conllu_columns import Column
+from polyseme.formats.documents.xinclude import included_files
 from polyseme.formats.keys import read_keys
 from polyseme.formats.raganato import KEY_SUFFIX, find_key_file, read_raganato
 from polyseme.formats.recognition import (
     KEYED_READERS,
+    PLAIN_FORMATS,
     PROSE_READERS,
     SUFFIXES,
     TABLE_READERS,
@@ -42,7 +44,14 @@ Split = Callable[[Iterable[str], str, str | None], Iterable[Sentence]]
 _DEFAULTS = ReadOptions()
 _READ_IN_FOLDERS = ("", ".xml", *SUFFIXES)
 # Beside a labelled corpus, such files are its documentation and its settings.
-_NEVER_LABELLED = (".json", ".rst", *Format.HTML.suffixes, *Format.DOCX.suffixes)
+_NEVER_LABELLED = (
+    ".json",
+    ".rst",
+    *Format.HTML.suffixes,
+    *Format.DOCX.suffixes,
+    *Format.MAIL.suffixes,
+    *Format.SUBTITLES.suffixes,
+)
 # What marks a folder of Ray's shards.
 _MARKERS = ("_run.json", "_SUCCESS")
 _DETECTED_FROM = 50
@@ -73,16 +82,18 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
             len(others),
             others[0].name,
         )
-    return files
+    # What a TEI corpus includes is read through it, and would otherwise count twice.
+    included = {own.resolve() for file in files for own in included_files(file)}
+    return [file for file in files if not included or file.resolve() not in included] or files
 
 
 def files_read(paths: Iterable[Path]) -> Iterator[Path]:
-    """What `corpus_files` gives for each path, with no warning or error."""
+    """Every file that is read for these paths, with no warning or error."""
     for path in paths:
         if path.is_dir():
             yield from (f for f in _visible_files(path) if suffix_of(f) in _READ_IN_FOLDERS)
         else:
-            yield path
+            yield from (path, *included_files(path))
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -108,7 +119,7 @@ def format_of(path: Path, options: ReadOptions = _DEFAULTS) -> Format:
 def corpus_format(path: Path, options: ReadOptions) -> Format:
     """A folder's format is that of its first file that is not a plain README or licence."""
     formats = (format_of(file, options) for file in labelled_files(path))
-    return next((found for found in formats if found is not Format.TEXT), Format.TEXT)
+    return next((found for found in formats if found not in PLAIN_FORMATS), Format.TEXT)
 
 
 def read_for_tagging(
@@ -126,14 +137,13 @@ def _sentences(
     stream: io.BufferedReader, options: ReadOptions, language: str | None, split: Split
 ) -> Iterator[Sentence]:
     found = recognise(stream, options)
-    if found is Format.TEXT:
+    if found in PLAIN_FORMATS:
         mention_table(stream, options)
     if found in PROSE_READERS:
         for part, pieces in groupby(PROSE_READERS[found](stream, options), itemgetter(0)):
-            sentences = split(map(itemgetter(1), pieces), part.source, language)
-            yield from (
-                replace(s, metadata=part.metadata) if part.metadata else s for s in sentences
-            )
+            for sentence in split(map(itemgetter(1), pieces), part.source, language):
+                said = part.metadata_at(sentence.start)
+                yield replace(sentence, metadata=said) if said else sentence
     elif found in TABLE_READERS:
         rows = TABLE_READERS[found](stream, options, TEXT_COLUMN)
         for row in _mentioning_no_text(rows):
@@ -199,7 +209,7 @@ def read_with_senses(path: Path) -> Iterator[Sentence]:
                     yield from read_raganato(stream, read_keys(find_key_file(file)))
                 case found if found in KEYED_READERS:
                     yield from KEYED_READERS[found](stream)
-                case Format.TEXT if file != path:
+                case found if found in PLAIN_FORMATS and file != path:
                     logger.warning("%s has no senses in it, and is not read.", file)
                 case found:
                     raise InputError(

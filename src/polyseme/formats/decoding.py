@@ -20,6 +20,7 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
 # An accent or two is slight evidence, and these encodings are far commoner than their rivals.
 _ODDS: dict[str | None, float] = {"cp1252": 3, "cp1251": 1.5}
+_DECLARATION = re.compile(rb"(?i)<(?:meta|\?xml)\s[^<>]{0,200}(?:charset|encoding)[^<>]{0,200}>")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
 _ADVICE = "Save the file as UTF-8, or name its encoding with --encoding."
 
@@ -34,8 +35,8 @@ def _detected(sample: bytes) -> str:
     return best["encoding"] or "utf-8"
 
 
-def _encoding_of(raw: bytes, named: str | None) -> str | None:
-    """None while there is only ASCII, which tells nothing."""
+def _encoding_of(raw: bytes, named: str | None, head: bytes = b"") -> str | None:
+    """None while there is only ASCII, which tells nothing. `head` is the file's first block."""
     if named and not raw.startswith(_MARKS):
         try:
             "".encode(named)
@@ -45,7 +46,9 @@ def _encoding_of(raw: bytes, named: str | None) -> str | None:
     if raw.isascii() and b"\0" not in raw:
         return None
     start = next(_TELLING_BYTE.finditer(raw)).start()
-    return _detected(raw[max(start - 1000, 0) // 4 * 4 :])
+    # The library heeds a declaration at the start of what it is given, and looks at little more.
+    declaration = found[0] if (found := _DECLARATION.search(head or raw)) else b""
+    return _detected(declaration + raw[max(start - 1000, 0) // 4 * 4 :])
 
 
 def head_text(stream: io.BufferedReader, encoding: str | None = None) -> str:
@@ -74,11 +77,12 @@ def decode_blocks(stream: io.BufferedReader, encoding: str | None = None) -> Ite
 
 
 def _blocks(stream: io.BufferedReader, named: str | None) -> Iterator[str]:
-    while (raw := stream.read(_BLOCK_BYTES)) and not _encoding_of(raw, named):
+    head = stream.peek()
+    while (raw := stream.read(_BLOCK_BYTES)) and not _encoding_of(raw, named, head):
         yield raw.decode("ascii")
     # The block may end in the middle of its only accent.
     raw += stream.read(_BLOCK_BYTES)
-    encoding = _encoding_of(raw, named) or "utf-8"
+    encoding = _encoding_of(raw, named, head) or "utf-8"
     if not named and not encoding.startswith("utf"):
         _refuse_damaged_utf8(raw)
         logger.warning(
@@ -113,16 +117,21 @@ def _lines(stream: io.BufferedReader, encoding: str | None) -> Iterator[str]:
         cut = max(block.rfind("\n"), block.rfind("\r", 0, -1)) + 1
         if cut:
             lines = _LINE.findall("".join([*begun, block[:cut]]))
+            _check_length(len(lines[0].rstrip("\r\n")), stream, count + 1)
             count, length, begun = count + len(lines), 0, []
             yield from lines
         begun.append(block[cut:])
         length += len(block) - cut
-        if length > LONGEST_LINE:
-            raise InputError(
-                f"{stream.name}, line {count + 1}: longer than {LONGEST_LINE:,} characters, "
-                "the limit for this format."
-            )
+        _check_length(length - block.endswith("\r"), stream, count + 1)
     yield from io.StringIO("".join(begun), newline="")
+
+
+def _check_length(length: int, stream: io.BufferedReader, line: int) -> None:
+    if length > LONGEST_LINE:
+        raise InputError(
+            f"{stream.name}, line {line}: longer than {LONGEST_LINE:,} characters, "
+            "the limit for this format."
+        )
 
 
 def numbered_lines(

@@ -5,7 +5,10 @@ import json
 import logging
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.escaping import JSON_DECODER
@@ -16,13 +19,41 @@ from polyseme.formats.tables import Row, Wanted, header_roles, is_header
 logger = logging.getLogger(__name__)
 
 DEEPEST = 200
+_SHORT = 64
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _SPACE = re.compile(r"[\s\ufeff]*")
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
+_TOO_DEEP = "the JSON is nested too deeply."
 _ADVICE = "Write one object on each line, or an array of them. For prose, add --input-format text."
 
 
 def is_json(head: str) -> bool:
     return bool(_START.match(head))
+
+
+class _Extent:
+    """How far an object, an array or a string reaches, by its brackets and quotation marks."""
+
+    def __init__(self) -> None:
+        self.length = self.depth = 0
+        self.is_whole = self._is_escaped = False
+        self._n_quotes = 0
+
+    def add(self, block: str) -> None:
+        if not block:
+            return
+        plain = _ESCAPE.sub("__", "_" + block[1:] if self._is_escaped else block)
+        self._is_escaped = plain.endswith("\\")
+        codes = np.frombuffer(plain.encode("ascii", "replace"), np.uint8)
+        n_quotes = self._n_quotes + np.cumsum(codes == ord('"'))
+        is_outside = n_quotes % 2 == 0
+        steps = np.isin(codes, list(b"[{")).astype(int) - np.isin(codes, list(b"]}"))
+        depths = self.depth + np.cumsum(steps * is_outside)
+        ends = np.flatnonzero(is_outside & (depths <= 0))
+        self.is_whole = bool(len(ends))
+        last = int(ends[0]) if self.is_whole else len(block) - 1
+        self.length += last + 1
+        self.depth, self._n_quotes = int(depths[last]), int(n_quotes[last])
 
 
 class _Values:
@@ -38,14 +69,26 @@ class _Values:
         return InputError(f"{self._name}, line {self.line + lines_on}: {cause}")
 
     def _read_more(self) -> bool:
-        """Doubles what is held, so that a long value is parsed only a few times."""
-        rest = self._text[self._position :]
-        blocks, length = [rest], 0
-        while length <= len(rest) and (block := next(self._blocks, None)) is not None:
+        block = next(self._blocks, None)
+        self._text, self._position = self._text[self._position :] + (block or ""), 0
+        return block is not None
+
+    def _hold_value(self) -> None:
+        """Reads to the value's end. Parsing it to find that could take gigabytes."""
+        extent, blocks = _Extent(), []
+        for block in chain([self._text[self._position :]], self._blocks):
             blocks.append(block)
-            length += len(block)
+            extent.add(block)
+            if extent.depth > DEEPEST:
+                raise self.error(_TOO_DEEP)
+            if extent.length > LONGEST_LINE:
+                raise self.error(
+                    f"a value is over {LONGEST_LINE:,} characters long, the limit. "
+                    "Write one object on each line."
+                )
+            if extent.is_whole:
+                break
         self._text, self._position = "".join(blocks), 0
-        return length > 0
 
     def _move_to(self, position: int) -> None:
         passed = self._text[self._position : position]
@@ -56,7 +99,8 @@ class _Values:
         """Empty at the end."""
         while True:
             self._move_to(next(_SPACE.finditer(self._text, self._position)).end())
-            if self._position < len(self._text) or not self._read_more():
+            # A number or a word such as `null` must not be cut by the end of what is held.
+            if self._position + _SHORT < len(self._text) or not self._read_more():
                 return self._text[self._position : self._position + 1]
 
     def skip(self, character: str) -> bool:
@@ -64,26 +108,24 @@ class _Values:
             self._position += 1
         return is_next
 
-    def take(self) -> Any:
-        while True:
-            try:
-                value, end = JSON_DECODER.raw_decode(self._text, self._position)
-            except RecursionError:
-                raise self.error("the JSON is nested too deeply.") from None
-            except json.JSONDecodeError as error:
-                is_cut = error.pos > len(self._text) - 10 or error.msg.startswith("Unterminated")
-                if is_cut and len(self._text) - self._position > LONGEST_LINE:
-                    raise self.error(f"a value is over {LONGEST_LINE:,} characters long.") from None
-                lines_on = self._lines_to(error)
-                if not (is_cut and self._read_more()):
-                    raise self.error(f"not JSON ({error.msg}). {_ADVICE}", lines_on) from None
-            except ValueError:
-                raise self.error("a number has too many digits. Put it in quotes.") from None
-            else:
-                if _depth(value) > DEEPEST:
-                    raise self.error("the JSON is nested too deeply.")
-                self._move_to(end)
-                return value
+    def take(self, is_held: bool = False) -> Any:
+        try:
+            value, end = JSON_DECODER.raw_decode(self._text, self._position)
+        except RecursionError:
+            raise self.error(_TOO_DEEP) from None
+        except json.JSONDecodeError as error:
+            is_cut = error.pos > len(self._text) - 10 or error.msg.startswith("Unterminated")
+            if is_held or not is_cut:
+                cause = f"not JSON ({error.msg}). {_ADVICE}"
+                raise self.error(cause, self._lines_to(error)) from None
+            self._hold_value()
+            return self.take(is_held=True)
+        except ValueError:
+            raise self.error("a number has too many digits. Put it in quotes.") from None
+        if _depth(value) > DEEPEST:
+            raise self.error(_TOO_DEEP)
+        self._move_to(end)
+        return value
 
     def _lines_to(self, error: json.JSONDecodeError) -> int:
         """A line that stops short is noticed only on the next."""
@@ -121,22 +163,33 @@ def _records(values: _Values) -> Iterator[tuple[int, str, Any]]:
 
 
 def read_json(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+    """Odd items are passed over and counted, unless there are no others."""
     header: list[str] = []
     roles: dict[str, int] = {}
+    first_fault, n_odd, has_rows = "", 0, False
     for number, place, record in _unwrapped(stream, options, wanted):
         fields = {"text": record} if isinstance(record, str) else record
-        if not isinstance(fields, dict):
-            raise InputError(f"{stream.name}, {place}: each item must be an object or a string.")
-        if not roles or list(fields) != header:
+        if isinstance(fields, dict) and list(fields) != header:
             header = list(fields)
-            roles = options.roles(header) if roles else header_roles(stream.name, header, options)
-        if not is_header(roles, options, wanted):
-            raise InputError(
-                f"{stream.name}, {place}: its fields are {header[:20]}. {wanted.advice}"
-            )
-        row = Row(stream.name, number, header, list(fields.values()), roles)
-        row.refuse_nested_text()
+            roles = options.roles(header)
+        if not isinstance(fields, dict):
+            fault = "each item must be an object or a string."
+        elif not is_header(roles, options, wanted):
+            fault = f"its fields are {header[:20]}. {wanted.advice}"
+        else:
+            row = Row(stream.name, number, header, list(fields.values()), roles)
+            fault = row.nested_text
+        if fault:
+            first_fault, n_odd = first_fault or f"{place}: {fault}", n_odd + 1
+            continue
+        if not has_rows:
+            header_roles(stream.name, header, options)
+        has_rows = True
         yield row
+    if n_odd and not has_rows:
+        raise InputError(f"{stream.name}, {first_fault}")
+    if n_odd:
+        logger.warning("%s: %d row(s) are not read, such as %s", stream.name, n_odd, first_fault)
 
 
 def _unwrapped(

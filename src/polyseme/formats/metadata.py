@@ -1,6 +1,7 @@
 """What files say of their sentences, and the names that users know it by."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,20 @@ _SYNONYMS = {"doc": ("newdoc", "id"), "document": ("newdoc", "id"), "id": ("newd
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A file of running text, or one of the documents in it. Offsets count from its start."""
+    """A file of running text, or one of the documents in it. Offsets count from its start.
+
+    As it reads, a reader may add to `changes` the metadata that holds from an offset onwards.
+    """
 
     source: str
     metadata: Mapping[str, str] = field(default_factory=dict)
+    changes: deque[tuple[int, Mapping[str, str]]] = field(default_factory=deque)
+
+    def metadata_at(self, offset: int) -> Mapping[str, str]:
+        """Offsets must be asked for in order, as what lies before is forgotten."""
+        while len(self.changes) > 1 and self.changes[1][0] <= offset:
+            self.changes.popleft()
+        return {**self.metadata, **self.changes[0][1]} if self.changes else self.metadata
 
 
 Piece = tuple[Part, str]

@@ -10,7 +10,7 @@ from polyseme.formats.listing import Listing, Word
 
 # A spreadsheet drops no zeros here, but people who type an offset do.
 _SYNSET = re.compile(r"(?:wn:|eng-30-)?(\d{4,8})-?([nvasr])", re.IGNORECASE)
-_KIND = re.compile(r"(?:([a-z][\w-]+):)?(lemma|def|exe)(:.*)?", re.IGNORECASE)
+_KIND = re.compile(r"(?:([a-z][\w-]+):)?(lemma|def|exe|count|pron)(:.*)?", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_]\w+)?", re.IGNORECASE)
 # What the Hebrew and Italian wordnets write where their language has no word.
 _GAPS = ("GAP!", "PSEUDOGAP!")
@@ -26,7 +26,8 @@ def offset_id(text: str) -> str | None:
 
 
 def read_omw_tab(path: Path) -> list[Listing]:
-    """A listing for each language. Definitions, examples and roots are passed over."""
+    """A listing for each language. Definitions, examples, counts and pronunciations are
+    passed over."""
     name, headed = path.name, None
     words: dict[str | None, list[Word]] = {}
     with open_bytes(path) as stream:

@@ -36,13 +36,12 @@ def read_parquet(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
             roles = header_roles(name, header, options)
             batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
             rows = (
-                row
-                for batch in batches
-                for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)
+                row for batch in batches for row in zip(*map(_values, batch.columns), strict=True)
             )
             for number, values in enumerate(rows, 1):
                 row = Row(name, number, header, list(map(_plain, values)), roles)
-                row.refuse_nested_text()
+                if row.nested_text:
+                    raise InputError(f"{row.place}: {row.nested_text}")
                 yield row
         except InputError:
             raise
@@ -58,6 +57,27 @@ def _check(file: Any, name: str) -> None:
         )
     if any(column.max_definition_level > DEEPEST for column in file.schema):
         raise InputError(f"{name}: a column is nested over {DEEPEST} levels deep, the limit.")
+
+
+def _values(column: Any) -> list[Any]:
+    """Python's times stop at microseconds, so one that is finer is given as Arrow writes it."""
+    try:
+        return list(column.to_pylist())
+    except ValueError:
+        if len(column) > 1:
+            return [value for i in range(len(column)) for value in _values(column[i : i + 1])]
+        return list(column.cast(_with_times_as_text(column.type)).to_pylist())
+
+
+def _with_times_as_text(kind: Any) -> Any:
+    pyarrow = import_pyarrow()
+    if pyarrow.types.is_struct(kind):
+        return pyarrow.struct([field.with_type(_with_times_as_text(field.type)) for field in kind])
+    if pyarrow.types.is_map(kind):
+        return pyarrow.map_(kind.key_type, _with_times_as_text(kind.item_type))
+    if pyarrow.types.is_nested(kind):
+        return pyarrow.large_list(_with_times_as_text(kind.value_type))
+    return pyarrow.string() if pyarrow.types.is_temporal(kind) else kind
 
 
 def _plain(value: Any) -> Any:

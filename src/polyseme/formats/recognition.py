@@ -10,11 +10,15 @@ from pathlib import Path
 from polyseme.base.errors import InputError
 from polyseme.base.files import suffix_of
 from polyseme.base.text import Sentence
-from polyseme.formats import tei
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import is_conllu, read_conllu
 from polyseme.formats.decoding import head_text
-from polyseme.formats.docx import read_docx
+from polyseme.formats.documents import tei
+from polyseme.formats.documents.docx import read_docx
+from polyseme.formats.documents.mail import is_mail, read_mail
+from polyseme.formats.documents.markdown import read_markdown
+from polyseme.formats.documents.subtitles import is_subtitles, read_subtitles
+from polyseme.formats.documents.web_pages import is_html, read_html
 from polyseme.formats.gloss_corpus import read_gloss_corpus
 from polyseme.formats.json_rows import is_json, read_json
 from polyseme.formats.metadata import Piece
@@ -27,7 +31,7 @@ from polyseme.formats.tag_files import read_tag_file
 from polyseme.formats.text_sheets import read_delimited, read_lines, table_in
 from polyseme.formats.ufsac import read_ufsac
 from polyseme.formats.vertical import has_token_lines, is_vertical, read_vertical
-from polyseme.formats.web_pages import is_html, read_html
+from polyseme.formats.word_tags import is_word_tags, read_word_tags
 from polyseme.formats.workbook import read_workbook
 
 logger = logging.getLogger(__name__)
@@ -36,18 +40,22 @@ logger = logging.getLogger(__name__)
 class Format(Enum):
     """What a message calls it, its names for `--input-format`, and its suffixes."""
 
-    TEXT = "plain text", "text", ".txt .text .md .rst"
+    TEXT = "plain text", "text", ".txt .text .rst"
+    MARKDOWN = "Markdown", "markdown", ".md .markdown"
     LINES = "a list of lines", "lines", ""
     DOCUMENTS = "text in <doc> tags", "documents", ""
     HTML = "HTML", "html", ".html .htm .xhtml"
     DOCX = "a Word document", "docx", ".docx"
     TEI = "TEI XML", "tei", ".tei"
+    MAIL = "mail", "mail", ".eml .mbox"
+    SUBTITLES = "a file of subtitles", "subtitles", ".srt .vtt"
     DELIMITED = "CSV", "csv tsv", ".csv .tsv"
     WORKBOOK = "an xlsx workbook", "xlsx", ".xlsx .xlsm"
     JSONL = "JSON", "json jsonl", ".json .jsonl .ndjson"
     PARQUET = "Parquet", "parquet", ".parquet"
     CONLLU = "CoNLL-U", "conllu", ".conllu .conllup .cupt .conllulex"
     VERTICAL = "a vertical file", "vertical", ".vert .vrt"
+    WORD_TAGS = "text with a tag on each word", "word-tag", ""
     RAGANATO = "Raganato XML", "raganato", ""
     UFSAC = "UFSAC XML", "ufsac", ""
     GLOSS_CORPUS = "the gloss corpus's XML", "gloss-corpus", ""
@@ -70,6 +78,9 @@ PROSE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions], Iterator[
     Format.HTML: read_html,
     Format.DOCX: read_docx,
     Format.TEI: tei.read_tei,
+    Format.MARKDOWN: read_markdown,
+    Format.MAIL: read_mail,
+    Format.SUBTITLES: read_subtitles,
 }
 TABLE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions, Wanted], Iterator[Row]]] = {
     Format.LINES: read_lines,
@@ -82,6 +93,7 @@ TABLE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions, Wanted], I
 TOKEN_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions], Iterator[Sentence]]] = {
     Format.CONLLU: read_conllu,
     Format.VERTICAL: read_vertical,
+    Format.WORD_TAGS: read_word_tags,
     Format.RAGANATO: lambda stream, _: read_raganato(stream),
 }
 # Raganato XML is the one WordNet corpus whose keys are in another file.
@@ -90,6 +102,8 @@ KEYED_READERS: dict[Format, Callable[[io.BufferedReader], Iterator[Sentence]]] =
     Format.UFSAC: read_ufsac,
     Format.TAG_FILE: read_tag_file,
 }
+# These have no signature, so they may be a README, or a sheet under another name.
+PLAIN_FORMATS = (Format.TEXT, Format.MARKDOWN)
 WORDNET_CORPORA = (Format.RAGANATO, *KEYED_READERS)
 SUFFIXES = {suffix: kind for kind in Format for suffix in kind.suffixes}
 TEXT_COLUMN = Wanted(
@@ -140,7 +154,7 @@ def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
         return found
     if named is Format.VERTICAL and not has_token_lines(head):
         return Format.DOCUMENTS
-    if named is not Format.TEXT:
+    if named not in PLAIN_FORMATS:
         return named
     if root := (suffix == ".xml" or head.lstrip().startswith("<?xml")) and _ROOT.match(head):
         raise InputError(
@@ -148,7 +162,9 @@ def recognise(stream: io.BufferedReader, options: ReadOptions) -> Format:
             "To read all the text between its tags, add: --input-format tei"
         )
     table = table_in(stream, options, TEXT_COLUMN)
-    return Format.DELIMITED if options.columns or (table and table[1]) else Format.TEXT
+    if options.columns or (table and table[1]):
+        return Format.DELIMITED
+    return Format.WORD_TAGS if is_word_tags(head) else named
 
 
 def _binary_format(stream: io.BufferedReader, named: Format) -> Format | None:
@@ -187,6 +203,10 @@ def _signed_format(head: str, named: Format) -> Format | None:
             return Format.DOCUMENTS
     if named is not Format.VERTICAL and is_conllu(head):
         return Format.CONLLU
+    if is_subtitles(head):
+        return Format.SUBTITLES
+    if is_mail(head):
+        return Format.MAIL
     return Format.JSONL if is_json(head) else None
 
 
@@ -204,6 +224,6 @@ def mention_table(stream: io.BufferedReader, options: ReadOptions) -> None:
 def read_table(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
     """The rows of a file that is known to be a table, whatever it looks like."""
     found = recognise(stream, options)
-    if found not in (*TABLE_READERS, Format.TEXT):
+    if found not in (*TABLE_READERS, *PLAIN_FORMATS):
         raise InputError(f"{stream.name}: this is {found.value}, where a sheet was expected.")
     return TABLE_READERS.get(found, read_delimited)(stream, options, wanted)

@@ -21,6 +21,8 @@ def read_supplement(path: Path, language: str) -> Listing:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"{path}: its lists or tables are nested too deeply.") from None
     listing = Listing(path.name, language, is_extension=True)
     lines = {line.strip(): number for number, line in enumerate(text.split("\n"), 1)}
     for name, table in tables.items():

@@ -58,16 +58,17 @@ class Row:
         value = self.values[self.roles[role]] if role in self.roles else None
         return "\n".join(map(cell_text, value)) if isinstance(value, list) else cell_text(value)
 
-    def refuse_nested_text(self) -> None:
-        """JSON and Parquet can hold an object where text should be."""
+    @property
+    def nested_text(self) -> str:
+        """The fault, if JSON or Parquet has an object where text should be."""
         value = self.values[self.roles["sentence"]] if "sentence" in self.roles else None
-        if any(
-            isinstance(one, list | dict) for one in (value if isinstance(value, list) else [value])
-        ):
-            raise InputError(
-                f"{self.place}: '{self.header[self.roles['sentence']]}' holds an object, and not "
-                "text. Flatten it, or name another field with --text-column."
-            )
+        parts = value if isinstance(value, list) else [value]
+        if not any(isinstance(part, list | dict) for part in parts):
+            return ""
+        return (
+            f"'{self.header[self.roles['sentence']]}' holds an object, and not text. "
+            "Flatten it, or name another field with --text-column."
+        )
 
     def columns_besides(self, role: str) -> dict[str, Any]:
         """The other cells, by names that are made distinct."""

@@ -4,9 +4,13 @@ import datetime
 import io
 import logging
 import re
+import shutil
+import tempfile
 import warnings
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, islice
@@ -35,6 +39,10 @@ KIND = "an xlsx workbook"
 MOST_ROWS = 1 << 20
 # Only the zeros of a format can tell two labels apart: 1.1 and 1.10, or 1 and 01.
 _ZEROS = re.compile(r"(?=.*0)[#,]*(0*)(?:\.(0+)#*)?(?:_.)?(?:;.*)?")
+_ROOT_LINKS = "_rels/.rels"
+_STRICT = re.compile(rb"(=[\"']http://)purl\.oclc\.org/ooxml/(\w+)/")
+_TRANSITIONAL = rb"\1schemas.openxmlformats.org/\2/2006/"
+_NAMESPACES_WITHIN = 1 << 20
 
 Merges = dict[int, list[tuple[int, int]]]
 """For a row, the column and the last row of each merged cell that starts in it."""
@@ -66,7 +74,7 @@ def _worksheets(stream: io.BufferedReader) -> Iterator[tuple[str, Iterator[list[
     """Each visible worksheet's title and rows. A formula gives the value that was last saved."""
     from openpyxl.reader.excel import ExcelReader
 
-    with open_archive(stream, KIND) as (archive, content):
+    with open_archive(stream, KIND) as opened, _transitional(*opened) as (archive, content):
         try:
             with warnings.catch_warnings(action="ignore"):
                 reader = ExcelReader(content, read_only=True, data_only=True)
@@ -85,6 +93,28 @@ def _worksheets(stream: io.BufferedReader) -> Iterator[tuple[str, Iterator[list[
             # Some programs record a wrong size, and rows beyond it would be lost.
             sheet.reset_dimensions()
             yield sheet.title, _rows(sheet, merges, stream.name)
+
+
+@contextmanager
+def _transitional(
+    archive: zipfile.ZipFile, content: IO[bytes]
+) -> Iterator[tuple[zipfile.ZipFile, IO[bytes]]]:
+    """openpyxl sees nothing in a Strict workbook, so it gets a copy with the usual namespaces."""
+    is_strict = False
+    if _ROOT_LINKS in archive.namelist():
+        with archive.open(_ROOT_LINKS) as links:
+            is_strict = bool(_STRICT.search(links.read(_NAMESPACES_WITHIN)))
+    if not is_strict:
+        yield archive, content
+        return
+    with tempfile.TemporaryFile() as copy:
+        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
+            for name in set(archive.namelist()):
+                with archive.open(name) as source, new.open(name, "w") as target:
+                    target.write(_STRICT.sub(_TRANSITIONAL, source.read(_NAMESPACES_WITHIN)))
+                    shutil.copyfileobj(source, target)
+        with zipfile.ZipFile(copy) as new:
+            yield new, copy
 
 
 def _survey(part: IO[bytes], name: str) -> Merges:

@@ -1,11 +1,15 @@
 """Stream XML safely: no entities are expanded, and nothing is fetched."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from html.entities import html5
+from typing import IO, Any, cast
 
 from lxml import etree
 
 from polyseme.base.errors import InputError
+
+# libxml2 has the same limit for a run of text.
+LONGEST_TEXT = 10_000_000
 
 
 def xml_events(
@@ -39,24 +43,50 @@ def xml_events(
         raise InputError(f"{name}, line {error.lineno}: malformed XML: {cause}.") from error
 
 
+class _Metered:
+    """Stops the parser in a stretch with no tag, all of whose entities it would hold."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self._stream, self._name = stream, name
+        self.since_tag = 0
+
+    def read(self, size: int) -> bytes:
+        if self.since_tag > LONGEST_TEXT + size:
+            raise InputError(
+                f"{self._name}: over {LONGEST_TEXT:,} bytes lie between two tags, the limit."
+            )
+        self.since_tag += len(block := self._stream.read(size))
+        return block
+
+
 def xml_content(stream: IO[bytes], name: str) -> Iterator[tuple[str, Any, str]]:
     """As `xml_events`, with ("text", parent, text) between them, and keeping nothing."""
-    last, is_closed = None, False
-    for event, element in xml_events(stream, name):
+    metered = _Metered(stream, name)
+    last: Any = None
+    is_closed = False
+    for event, element in xml_events(cast(IO[bytes], metered), name):
+        metered.since_tag = 0
         if last is not None:
             parent = last.getparent() if is_closed else last
-            entity = last.getnext() if is_closed else next(iter(last), None)
-            if entity is not None and entity.tag is etree.Entity:
-                raise InputError(
-                    f"{name}, line {parent.sourceline}: the entity {entity.text} is not expanded. "
-                    "Write it out."
-                )
-            if text := last.tail if is_closed else last.text:
+            text = (last.tail if is_closed else last.text) or ""
+            node = last.getnext() if is_closed else next(iter(last), None)
+            if node is not None and node.tag is etree.Entity:
+                text += "".join(_entities_from(node, f"{name}, line {parent.sourceline}"))
+            if text:
                 yield "text", parent, text
             if is_closed:
                 forget(last)
         yield event, element, ""
         last, is_closed = element, event == "end"
+
+
+def _entities_from(node: Any, place: str) -> Iterator[str]:
+    """With the text after each. A DTD is never fetched, but its usual names are those of HTML."""
+    while node is not None and node.tag is etree.Entity:
+        if (character := html5.get(f"{node.name};")) is None:
+            raise InputError(f"{place}: the entity {node.text} is not expanded. Write it out.")
+        yield character + (node.tail or "")
+        node = node.getnext()
 
 
 def local_name(element: Any) -> str:

@@ -1,0 +1,157 @@
+"""The text of a message in an .eml file, or of each in an mbox."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email import policy
+from email.feedparser import BytesFeedParser
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from functools import partial
+from itertools import count
+
+from polyseme.base.errors import InputError
+from polyseme.base.files import named_stream
+from polyseme.formats.columns import ReadOptions
+from polyseme.formats.decoding import decode_blocks
+from polyseme.formats.documents.flow import PARAGRAPH, Omissions
+from polyseme.formats.documents.web_pages import page_text
+from polyseme.formats.metadata import Part, Piece
+
+LARGEST = 1 << 25
+MOST_LINES = 1_000_000
+MOST_PARTS = 500
+_LONGEST_FIELD = 1000
+_ENVELOPE = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
+_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+_QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
+_FLOWED_END = re.compile(r" \r?\n(?:>+ ?| )?")
+# Mail programs give these names to text in the larger sets that hold them.
+_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+
+
+def is_mail(head: str) -> bool:
+    """A memo may begin with From: and Subject:, so a header that only programs write is needed."""
+    found = _HEADERS.match(head)
+    names = set(re.findall(r"^([\w-]+):", found[0].lower(), re.MULTILINE)) if found else set()
+    is_sent = not names.isdisjoint(["message-id", "mime-version", "received", "content-type"])
+    return "from" in names and (is_sent or bool(_ENVELOPE.match(head[:200].encode())))
+
+
+def read_mail(stream: io.BufferedReader, options: ReadOptions) -> Iterator[Piece]:
+    """Each message of an mbox is a document."""
+    omissions = Omissions()
+    for number, message in enumerate(messages_in(stream), 1):
+        source = f"{stream.name}#{number}" if message.get_unixfrom() else stream.name
+        part = Part(source, _metadata(message))
+        for text in message_text(message, source, omissions, options.encoding):
+            yield part, text
+    omissions.report(stream.name)
+
+
+def messages_in(stream: io.BufferedReader) -> Iterator[Message]:
+    lines = iter(partial(stream.readline, LARGEST + 1), b"")
+    line = next(lines, b"").removeprefix(b"\xef\xbb\xbf").lstrip() or next(lines, b"")
+    is_mbox = bool(_ENVELOPE.match(line[:200]))
+    for number in count(1):
+        if not line:
+            return
+        place = f"{stream.name}#{number}" if is_mbox else stream.name
+        content, n_lines = bytearray(line), 1
+        while len(content) <= LARGEST and n_lines <= MOST_LINES and (line := next(lines, b"")):
+            if is_mbox and _ENVELOPE.match(line[:200]):
+                break
+            content += line
+            n_lines += 1
+        if len(content) > LARGEST or max(n_lines, content.count(b"\r")) > MOST_LINES:
+            raise InputError(
+                f"{place}: a message has over {LARGEST:,} bytes or {MOST_LINES:,} lines, the "
+                "limit. Save it without its attachments."
+            )
+        yield _parsed(bytes(content), place)
+
+
+def _parsed(content: bytes, place: str) -> Message:
+    n_parts = count(-1)
+
+    def new_part(policy: policy.Policy) -> Message:
+        # The parser makes one part to try this function, and one for the message itself.
+        if next(n_parts) > MOST_PARTS:
+            raise InputError(f"{place}: a message has over {MOST_PARTS} parts, the limit.")
+        return Message(policy)
+
+    if b"\0" in content[:100]:
+        raise InputError(f"{place}: this is not mail as it is sent. Try: --input-format text")
+    parser = BytesFeedParser(new_part)  # type: ignore[arg-type]
+    parser.feed(content)
+    return parser.close()
+
+
+def _metadata(message: Message) -> dict[str, str]:
+    raw = {name.lower(): value[:_LONGEST_FIELD] for name, value in message.raw_items()}
+    # Read as a subject, any header has its encoded words decoded and is otherwise left alone.
+    fields: dict[str, str] = {
+        name: " ".join(str(policy.default.header_fetch_parse("subject", raw[name])).split())
+        for name in ("from", "to", "subject", "date")
+        if name in raw
+    }
+    with suppress(KeyError, ValueError, OverflowError):
+        fields["date"] = parsedate_to_datetime(fields["date"]).isoformat()
+    return fields
+
+
+def message_text(
+    message: Message, place: str, omissions: Omissions, encoding: str | None = None
+) -> Iterator[str]:
+    """Every part that a mail program shows in line."""
+    for part in _shown(message, omissions):
+        text = _decoded(part, place, encoding)
+        if part.get_content_subtype() == "html":
+            yield from page_text([text], place, omissions)
+        else:
+            if str(part.get_param("delsp", "")).lower() == "yes":
+                text = _FLOWED_END.sub("", text)
+            yield _QUOTE_MARKS.sub("", text)
+        yield PARAGRAPH
+
+
+def _shown(message: Message, omissions: Omissions) -> Iterator[Message]:
+    """Of alternatives, the first that has text. That is the plain one, as the standard has it."""
+    waiting = [message]
+    while waiting:
+        part = waiting.pop()
+        if part.get_content_disposition() == "attachment":
+            omissions["attachments"] += 1
+        elif part.is_multipart():
+            inner = [one for one in part.get_payload() if isinstance(one, Message)]
+            if part.get_content_subtype() == "alternative":
+                inner = [one for one in inner if _has_text(one)][:1]
+            waiting += reversed(inner)
+        elif _is_text(part):
+            yield part
+        else:
+            omissions["attachments"] += 1
+
+
+def _is_text(part: Message) -> bool:
+    """A part that is called multipart, and has no boundary, is shown as it is."""
+    return part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+
+
+def _has_text(part: Message) -> bool:
+    return part.is_multipart() or (_is_text(part) and bool(_payload(part).strip()))
+
+
+def _payload(part: Message) -> bytes:
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _decoded(part: Message, place: str, encoding: str | None) -> str:
+    """A part whose charset is missing or false is read as a file would be."""
+    payload, charset = _payload(part), part.get_content_charset("us-ascii")
+    if not encoding:
+        with suppress(LookupError, ValueError):
+            return payload.decode(_SUPERSETS.get(charset, charset))
+    return "".join(decode_blocks(named_stream(io.BytesIO(payload), place), encoding))
