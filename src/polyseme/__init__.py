@@ -9,18 +9,23 @@ from polyseme.base.explanations import Explanation
 from polyseme.base.results import Alternative, Document, ListedSense, Prediction, TaggedSentence
 
 if TYPE_CHECKING:
-    from polyseme.api import Evaluation, evaluate, train
+    from polyseme.api.crossval import CrossValidation, crossval
+    from polyseme.api.evaluation import Evaluation, evaluate, score
+    from polyseme.api.training import train
+    from polyseme.file_jobs.lemmas import Lemmas, lemmatize
     from polyseme.model import Disambiguator
     from polyseme.questions.api import compare, concordance, count, induce
 
 __version__ = "0.2.0"
 __all__ = [
     "Alternative",
+    "CrossValidation",
     "Disambiguator",
     "Document",
     "Evaluation",
     "Explanation",
     "InputError",
+    "Lemmas",
     "ListedSense",
     "ModelError",
     "PolysemeError",
@@ -31,15 +36,21 @@ __all__ = [
     "compare",
     "concordance",
     "count",
+    "crossval",
     "evaluate",
     "induce",
+    "lemmatize",
     "load",
+    "score",
     "train",
 ]
 # The numerical libraries take a second to import, which `--help` should not pay.
 _IMPORTED_LATE = {
     "Disambiguator": "model",
-    **dict.fromkeys(("Evaluation", "evaluate", "train"), "api"),
+    "train": "api.training",
+    **dict.fromkeys(("Evaluation", "evaluate", "score"), "api.evaluation"),
+    **dict.fromkeys(("CrossValidation", "crossval"), "api.crossval"),
+    **dict.fromkeys(("Lemmas", "lemmatize"), "file_jobs.lemmas"),
     **dict.fromkeys(("compare", "concordance", "count", "induce"), "questions.api"),
 }
 
@@ -65,3 +76,7 @@ def __getattr__(name: str) -> Any:
     if name not in _IMPORTED_LATE:
         raise AttributeError(f"module 'polyseme' has no attribute '{name}'")
     return getattr(import_module(f"polyseme.{_IMPORTED_LATE[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

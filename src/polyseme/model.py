@@ -29,6 +29,7 @@ from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.disambiguator.texts import Text, checked, given
 from polyseme.encoders import Vectors
 from polyseme.finders import Mention
+from polyseme.languages import language_named
 from polyseme.languages.sentences import sentence_around
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
@@ -95,9 +96,27 @@ class Disambiguator:
     def __repr__(self) -> str:
         return f"<Disambiguator {self.name}>"
 
-    def __call__(self, text: Text, *, words: Words = None, **answering: Any) -> Document:
+    def __call__(
+        self,
+        text: Text,
+        *,
+        words: Words = None,
+        min_confidence: float = 0,
+        min_fit: float = 0,
+        coarse: str | None = None,
+        language: str | None = None,
+    ) -> Document:
         """Of a string, a list of tokens, or a list of such lists. The options are `stream`'s."""
-        return next(self.stream([text], words=words, **answering))
+        return next(
+            self.stream(
+                [text],
+                words=words,
+                min_confidence=min_confidence,
+                min_fit=min_fit,
+                coarse=coarse,
+                language=language,
+            )
+        )
 
     def stream(
         self,
@@ -107,39 +126,100 @@ class Disambiguator:
         min_confidence: float = 0,
         min_fit: float = 0,
         coarse: str | None = None,
+        language: str | None = None,
     ) -> Iterator[Document]:
-        """A document for each text, in order. Texts are read some 12,000 words ahead."""
+        """A document for each text, in order. Texts are read some 12,000 words ahead.
+
+        `language` saves a model that reads many from detecting it.
+        """
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         if hasattr(texts, "columns"):
             raise InputError('Give one column of the table, as in frame["text"].')
         selection = Selection.of(words, Answering(min_confidence, min_fit, coarse))
+        code = language_named(language).code if language else self.language
+        if self.language not in (None, code):
+            raise InputError(f"This model was loaded to read '{self.language}', and not '{code}'.")
         documents = selection.tag_documents(
-            self._pipeline, map(given, texts), lambda text: text.sentences(self.language)
+            self._pipeline, map(given, texts), lambda text: text.sentences(code)
         )
         return (_document(text.text, tagged) for text, tagged in documents)
 
-    def stream_files(self, paths: "Paths", **options: Any) -> Iterator[TaggedSentence]:
-        """The sentences of files and folders. The options are those of `polyseme tag`."""
+    def stream_files(
+        self,
+        paths: "Paths",
+        *,
+        words: Words = None,
+        min_confidence: float = 0,
+        min_fit: float = 0,
+        coarse: str | None = None,
+        sense: Words = None,
+        sort: Words = None,
+        sample: int | None = None,
+        seed: int = 0,
+        text_column: str | None = None,
+        encoding: str | None = None,
+        input_format: str | None = None,
+        senses: Words = None,
+    ) -> Iterator[TaggedSentence]:
+        """The sentences that `tag_files` would write."""
         # The readers would add to the start of every program that tags only strings.
         from polyseme.file_jobs.job import FileJob
 
-        return FileJob.of(paths, **options).stream(self._pipeline)
+        return FileJob.of(paths, locals()).stream(self._pipeline)
 
     def tag_files(
-        self, paths: "Paths", output: "PathName", *, format: str | None = None, **options: Any
+        self,
+        paths: "Paths",
+        output: "PathName | None",
+        *,
+        format: str | None = None,
+        window: int | None = None,
+        text: str | None = None,
+        words: Words = None,
+        min_confidence: float = 0,
+        min_fit: float = 0,
+        coarse: str | None = None,
+        sense: Words = None,
+        sort: Words = None,
+        sample: int | None = None,
+        seed: int = 0,
+        text_column: str | None = None,
+        encoding: str | None = None,
+        input_format: str | None = None,
+        senses: Words = None,
     ) -> None:
-        """As `polyseme tag PATHS -o OUTPUT`. A final slash makes the output a folder."""
+        """As `polyseme tag PATHS -o OUTPUT`. `senses` is another spelling of `sense`.
+
+        A final slash makes the output a folder, and None is standard output.
+        """
         from polyseme.file_jobs.job import FileJob
 
-        FileJob.of(paths, output, format, **options).run(self._pipeline)
+        FileJob.of(paths, locals()).run(self._pipeline)
 
-    def to_frame(self, texts: Iterable[Text], **options: Any) -> Any:
+    def to_frame(
+        self,
+        texts: Iterable[Text],
+        *,
+        words: Words = None,
+        min_confidence: float = 0,
+        min_fit: float = 0,
+        coarse: str | None = None,
+        language: str | None = None,
+    ) -> Any:
         """A pandas DataFrame with a row for each target. `row` is its text's index."""
+        documents = self.stream(
+            texts,
+            words=words,
+            min_confidence=min_confidence,
+            min_fit=min_fit,
+            coarse=coarse,
+            language=language,
+        )
         index = texts.index if hasattr(texts, "iloc") else count()  # type: ignore[attr-defined]
         rows = (
             {"row": row, **target.to_dict()}
-            for document, row in zip(self.stream(texts, **options), index, strict=False)
+            for document, row in zip(documents, index, strict=False)
             for target in document.targets
         )
         return data_frame(rows, ["row", *PREDICTION_FIELDS])
@@ -163,7 +243,11 @@ class Disambiguator:
         return point
 
     def embed_many(self, uses: Iterable[tuple[str, int, int]]) -> Matrix:
-        """A row for each (text, start, end)."""
+        """A row for each (text, start, end), or for each row of a concordance or its DataFrame."""
+        if hasattr(uses, "columns"):
+            from polyseme.uses.sources import marked_spans
+
+            uses = marked_spans(uses)
         located = (self._around(*use) for use in uses)
         return self._pipeline.points(
             replace(s, targets=(Target(at, "", UNTAGGED),)) for s, at in located
@@ -220,6 +304,16 @@ def open_model(loading: Loading) -> Disambiguator:
     parts, digest = storage.load(folder)
     name = model if is_by_name else folder.resolve().name
     return Disambiguator(parts, f"{name}@{digest}", loading)
+
+
+def model_of(model: Disambiguator | ModelName, loading: Loading) -> Disambiguator:
+    """For the functions that take a model, or else its name and the options of `load`."""
+    if not isinstance(model, Disambiguator):
+        return open_model(replace(loading, model=model))
+    if chosen := list(loading.chosen()):
+        name = chosen[0].removeprefix("--").removeprefix("no-")
+        raise InputError(f"The model is loaded already. Give {name}= to polyseme.load().")
+    return model
 
 
 def pipeline_of(wsd: Disambiguator) -> Pipeline:

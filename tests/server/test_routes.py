@@ -66,10 +66,19 @@ def test_a_wrong_request_is_explained(cramped_server, route, body, phrase):
     assert phrase in reply.json()["detail"]
 
 
+def test_tag_takes_the_options_of_stream(server, en_small):
+    text = "She sat on the bank of the river."
+    options = {"words": ["bank"], "min_confidence": 1, "language": "en"}
+    (target,) = post(server, "tag", text=text, **options).json()["targets"]
+    assert (target["sense"], target) == (None, en_small(text, **options).targets[0].to_dict())
+    assert post(server, "tag", text=text, min_confidence=2).status_code == 422
+
+
 def test_an_unreadable_body_gets_a_short_and_documented_reply(server):
     headers = {"Content-Type": "application/json"}
     reply = requests.post(f"{server}/v1/tag", b'{"text": "caf\xe9"}', headers=headers)
     assert (reply.status_code, "UTF-8" in reply.json()["detail"]) == (400, True)
+    assert requests.post(f"{server}/v1/tag", b"{", headers=headers).status_code == 400
     paths = requests.get(f"{server}/openapi.json").json()["paths"]
     assert "400" in paths["/v1/tag"]["post"]["responses"]
     reply = post(server, "tag", texts=[1] * 50_000)

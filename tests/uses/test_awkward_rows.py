@@ -155,3 +155,15 @@ def test_offsets_never_give_another_word_in_silence(words, start, length):
         assert start < location.span[1]
     else:
         assert location.doubt
+
+
+@pytest.mark.parametrize("sense", ["mine", "cloud.n.02"])
+def test_one_row_for_each_word_is_enough_to_add_to_a_model(sense):
+    row = {"word": "cloud", "sense": sense, "text": "Dark clouds hid the sun."}
+    (target,) = polyseme.train([row], base="en-small")(row["text"], words="cloud").targets
+    assert sense in (target.sense, target.name)
+
+
+def test_a_word_with_one_sense_is_warned_of(caplog):
+    polyseme.train([{"word": "cloud", "sense": "mine", "text": "Save it to the cloud."}])
+    assert re.search("'cloud' has one sense.*--base", caplog.text)

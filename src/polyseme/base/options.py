@@ -1,10 +1,11 @@
 """Settings that are at once arguments in Python and options of the command line."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from math import inf
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from polyseme.base.errors import InputError
 
@@ -56,6 +57,18 @@ class Options:
                 object.__setattr__(self, field.name, tuple(value))
             elif option.least is not None:
                 _check_range(flag(field.name), value, option.least, option.most)
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        """From the keywords of a command's function, of which it takes its own."""
+        values: dict[str, Any] = {}
+        for field in fields(cls):
+            if isinstance(field.type, type) and issubclass(field.type, Options):
+                values[field.name] = field.type.of(keywords)
+            elif option_of(field.type) and field.name in keywords:
+                value = keywords[field.name]
+                values[field.name] = os.fspath(value) if isinstance(value, os.PathLike) else value
+        return cls(**values)
 
     def chosen(self) -> dict[str, str]:
         """The options that differ from their defaults, as they would be typed."""

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+import polyseme
 from polyseme.base.escaping import json_text, printable
 from polyseme.cli import options
+from polyseme.cli.groups import Keywords
 from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.tables import print_table
 from polyseme.disambiguator.settings import Running
@@ -47,27 +49,16 @@ def crossval(
         typer.Argument(metavar="CORPUS", help="A sheet, or a lexical sample of Senseval or RUSSE."),
     ],
     *,
-    settings: Settings,
+    keywords: Annotated[dict[str, Any], Keywords(Settings, ReadingSenses, Running)],
     against: Annotated[
         Path | None,
         typer.Option(metavar="OTHER", help="Test the difference from this output of --json."),
     ] = None,
     as_json: options.Json = False,
     language: Language = None,
-    reading: ReadingSenses,
-    running: Running,
 ) -> None:
     """Cross-validate an encoder and a classifier, word by word."""
-    from polyseme.corpora.reading import corpus_path
-    from polyseme.evaluation.crossval import validation
-    from polyseme.evaluation.crossval.report import read_rival
-    from polyseme.evaluation.crossval.sample import read_sample
-
-    sample = read_sample(corpus_path(corpus), reading, language)
-    rival = read_rival(against, sample) if against else None
-    device = running.device or "cpu"
-    report = validation.crossval(sample, settings, threads=running.threads, device=device)
-    report |= rival.compared_with(report) if rival else {}
+    report = polyseme.crossval(corpus, against=against, language=language, **keywords).to_dict()
     if as_json:
         typer.echo(json_text(report, indent=2))
     else:

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+import polyseme
 from polyseme.base.escaping import json_text, printable
+from polyseme.cli.groups import Keywords
 from polyseme.cli.options import Json
 from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.tables import percent, print_table
@@ -29,8 +31,7 @@ def evaluate(
             "labels, or a sense model's parts of speech.",
         ),
     ],
-    loading: Loading,
-    reading: ReadingSenses,
+    keywords: Annotated[dict[str, Any], Keywords(Loading, ReadingSenses)],
     raw: Annotated[
         bool,
         typer.Option("--raw", help="Tag it as plain text, with no gold spans, lemmas or tags."),
@@ -39,13 +40,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure a model on a labelled corpus."""
-    from polyseme.corpora.reading import corpus_format, corpus_path
-    from polyseme.evaluation.judging import judge
-    from polyseme.model import open_model
-
-    path = corpus_path(corpus)
-    corpus_format(path, reading)
-    report = judge(open_model(loading), path, reading, raw=raw, coarse=coarse)
+    report = polyseme.evaluate(data=corpus, raw=raw, coarse=coarse, **keywords).to_dict()
     if as_json:
         typer.echo(json_text(report, indent=2))
         return
@@ -72,9 +67,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score a key file, as the official scorer does."""
-    from polyseme.evaluation.scoring import score_files
-
-    report = score_files(gold, system, against, coarse)
+    report = polyseme.score(gold, system, against=against, coarse=coarse).to_dict()
     if as_json:
         typer.echo(json_text(report, indent=2))
         return

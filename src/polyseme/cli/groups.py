@@ -21,6 +21,19 @@ class Group:
         self.make = make
 
 
+class Keywords:
+    """`Annotated[dict, Keywords(*groups)]` stands for the options of those groups, unparsed.
+
+    They are for the command's Python function, whose keywords have the same names.
+    """
+
+    def __init__(self, *groups: Any) -> None:
+        self.parameters = [p for g in groups for p in _expanded(_maker(g) or g)[0]]
+
+    def __call__(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {parameter.name: values[parameter.name] for parameter in self.parameters}
+
+
 def _maker(annotation: Any) -> Callable[..., Any] | None:
     if isinstance(annotation, type) and issubclass(annotation, Options):
         return annotation
@@ -44,6 +57,8 @@ def _expanded(function: Callable[..., Any]) -> tuple[list[inspect.Parameter], Ca
         if make := _maker(parameter.annotation):
             own, groups[name] = _expanded(make)
             parameters += own
+        elif isinstance(last := (None, *get_args(parameter.annotation))[-1], Keywords):
+            parameters, groups[name] = parameters + last.parameters, last
         elif (option := option_of(parameter.annotation)) or not inspect.isclass(function):
             plain.append(name)
             parameters.append(_for_typer(parameter, option) if option else parameter)

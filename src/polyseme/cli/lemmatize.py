@@ -1,13 +1,13 @@
 """`polyseme lemmatize`."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from polyseme.base.escaping import printable
+import polyseme
+from polyseme.base.files import STDIN
 from polyseme.cli.reading import Encoding
 
 
@@ -31,13 +31,10 @@ def lemmatize(
     encoding: Encoding = None,
 ) -> None:
     """Write a corpus as lemmas, a sentence on each line."""
-    from polyseme.base.files import STDIN, write_text
-    from polyseme.base.outputs import check_outputs
-    from polyseme.corpora.reading import files_read, paragraphs_in
-    from polyseme.languages.paragraphs import lemmatized
-
-    check_outputs([output], [*files_read(files or [STDIN]), lemmatizer])
-    with write_text(output) if output else nullcontext(sys.stdout) as stream:
-        paragraphs = paragraphs_in(files or [STDIN], encoding)
-        for lemmas in lemmatized(paragraphs, lemmatizer, words_only=words_only):
-            stream.write(printable(" ".join(lemmas)) + "\n")
+    lemmas = polyseme.lemmatize(
+        files or [STDIN], lemmatizer=lemmatizer, words_only=words_only, encoding=encoding
+    )
+    if output:
+        lemmas.save(output)
+    else:
+        sys.stdout.writelines(lemmas.lines())

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from polyseme.base.options import Seed
 from polyseme.cli import options
 from polyseme.cli.groups import command
 from polyseme.cli.reading import Encoding
-from polyseme.training.recipe import Seed
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,5 @@
 """The options of every command that reads users' files."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -36,10 +35,13 @@ Reading = Annotated[ReadOptions, Group(_reading)]
 
 
 def _reading_senses(
-    reading: Reading, word_column: WordColumn = None, sense_column: SenseColumn = None
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+    input_format: InputFormat = None,
+    word_column: WordColumn = None,
+    sense_column: SenseColumn = None,
 ) -> ReadOptions:
-    named = {"word": word_column, "sense": sense_column, **reading.columns}
-    return replace(reading, columns={role: name for role, name in named.items() if name})
+    return ReadOptions.of(text_column, encoding, input_format, word_column, sense_column)
 
 
 ReadingSenses = Annotated[ReadOptions, Group(_reading_senses)]

@@ -3,17 +3,16 @@
 import gc
 import logging
 import sys
-from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import STDIN
-from polyseme.base.progress import stage
 from polyseme.cli import options
+from polyseme.cli.groups import Keywords
 from polyseme.cli.reading import Reading
 from polyseme.cli.selecting import Selecting
 from polyseme.disambiguator.settings import Loading
@@ -46,9 +45,7 @@ def tag(
             "--output", "-o", metavar="OUT", help="A file, or FOLDER/ for a file for each."
         ),
     ] = None,
-    selection: Selecting,
-    arrangement: Arrangement,
-    reading: Reading,
+    keywords: Annotated[dict[str, Any], Keywords(Selecting, Arrangement, Reading)],
     ray: options.Ray = None,
     workers: options.Workers = None,
     shard_tokens: Annotated[
@@ -56,9 +53,8 @@ def tag(
     ] = 50_000,
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
-    from polyseme.corpora.many_files import input_files
     from polyseme.file_jobs.job import FileJob
-    from polyseme.model import open_model, pipeline_of
+    from polyseme.model import open_model
 
     named = files or ([STDIN] if text is None else [])
     kind = output_format.value if output_format else None
@@ -68,23 +64,20 @@ def tag(
 
         if not output or text is not None or kind not in (None, "jsonl", "parquet"):
             raise InputError("--ray reads files, and writes jsonl or parquet to -o FOLDER.")
-        if arrangement.chosen():
+        job = FileJob.of(named, keywords)
+        if job.arrangement.chosen():
             raise InputError("With --ray, tag first, and then sort or sample what it wrote.")
         shards = (Path(output), kind or "jsonl", shard_tokens)
-        spread = Job(input_files(named), *shards, loading, reading, selection).claimed()
+        spread = Job(job.files, *shards, loading, job.reading, job.selection).claimed()
         with connect(ray, workers, loading.threads, loading.device) as cluster:
             tag_on(cluster, spread)
         return
     if workers:
         raise InputError("--workers needs --ray.")
-    job = FileJob.checked(named, reading, selection, output, kind, text, arrangement)
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
     wsd = open_model(loading)
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         logger.info("Type the text, and end with %s.", end)
-    # Results on the terminal are their own sign of life, and a folder has its own bar.
-    is_silent = output and job.names is None and sys.stderr.isatty()
-    with stage("Tagging") if is_silent else nullcontext():
-        job.run(pipeline_of(wsd))
+    wsd.tag_files(named, output, format=kind, text=text, **keywords)

@@ -2,16 +2,16 @@
 
 import logging
 import shlex
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from polyseme.base.errors import InputError
+import polyseme
 from polyseme.base.escaping import json_text
 from polyseme.cli import options
+from polyseme.cli.groups import Keywords
 from polyseme.cli.reading import ReadingSenses
 from polyseme.disambiguator.settings import Running
 from polyseme.training.recipe import Recipe
@@ -32,32 +32,17 @@ def train(
         ),
     ] = None,
     *,
-    recipe: Recipe,
-    reading: ReadingSenses,
+    keywords: Annotated[dict[str, Any], Keywords(Recipe, ReadingSenses, Running)],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model in DIR.")] = False,
     as_json: options.Json = False,
-    running: Running,
     ray: options.Ray = None,
     workers: options.Workers = None,
 ) -> None:
     """Train a model. Run it again after an interruption, and it resumes."""
     from polyseme.cli.review import print_review
-    from polyseme.saved import storage
-    from polyseme.training import dispatch
 
-    recipe = replace(recipe, corpora=tuple(corpora or ()), reading=reading)
-    storage.check_destination(output, overwrite)
-    if ray:
-        from polyseme.distributed.cluster import connect
-        from polyseme.distributed.training import code_on
-
-        with connect(ray, workers, running.threads, running.device) as cluster:
-            parts, review = dispatch.train(recipe, Running(), code_shards=partial(code_on, cluster))
-    elif workers:
-        raise InputError("--workers needs --ray.")
-    else:
-        parts, review = dispatch.train(recipe, running)
-    storage.save(parts, output, overwrite=overwrite)
+    keywords |= {"output": output, "overwrite": overwrite, "ray": ray, "workers": workers}
+    review = polyseme.train(corpora or (), skip_bad_rows=True, **keywords).review
     if as_json:
         typer.echo(json_text({"model": str(output), **(asdict(review) if review else {})}, 2))
     elif review:

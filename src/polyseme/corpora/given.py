@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from polyseme.base.errors import InputError
@@ -42,6 +43,10 @@ class GivenRows:
         for number, record in enumerate(self.records, 1):
             values = [None if is_missing(value) else value for value in map(record.get, names)]
             yield Row(str(self), number, header, values, roles)
+
+
+def paths_of(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
 
 
 def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from polyseme.base.errors import InputError
 from polyseme.base.files import STDIN, open_bytes, suffix_of, without_compression
 from polyseme.base.text import Sentence
+from polyseme.corpora.given import Data, GivenRows, paths_and_rows
 from polyseme.formats import metadata
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels, read_conllu
@@ -64,6 +65,14 @@ def corpus_path(name: str) -> Path:
         raise InputError("A labelled corpus is read twice, so it must be a file and not a pipe.")
     datasets = catalogue()
     return datasets[name].require() if name in datasets and not path.is_file() else path
+
+
+def one_corpus(data: Data) -> Path | GivenRows:
+    """Of labelled examples."""
+    names, rows = paths_and_rows(data)
+    if len(names) + bool(rows) != 1:
+        raise InputError("Give one labelled file, folder or data set, or else some rows.")
+    return rows or corpus_path(names[0])
 
 
 def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:

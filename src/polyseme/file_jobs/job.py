@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain, starmap
@@ -15,6 +16,7 @@ from polyseme.base.outputs import PathName, check_outputs
 from polyseme.base.progress import stage
 from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.base.text import Sentence
+from polyseme.corpora.given import paths_of
 from polyseme.corpora.many_files import Failures, input_files
 from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator.pipeline import Pipeline
@@ -31,7 +33,7 @@ from polyseme.languages.sentences import split_sentences
 from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source
 from polyseme.uses.stored import StoredReader
-from polyseme.word_search.selection import EVERYTHING, Lists, Selection
+from polyseme.word_search.selection import EVERYTHING, Selection
 
 logger = logging.getLogger(__name__)
 
@@ -55,17 +57,13 @@ class FileJob:
     arrangement: Arrangement = field(default_factory=Arrangement)
 
     @classmethod
-    def checked(
-        cls,
-        named: Sequence[Path],
-        reading: ReadOptions,
-        selection: Selection,
-        output: PathName | None,
-        format: str | None,
-        text: str | None = None,
-        arrangement: Arrangement | None = None,
-    ) -> "FileJob":
-        """Finds the mistakes that need no model. A final slash makes `output` a folder."""
+    def of(cls, paths: Paths, keywords: Mapping[str, Any]) -> "FileJob":
+        """From the keywords of `tag_files`. A final slash makes the `output` a folder."""
+        named, given = paths_of(paths), keywords.get
+        output, format, text = given("output"), given("format"), given("text")
+        reading = ReadOptions.of(given("text_column"), given("encoding"), given("input_format"))
+        senses = given("senses") if given("sense") is None else given("sense")
+        selection = Selection.of(given("words"), Answering.of(keywords), senses)
         if reading.format:
             format_named(reading.format)
         files, path, names = input_files(named), Path(output) if output else None, None
@@ -78,29 +76,7 @@ class FileJob:
         else:
             format = writers.format_for(path, format)
         selection = replace(selection, annotates=writers.WRITERS[format].annotates)
-        return cls(
-            files, reading, selection, path, format, names, text, arrangement or Arrangement()
-        )
-
-    @classmethod
-    def of(
-        cls,
-        paths: Paths,
-        output: PathName | None = None,
-        format: str | None = None,
-        *,
-        words: Lists = None,
-        senses: Lists = None,
-        text_column: str | None = None,
-        encoding: str | None = None,
-        input_format: str | None = None,
-        **answering: Any,
-    ) -> "FileJob":
-        """From Python, with the options of `polyseme tag`."""
-        named = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
-        reading = ReadOptions.of(text_column, encoding, input_format)
-        selection = Selection.of(words, Answering(**answering), senses)
-        return cls.checked(named, reading, selection, output, format)
+        return cls(files, reading, selection, path, format, names, text, Arrangement.of(keywords))
 
     def stream(self, pipeline: Pipeline) -> Iterator[TaggedSentence]:
         failures = Failures(len(self.files))
@@ -117,7 +93,9 @@ class FileJob:
         else:
             typed = split_sentences([self.text], "<text>", pipeline.language) if self.text else ()
             read = failures.passing_over(self.files, partial(self.read, pipeline))
-            self._write(pipeline, chain(typed, read), self.output)
+            # Results on a terminal are their own sign of life.
+            with stage("Tagging") if self.output and sys.stderr.isatty() else nullcontext():
+                self._write(pipeline, chain(typed, read), self.output)
         failures.report("The rest were tagged.")
 
     def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
@@ -165,8 +143,10 @@ class FileJob:
     def _fill(
         self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures
     ) -> None:
-        arrangement = asdict(self.arrangement) if self._chooses_lines else {}
-        options = [asdict(self.reading), asdict(self.selection), arrangement, _lexicon(pipeline)]
+        options = [
+            *map(asdict, (self.reading, self.selection, self.arrangement)),
+            _lexicon(pipeline),
+        ]
         run = {"model": pipeline.name, "format": self.format, "options": options}
         with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
             waiting = folder.waiting()

@@ -58,8 +58,11 @@ class ReadOptions:
         text_column: str | None = None,
         encoding: str | None = None,
         input_format: str | None = None,
+        word_column: str | None = None,
+        sense_column: str | None = None,
     ) -> "ReadOptions":
-        return cls(encoding, {"sentence": text_column} if text_column else {}, input_format)
+        named = {"word": word_column, "sense": sense_column, "sentence": text_column}
+        return cls(encoding, {role: name for role, name in named.items() if name}, input_format)
 
     def roles(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each role that the header has."""

@@ -2,11 +2,11 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from polyseme.base.results import Document
@@ -21,10 +21,11 @@ _PATIENCE_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class _Job:
-    """`finish` gets the documents of `texts`, and its result is the job's."""
+    """`finish` gets what `stream` gives for the texts and options, and its result is the job's."""
 
     texts: list[str]
     finish: Callable[[list[Document]], Any]
+    options: Mapping[str, Any]
     result: Future[Any] = field(default_factory=Future)
 
 
@@ -40,9 +41,14 @@ class Batcher:
     def waiting(self) -> int:
         return self._waiting.qsize()
 
-    def submit(self, texts: list[str], finish: Callable[[list[Document]], Any]) -> Future[Any]:
+    def submit(
+        self,
+        texts: list[str],
+        finish: Callable[[list[Document]], Any],
+        options: Mapping[str, Any] | None = None,
+    ) -> Future[Any]:
         """Raises queue.Full if too many are waiting."""
-        job = _Job(texts, finish)
+        job = _Job(texts, finish, options or {})
         self._waiting.put_nowait(job)
         return job.result
 
@@ -71,11 +77,14 @@ class Batcher:
                 if job.result.set_running_or_notify_cancel():
                     jobs.append(job)
                     size += sum(map(len, job.texts))
-            self._run(jobs)
+            for _, alike in groupby(jobs, lambda job: job.options):
+                self._run(list(alike))
 
     def _run(self, jobs: list[_Job]) -> None:
         try:
-            documents = self._wsd.stream(text for job in jobs for text in job.texts)
+            documents = self._wsd.stream(
+                (text for job in jobs for text in job.texts), **jobs[0].options
+            )
             for job in jobs:
                 job.result.set_result(job.finish(list(islice(documents, len(job.texts)))))
         except Exception as error:

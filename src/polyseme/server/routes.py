@@ -54,7 +54,10 @@ def _invalid(request: Request, error: Any) -> Response:
         faults.append(f"and {len(every) - _NAMED_FAULTS:,} more")
     is_json = "json" in request.headers.get("content-type", "")
     advice = "" if is_json else " Send JSON, with the header Content-Type: application/json."
-    return reply({"detail": f"{'; '.join(faults)}.{advice}"}, 422)
+    return reply(
+        {"detail": f"{'; '.join(faults)}.{advice}"},
+        400 if every[0]["type"] == "json_invalid" else 422,
+    )
 
 
 def create_app(
@@ -86,10 +89,13 @@ def create_app(
     add_page(app, page, "tagging")
 
     async def queued(
-        request: Request, texts: list[str], finish: Callable[[list[Document]], Response]
+        request: Request,
+        texts: list[str],
+        finish: Callable[[list[Document]], Response],
+        options: Mapping[str, Any] | None = None,
     ) -> Response:
         try:
-            result = batcher.submit(texts, finish)
+            result = batcher.submit(texts, finish, options)
         except queue.Full:
             raise HTTPException(
                 429, "The server is busy. Try again.", {"Retry-After": "1"}
@@ -107,9 +113,9 @@ def create_app(
             tagged = [document.to_dict() for document in documents]
             return reply(tagged[0] if body.texts is None else {"documents": tagged})
 
-        return await queued(
-            request, [body.text or ""] if body.texts is None else body.texts, finish
-        )
+        texts = [body.text or ""] if body.texts is None else body.texts
+        options = body.model_dump(exclude={"text", "texts"}, exclude_defaults=True)
+        return await queued(request, texts, finish, options)
 
     @app.post("/v1/disambiguate", response_model=Prediction, responses=_PROBLEMS)
     async def disambiguate(body: schemas.TargetRequest, request: Request) -> Response:

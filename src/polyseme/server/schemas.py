@@ -12,10 +12,15 @@ class _Request(BaseModel):
 
 
 class TagRequest(_Request):
-    """Either one text or a batch."""
+    """Either one text or a batch. The other fields are the options of `stream`."""
 
     text: str | None = Field(None, examples=["She sat on the bank of the river."])
     texts: list[str] | None = Field(None, examples=[None])
+    words: str | list[str] | None = Field(None, examples=[None])
+    min_confidence: float = 0
+    min_fit: float = 0
+    coarse: str | None = Field(None, examples=[None])
+    language: str | None = Field(None, examples=[None])
 
     @model_validator(mode="after")
     def _has_one_of_them(self) -> "TagRequest":

@@ -2,11 +2,11 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field, fields
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Annotated
 
 from polyseme.base.errors import InputError
-from polyseme.base.options import Option, Options
+from polyseme.base.options import Option, Options, Seed
 from polyseme.formats.columns import COLUMN_OPTIONS, ReadOptions
 
 GLOSSES = "glosses"
@@ -32,9 +32,6 @@ def parse_layers(text: str) -> tuple[int, ...]:
 
 def encoder_for(language: str) -> str:
     return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
-
-
-Seed = Annotated[int, Option("N", "For every random choice.", 0, 2**32 - 1)]
 
 
 @dataclass(frozen=True)
@@ -134,15 +131,6 @@ class Recipe(Options):
         super().__post_init__()
         if len(set(self.corpora)) < len(self.corpora):
             raise InputError("A corpus is named twice, so it would be counted twice.")
-
-    @classmethod
-    def of(cls, corpora: tuple[str, ...], **options: Any) -> "Recipe":
-        """From the options side by side, as the command line has them."""
-        for group in fields(cls):
-            if isinstance(kind := group.type, type) and issubclass(kind, Options):
-                names = [own.name for own in fields(kind) if own.name in options]
-                options[group.name] = kind(**{name: options.pop(name) for name in names})
-        return cls(corpora, **options)
 
     def chosen(self) -> dict[str, str]:
         columns = {COLUMN_OPTIONS[role]: name for role, name in self.reading.columns.items()}

@@ -1,6 +1,7 @@
 """Train a model of a user's own senses, from sheets, glossaries and wordnets."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -70,7 +71,10 @@ def train_on_sheets(
     taught = [*_from_examples(shown, glossary), *_from_definitions(glossary, base)]
     if not taught:
         raise InputError("There is no usable example or definition to learn from.")
-    taught += _probes(glossary, base) if base else ()
+    if base:
+        taught += _probes(glossary, base)
+    else:
+        _warn_of_only_senses(glossary)
     instances, sentences = (list(column) for column in zip(*taught, strict=True))
 
     if base:
@@ -98,6 +102,18 @@ def train_on_sheets(
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
     card = sheet_card(recipe, parts.encoder, parts.method, result)
     return replace(parts, classifier=fit(lessons), calibration=calibration, card=card), result
+
+
+def _warn_of_only_senses(glossary: Glossary) -> None:
+    counts = Counter(sense.lemma for sense in glossary.own_senses())
+    if lone := [word for word, n in counts.items() if n == 1]:
+        others = f" (and so for {len(lone) - 1:,} more words)" * (len(lone) > 1)
+        logger.warning(
+            "'%s' has one sense, which every use of it will get%s. Add its other senses, or have "
+            "yours compete with WordNet's: --base en-small",
+            lone[0],
+            others,
+        )
 
 
 def _usual_encoder(recipe: Recipe, language: str) -> str:

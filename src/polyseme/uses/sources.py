@@ -131,6 +131,16 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
     return [Source(content, reading, corpus) for content in contents]
 
 
+def marked_spans(table: Any) -> Iterator[tuple[str, int, int]]:
+    """Each row's text, and where the row says that its word is."""
+    _, rows = paths_and_rows(table if hasattr(table, "to_records") else table.rows())
+    for row in rows.rows(ReadOptions(), _LINES) if rows else ():
+        usage = next(usages_in(row), None)
+        if not (usage and usage.spans):
+            raise InputError(f"{row.place}: give left, word and right, or text, start and end.")
+        yield usage.text, *usage.spans[0]
+
+
 def metadata_of(row: Row) -> dict[str, str]:
     """Of a row of uses: its file, and every cell but the word, its text and its offsets."""
     sides = ("left", "right") if {"left", "right"} <= row.roles.keys() else ()

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from polyseme.base.errors import InputError
+from polyseme.base.options import Seed
 from polyseme.cli import options
 from polyseme.cli.crossval import Language
 from polyseme.cli.pretrain import BatchSize, Preset, Words
 from polyseme.cli.reading import Encoding
 from polyseme.evaluation.crossval.settings import CarryState
 from polyseme.formats.columns import ReadOptions
-from polyseme.training.recipe import Seed
 
 _PAIR = "TOKENS LEMMAS"
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from polyseme.base.errors import InputError
 from polyseme.base.text import Sentence, plain_forms
+from polyseme.corpora.given import GivenRows
 from polyseme.evaluation.crossval.settings import Window
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.lemmatizers import Lemmatizer
@@ -87,7 +88,9 @@ class Sample:
         return (one for word in self.words for one in word.examples)
 
 
-def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -> Sample:
+def read_sample(
+    path: Path | GivenRows, reading: ReadOptions, language: str | None = None
+) -> Sample:
     """Words and their examples stay in the file's order, which decides the unshuffled folds."""
     sheets = read_sheets([path], reading, language)
     language = language_of(sheets, language)
@@ -107,4 +110,4 @@ def read_sample(path: Path, reading: ReadOptions, language: str | None = None) -
         raise InputError(
             f"{path}: {FOLDS} folds need a word with two senses, and {FOLDS} examples of one."
         )
-    return Sample(path.name, language, words, sheets.unused)
+    return Sample(Path(str(path)).name, language, words, sheets.unused)

@@ -5,8 +5,8 @@ from math import inf
 from typing import Annotated, Literal
 
 from polyseme.base.errors import InputError
-from polyseme.base.options import Option, Options
-from polyseme.training.recipe import Seed, Vectorising
+from polyseme.base.options import Option, Options, Seed
+from polyseme.training.recipe import Vectorising
 
 Window = int | Literal["sentence", "all"]
 """How much of a text is read: so many words on each side, the target's sentence, or all of it."""

@@ -49,10 +49,17 @@ def refuse_other_run(folder: Path, run: Mapping[str, Any], recorded: str | bytes
         earlier = dict(json.loads(recorded))
     except (ValueError, TypeError):
         earlier = {}
-    if changed := [name for name in run if run[name] != earlier.get(name)]:
+    if changed := [name for name in run if _given(run[name]) != _given(earlier.get(name))]:
         raise InputError(
             f"{folder}: holds the output of a run with other {changed[0]}. Choose a new folder."
         )
+
+
+def _given(settings: Any) -> Any:
+    """Without the options that are unset, of which an earlier release may not have known."""
+    if isinstance(settings, dict):
+        return {name: value for name, value in settings.items() if value}
+    return list(map(_given, settings)) if isinstance(settings, list) else settings
 
 
 class _Entry(NamedTuple):
