@@ -103,7 +103,7 @@ class LinearClassifier:
     def amended(self, labels: NDArray[np.intp], rows: "LinearClassifier") -> "LinearClassifier":
         """Of prototypes: with `rows` for these labels, which may lie past the last."""
         assert self.biases is not None
-        more = max(labels.max() + 1 - len(self.scales), 0)
+        more = max(labels.max(initial=-1) + 1 - len(self.scales), 0)
         weights = np.pad(self.weights, ((0, more), (0, 0)))
         scales, biases = np.pad(self.scales, (0, more)), np.pad(self.biases, (0, more))
         weights[labels], scales[labels], biases[labels] = rows.weights, rows.scales, rows.biases
