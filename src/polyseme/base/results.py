@@ -138,7 +138,8 @@ def marked_html(
     for (start, end), target in sorted(spans, key=lambda pair: pair[0]):
         rating = f"{min(target.confidence or 0, 0.99):.0%}" if target.alternatives else "only sense"
         rating = f"chosen by {target.decided_by}" if target.decided_by else rating
-        note = f"{target.name or target.sense} ({rating})\n{meaning(target)}".strip()
+        name = target.own_name or target.name or target.sense
+        note = f"{name} ({rating})\n{meaning(target)}".strip()
         word = text[start - offset : end - offset]
         parts += [html_text(text[position : start - offset])]
         parts += [mark(target, html_text(word), html_text(note))]
@@ -181,7 +182,7 @@ class Document:
         """For notebooks: each sense is under its word, with the definition on hover."""
 
         def mark(target: Prediction, word: str, note: str) -> str:
-            name = html_text(target.name or target.sense or "")
+            name = html_text(target.own_name or target.name or target.sense or "")
             return (
                 f'<span title="{note}" style="display:inline-block;vertical-align:top;'
                 f'text-align:center;margin-bottom:.4em"><b>{word}</b><br>'
