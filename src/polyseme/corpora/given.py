@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from polyseme.base.errors import InputError
+from polyseme.base.files import open_bytes
 from polyseme.formats.columns import ReadOptions
+from polyseme.formats.recognition import read_table
 from polyseme.formats.tables import Row, Wanted
 
 Data = str | os.PathLike[str] | Iterable[Any]
@@ -60,6 +62,18 @@ def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:
         else:
             records += item.to_dict("records") if hasattr(item, "columns") else [item]
     return tuple(paths), GivenRows(records) if records else None
+
+
+def table_rows(table: Data, options: ReadOptions, wanted: Wanted) -> list[Row]:
+    """All the rows of a small table, of which there must be some."""
+    paths, given = paths_and_rows(table)
+    rows = list(given.rows(options, wanted)) if given else []
+    for path in paths:
+        with open_bytes(Path(path)) as stream:
+            rows += read_table(stream, options, wanted)
+    if not rows:
+        raise InputError(f"{', '.join(paths) or 'The table'}: it has no rows.")
+    return rows
 
 
 def reading_of(options: dict[str, Any]) -> ReadOptions:

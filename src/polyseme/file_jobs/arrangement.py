@@ -37,6 +37,8 @@ def chosen(
     for sentence, targets in selection.filtered(in_any_sense(), keeps_all=keeps_all):
         n_kept += len(targets)
         yield sentence, targets
+    if selection.scheme and request.pipeline.language:
+        selection.scheme.check(request.pipeline.lexicons.of().inventory, selection.words or ())
     for word in selection.words or ():
         if word not in met:
             logger.warning("'%s' does not occur.", word)

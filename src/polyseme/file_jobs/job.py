@@ -30,6 +30,7 @@ from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
+from polyseme.uses.census import Census, Frequencies
 from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source
 from polyseme.uses.stored import StoredReader
@@ -132,13 +133,30 @@ class FileJob:
         outputs = outputs or [self.output]
         if self.format == "raganato":
             outputs += [key_path(output) for output in outputs]
-        check_outputs(outputs, [*self.files, *pipeline.loading.files])
+        scheme = self.selection.scheme
+        check_outputs(outputs, [*self.files, *pipeline.loading.files, scheme and scheme.name])
         gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")
 
     def _write(self, pipeline: Pipeline, sentences: Iterable[Sentence], path: Path | None) -> None:
-        settings = {"column": pipeline.parts.inventory.column, "window": self.arrangement.window}
+        settings: dict[str, Any] = {
+            "column": pipeline.parts.inventory.column,
+            "window": self.arrangement.window,
+        }
+        if self._takes_census:
+            census = Census(self.selection.words or (), [], Frequencies())
+            sentences, settings["closing"] = census.counting(sentences), census.fields
         writers.write(self.tag(pipeline, sentences), path or sys.stdout, self.format, **settings)
+
+    @property
+    def _takes_census(self) -> bool:
+        """Whether one JSONL file gets every use of some words, from whole texts."""
+        has_all = self.selection.words and not (self.selection.senses or self.arrangement.sample)
+        if not has_all or self.format != "jsonl" or self.names is not None or self.text:
+            return False
+        return all(
+            path.is_file() and Source(path, self.reading).has_whole_texts for path in self.files
+        )
 
     def _fill(
         self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures

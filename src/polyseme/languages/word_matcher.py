@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from polyseme.base.text import UNSPACED
 from polyseme.base.words import WordKey, folded, units, word_key
@@ -11,6 +12,15 @@ from polyseme.languages.readings import readings_in
 
 # With no lemmatiser, a word this long is also found with up to this many letters after it.
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 6
+
+
+def has_wildcard(word: str) -> bool:
+    """A star stands for any letters, and a question mark for one."""
+    return "*" in word or "?" in word
+
+
+def wildcard_parts(word: str) -> list[str]:
+    return re.split(r"[\s_-]+", folded(word).strip())
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +39,14 @@ class WordMatcher:
         language: str,
         forms: Mapping[str, str],
         irregular: Mapping[str, Sequence[str]] | None = None,
+        wildcards: Iterable[str] = (),
     ) -> None:
         """`forms` are other spellings of the words, and may be inflected. `irregular` has
         lemmas that the language's lemmatiser may not know.
         """
         self._lemmas, self._irregular = readings_in(language), irregular or {}
         spellings = {**forms, **{word: word for word in words}}
+        self._patterns = {word: wildcard_parts(word) for word in wildcards}
         self._strings = {s.lower(): word for s, word in spellings.items() if UNSPACED.search(s)}
         longest_first = sorted(self._strings, key=len, reverse=True)
         self._string = re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
@@ -62,14 +74,22 @@ class WordMatcher:
         return self._lemmas(part) if self._lemmas and len(key) > 1 else frozenset([part])
 
     def may_begin_with(self, unit: str) -> bool:
-        return any(reading in self._by_first_unit for reading in self.readings(unit))
+        return any(reading in self._by_first_unit for reading in self.readings(unit)) or any(
+            self._fits(unit, parts[0]) for parts in self._patterns.values()
+        )
+
+    def _fits(self, unit: str, pattern: str) -> bool:
+        readings = self.readings(unit) if self._lemmas else [folded(unit)]
+        return unit[0].isalnum() and any(fnmatchcase(reading, pattern) for reading in readings)
 
     def every_match(self, text: str) -> Iterator[Occurrence]:
         """At each place, the longest first, and then the one that is spelled most like the text."""
         for match in self._string.finditer(text):
             if word := self._strings.get(match[0].lower()):
                 yield Occurrence(word, *match.span())
-        found = list(units(UNSPACED.sub("\0", text))) if self._by_first_unit else []
+        found = (
+            list(units(UNSPACED.sub("\0", text))) if self._by_first_unit or self._patterns else []
+        )
         for i, (unit, start, _) in enumerate(found):
             entries = {e for r in self.readings(unit) for e in self._by_first_unit.get(r, ())}
             for key, word in sorted(entries, key=lambda e: _preference(e[0], e[1], unit)):
@@ -79,6 +99,10 @@ class WordMatcher:
                     for position, (other, _, _) in enumerate(rest, 1)
                 ):
                     yield Occurrence(word, start, found[i + len(key) - 1][2])
+            for word, parts in self._patterns.items():
+                run = found[i : i + len(parts)]
+                if len(run) == len(parts) and all(map(self._fits, (u for u, _, _ in run), parts)):
+                    yield Occurrence(word, start, run[-1][2])
 
     def find(self, text: str) -> list[Occurrence]:
         """In order, and never overlapping."""

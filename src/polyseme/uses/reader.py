@@ -10,6 +10,7 @@ from polyseme.base.text import Sentence
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.formats.metadata import document_of
 from polyseme.languages.sentences import split_sentences
+from polyseme.languages.word_matcher import has_wildcard
 from polyseme.uses.sources import Source
 from polyseme.uses.tagging import point_of, with_answer
 from polyseme.uses.use import Use
@@ -69,14 +70,19 @@ class Reader:
 
     If it `names_its_words`, the user need not. It `is_whole_text` unless it has only chosen lines,
     and `is_running_text` unless those are rows. `n_uses` is None if only reading can tell.
+    Once it has been read, it `has_own_labels` if its senses were not the model's.
     """
 
-    names_its_words = False
-    is_running_text = is_whole_text = True
+    names_its_words = has_own_labels = False
+    is_running_text = True
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.request = source, request
         self.notes: list[str] = []
+
+    @cached_property
+    def is_whole_text(self) -> bool:
+        return self.is_running_text and not self.source.has_chosen_lines
 
     @cached_property
     def n_uses(self) -> int | None:
@@ -116,7 +122,7 @@ class Reader:
         tagged = request.tagged(sentence for sentence, _ in ahead)
         for (sentence, predictions), (_, context) in zip(tagged, behind, strict=True):
             for hit in self.hits(sentence, predictions):
-                if request.selection.has_sense(hit.prediction):
+                if request.selection.keeps(hit.prediction):
                     use = self._use(sentence, hit, context)
                     yield self.point(use, sentence) if request.points else use
 
@@ -135,14 +141,19 @@ class Reader:
 
     def _use(self, sentence: Sentence, hit: Hit, context: tuple[str, str]) -> Use:
         start, end = (edge - sentence.start for edge in hit.span)
+        word, lemma = hit.query.typed, hit.query.word
+        if has_wildcard(word):
+            # Each word that a wildcard finds is counted apart.
+            found = hit.prediction.lemma if hit.prediction else sentence.slice(*hit.span)
+            word = lemma = found.lower()
         use = Use(
-            *(hit.query.typed, sentence.text, (start, end), sentence.source, context),
+            *(word, sentence.text, (start, end), sentence.source, context),
             metadata=sentence.metadata,
             offset=sentence.start,
             document=document_of(sentence),
             group=self.source.corpus,
             language=sentence.language,
-            lemma=hit.query.word,
+            lemma=lemma,
             sentence=sentence if sentence.vectors is None else replace(sentence, vectors=None),
         )
         return with_answer(use, hit.prediction, self.request.selection.answering)

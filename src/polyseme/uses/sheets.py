@@ -13,6 +13,7 @@ from polyseme.formats.sheet import MarkedText, headword, holds_forms, pos_in, us
 from polyseme.formats.tables import Row
 from polyseme.inventories import Inventory
 from polyseme.languages.detection import detect_language
+from polyseme.languages.word_matcher import has_wildcard
 from polyseme.uses.locate import Location, locate, report, shared_lemmas, usual_spellings
 from polyseme.uses.reader import OnSentence, Reader
 from polyseme.uses.sources import metadata_of, peeking
@@ -31,7 +32,7 @@ class SheetReader(Reader):
     """Gives a use for each row of the words that are wanted, even if it cannot be placed."""
 
     names_its_words = True
-    is_running_text = is_whole_text = False
+    is_running_text = False
 
     @cached_property
     def n_uses(self) -> int:
@@ -61,6 +62,7 @@ class SheetReader(Reader):
                 request.pipeline, uses, answering, points=points, as_lemmas=request.as_lemmas
             )
             return
+        self.has_own_labels = True
         self.notes.append(f"The senses are those of the column '{self.source.sense_column}'.")
         if empty := sum(not use.label for use in uses):
             rows_left = f"{empty:,} row{'s' * (empty > 1)}"
@@ -81,7 +83,8 @@ class SheetReader(Reader):
         within = (
             q for m in spellings.matcher.find(word) for q in spellings.queries[word_key(m.word)]
         )
-        return next((query.typed for query in within if query.allows(pos or query.pos)), None)
+        typed = next((query.typed for query in within if query.allows(pos or query.pos)), None)
+        return word if typed and has_wildcard(typed) else typed
 
 
 def sheet_uses(pipeline: Pipeline, rows: Sequence[Row]) -> list[Use]:
@@ -101,7 +104,7 @@ def sheet_uses(pipeline: Pipeline, rows: Sequence[Row]) -> list[Use]:
 def _asked_word(row: Row) -> str:
     """In what `tag --words` wrote, the word that was asked for, and not a multiword round it."""
     asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
-    return " ".join(str(asked).split()) if asked else headword(row)
+    return " ".join(str(asked).split()) if asked and not has_wildcard(str(asked)) else headword(row)
 
 
 def _headwords(rows: Sequence[Row], language: str | None) -> list[str]:
@@ -155,5 +158,4 @@ def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
     sense = inventory.named(word, label) if label and not label.isdigit() else None
     if sense is None:
         return Listed(label, label) if label else None
-    about = inventory.describe(sense)
-    return Listed(sense.key, about.own_name or about.name or sense.key, about.definition)
+    return Listed.of(sense, inventory)

@@ -78,6 +78,23 @@ class Source:
         return bool(self.first_row and {*self.first_row.header} >= _TAGGED_FIELDS)
 
     @property
+    def has_chosen_lines(self) -> bool:
+        """Is it what `tag --words` wrote, which lacks the rest of the text?"""
+        row = self.first_row
+        targets = cell_named(row, "targets") if row and self.is_tagged else None
+        return isinstance(targets, list) and any(
+            isinstance(t, dict) and t.get("query") for t in targets
+        )
+
+    @property
+    def has_whole_texts(self) -> bool:
+        """Not if it is what `tag` wrote or a sheet of uses, nor if it cannot be read."""
+        try:
+            return not (self.is_tagged or self.has_headwords)
+        except InputError:
+            return False
+
+    @property
     def has_headwords(self) -> bool:
         return bool(self.first_row and {"word", "lemma"} & self.first_row.roles.keys())
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
-from polyseme.disambiguator.settings import Answering
 from polyseme.formats.tables import Row
 from polyseme.uses.reader import Answers, Reader
 from polyseme.uses.sources import cell_named, not_tagged, stored_sentence
 from polyseme.word_search.queries import Query
 from polyseme.word_search.search import Hit
+from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
 
@@ -20,14 +20,13 @@ _OF_THE_SENSE = ("sense", "synset", "name", "own_name", "supersense", "definitio
 
 
 class StoredReader(Reader):
-    """Whether it `is_whole_text` is known once it has been read."""
-
     names_its_words = True
 
     def is_suitable(self) -> bool:
-        """Points and coarse senses are not stored, so for those the text is tagged again."""
-        request = self.request
-        return self.source.is_tagged and not (request.points or request.selection.answering.coarse)
+        """Points, coarse senses and folded multiwords are not stored, and need the model."""
+        request, selection = self.request, self.request.selection
+        needs_model = request.points or selection.answering.coarse or selection.multiwords == "fold"
+        return self.source.is_tagged and not needs_model
 
     def sentences(self) -> Iterator[Sentence]:
         search, language = self.request.search, self.request.pipeline.language
@@ -35,13 +34,12 @@ class StoredReader(Reader):
         for row in self.source.rows():
             sentence = replace(stored_sentence(row), language=language)
             asked.update(_values(row, "query"))
-            self.is_whole_text = not asked
             spelled = " ".join([sentence.text, *_values(row, "lemma")])
             if search is None or search.may_be_in(spelled, language):
-                answers = Answers(_predictions(row, self.request.selection.answering))
+                answers = Answers(_predictions(row, self.request.selection))
                 sentence = replace(sentence, origin=answers)
             yield sentence
-        if asked and search and (others := [word for word in search.words if word not in asked]):
+        if asked and search and (others := search.not_among(asked, language)):
             logger.warning(
                 "%s was tagged with --words, and may lack lines and senses of %s. Give the texts.",
                 self.source.content,
@@ -92,14 +90,14 @@ def _values(row: Row, name: str) -> list[str]:
         raise not_tagged(row) from None
 
 
-def _predictions(row: Row, answering: Answering) -> list[Prediction]:
+def _predictions(row: Row, selection: Selection) -> list[Prediction]:
     try:
-        return [_prediction(target, answering) for target in cell_named(row, "targets")]
+        return [_prediction(target, selection) for target in cell_named(row, "targets")]
     except (AttributeError, KeyError, TypeError, ValueError):
         raise not_tagged(row) from None
 
 
-def _prediction(target: dict[str, Any], answering: Answering) -> Prediction:
+def _prediction(target: dict[str, Any], selection: Selection) -> Prediction:
     """One that is not sure enough loses its sense, unless a language model settled it."""
     known = {name: target[name] for name in PREDICTION_FIELDS if name in target}
     known["spans"] = tuple((int(start), int(end)) for start, end in target["spans"])
@@ -108,6 +106,10 @@ def _prediction(target: dict[str, Any], answering: Answering) -> Prediction:
         Alternative(**other | {"synonyms": tuple(other.get("synonyms") or ())})
         for other in target["alternatives"]
     )
+    if selection.scheme:
+        query = known.get("query") or (known["lemma"] if selection.words else None)
+        return selection.categorised(Prediction(**known | {"query": query}))
+    answering = selection.answering
     bars = {"confidence": answering.min_confidence, "fit": answering.min_fit}
     is_unsure = any(target.get(n) is not None and target[n] < bar for n, bar in bars.items())
     if is_unsure and not target.get("decided_by"):

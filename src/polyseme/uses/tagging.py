@@ -18,6 +18,7 @@ from polyseme.encoders.pooling import span_vector
 from polyseme.finders.scorer import features_of
 from polyseme.languages.readings import readings_in
 from polyseme.uses.use import Listed, Use
+from polyseme.word_search.scheme import names_of
 from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,20 @@ def with_answer(use: Use, p: Prediction | None, answering: Answering) -> Use:
         listed = _shared_listed(p.sense, p.own_name or p.name or p.sense, p.definition)
     fit = 0.0 if p.basis == "unknown-word" or p.guessed else p.fit
     return replace(use, pos=p.pos, listed=listed, confidence=p.confidence, fit=fit, prediction=p)
+
+
+def in_category(use: Use, selection: Selection, pipeline: Pipeline) -> Use:
+    """With the category of the selection's scheme for its sense, if there is a scheme."""
+    if selection.scheme is None or not (use.prediction or use.label):
+        return use
+    if use.prediction:
+        answer = selection.categorised(replace(use.prediction, query=use.word))
+        return with_answer(replace(use, listed=None), answer, selection.answering)
+    inventory = pipeline.lexicons.of(use.language).inventory
+    sense = None if use.label.isdigit() else inventory.named(use.lemma, use.label)
+    names = names_of(sense.key, inventory.describe(sense)) if sense else []
+    category = selection.scheme.category(sense.lemma if sense else use.lemma, [use.label, *names])
+    return replace(use, listed=_shared_listed(category, category))
 
 
 def point_of(pipeline: Pipeline, use: Use, sentence: Sentence) -> Matrix:

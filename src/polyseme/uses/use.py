@@ -8,6 +8,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.results import Prediction
 from polyseme.base.text import UNTAGGED, Sentence, Target
+from polyseme.inventories import Inventory, Sense
 from polyseme.languages.sentences import sentence_around
 
 Span = tuple[int, int]
@@ -21,6 +22,11 @@ class Listed:
     name: str
     definition: str | None = None
 
+    @classmethod
+    def of(cls, sense: Sense, inventory: Inventory) -> "Listed":
+        about = inventory.describe(sense)
+        return cls(sense.key, about.own_name or about.name or sense.key, about.definition)
+
 
 @dataclass(frozen=True, slots=True)
 class Use:
@@ -31,7 +37,8 @@ class Use:
 
     `label` is the sense that a sheet gives it. `listed`, `confidence` and `fit` sum up its
     `prediction`, which may be of a multiword round the word. Whoever holds very many uses can
-    drop the prediction and the tokenised `sentence`, which take most of the room.
+    drop the prediction and the tokenised `sentence`, which take most of the room, and keep its
+    `relations`: the grammatical relation and lemma of the words that a parse links it to.
     """
 
     word: str
@@ -51,6 +58,7 @@ class Use:
     listed: Listed | None = None
     confidence: float | None = None
     fit: float | None = None
+    relations: tuple[tuple[str, str], ...] | None = None
     prediction: Prediction | None = field(default=None, compare=False, repr=False)
     sentence: Sentence | None = field(default=None, compare=False, repr=False)
     point: Matrix | None = field(default=None, compare=False, repr=False)

@@ -15,7 +15,7 @@ from polyseme.base.words import WordKey, folded, units, word_key
 from polyseme.finders.english.spelling import CONTRACTED_VERBS, respellings
 from polyseme.inventories import Inventory, Sense
 from polyseme.languages.readings import readings_in
-from polyseme.languages.word_matcher import WordMatcher
+from polyseme.languages.word_matcher import WordMatcher, has_wildcard, wildcard_parts
 
 _PENN_TAGS = {"nn": "NOUN", "vb": "VERB", "jj": "ADJ", "rb": "ADV", "j": "ADJ"}
 _WITH_TAG = re.compile(r"(?i)(..+?)(?:[./:]([nvarj])|[./:_](noun|propn|verb|adj|adv|nn|vb|jj|rb))")
@@ -51,7 +51,7 @@ def without_tag(typed: str, inventory: Inventory) -> tuple[str, str | None]:
 
 def query_of(typed: str, inventory: Inventory, language: str) -> Query:
     word, pos = without_tag(typed, inventory)
-    lemma = _dictionary_form(word, pos, inventory, language)
+    lemma = word if has_wildcard(word) else _dictionary_form(word, pos, inventory, language)
     return Query(typed, lemma, pos, lemma != word)
 
 
@@ -128,18 +128,27 @@ class Spellings:
             query = query_of(one, inventory, language)
             self.queries[word_key(query.word)].append(query)
         spelled = {key: own[0].word for key, own in self.queries.items()}
+        wildcards = [spelled.pop(key) for key, word in [*spelled.items()] if has_wildcard(word)]
         listed = ((form, word_key(word)) for form, word in inventory.listed.items())
         forms = {form: spelled[key] for form, key in listed if key in spelled}
-        self.matcher = WordMatcher(spelled.values(), language, forms, _irregular(inventory))
+        self.matcher = WordMatcher(
+            spelled.values(), language, forms, _irregular(inventory), wildcards
+        )
         # Of a multiword, the longest part is the one to look out for.
         keys = [*spelled, *map(word_key, forms)]
         parts = {max(key, key=len) for key in keys if key}
-        self._parts = WordMatcher(parts, language, {}, _irregular(inventory))
+        longest = [max(wildcard_parts(word), key=len) for word in wildcards]
+        self._parts = WordMatcher(parts, language, {}, _irregular(inventory), longest)
         self._joined = [_run_together(_unaccented("".join(key))) for key in keys]
         self._absent: set[str] = set()
         self._irregular = _irregular(inventory)
         is_wordnets = inventory.wordnet and inventory.wordnet.language == language
-        self._initials = {part[0] for part in parts} if is_wordnets else set()
+        self._initials = {part[0] for part in parts} if is_wordnets and not wildcards else set()
+
+    def queries_for(self, word: str) -> list[Query]:
+        """Those that are for this word, or have a wildcard that takes it in."""
+        found = (m.word for m in self.matcher.every_match(word) if has_wildcard(m.word))
+        return [query for own in (word, *found) for query in self.queries.get(word_key(own), ())]
 
     def _spellings_of(self, unit: str) -> list[str]:
         """Those that are worth lemmatising. Where WordNet lists the irregular forms, few are."""

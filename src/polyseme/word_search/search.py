@@ -1,6 +1,6 @@
 """Give every occurrence of the words that a user asked for a target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
@@ -29,8 +29,11 @@ class Hit:
 
 @dataclass(frozen=True)
 class Search:
+    """If it `folds`, a word inside a multiword gets one of its own senses."""
+
     words: tuple[str, ...]
     lexicons: Lexicons
+    folds: bool = False
 
     def spellings(self, language: str | None) -> Spellings:
         inventory = self.lexicons.of(language).inventory
@@ -38,6 +41,17 @@ class Search:
 
     def may_be_in(self, text: str, language: str | None) -> bool:
         return self.spellings(language).may_be_in(text)
+
+    def not_among(self, searched: Collection[str], language: str | None) -> list[str]:
+        """Its words that an earlier search would not have found. One for "bank" finds "bank.n"."""
+        inventory = self.lexicons.of(language).inventory
+        earlier = _spellings(tuple(sorted(searched)), inventory, language or inventory.language)
+        return [
+            query.typed
+            for queries in self.spellings(language).queries.values()
+            for query in queries
+            if not any(old.pos in (None, query.pos) for old in earlier.queries_for(query.word))
+        ]
 
     def _places(self, sentence: Sentence) -> Iterator[tuple[Span, list[Query]]]:
         """Where a word is spelled, with each query that the spelling could answer."""
@@ -86,7 +100,10 @@ class Search:
             holder = holder or lexicon.finder.look_up(sentence, vectors, tokens, None, None)
             pos = holder.target.pos
             is_inside = holder.target.tokens != tokens and sentence.targets is None
-            if is_inside and any(query.pos for query in queries):
+            if is_inside and self.folds and holder.candidates:
+                holder = lexicon.finder.look_up(sentence, vectors, tokens, None, None)
+                pos = holder.target.pos
+            elif is_inside and any(query.pos for query in queries):
                 # "On the other hand" is an adverb, but its "hand" is a noun.
                 pos = lexicon.finder.look_up(sentence, vectors, tokens, None, None).target.pos
             if query := next((query for query in queries if query.allows(pos)), None):

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import TypeVar
 
 from polyseme.base.errors import InputError
@@ -13,11 +13,14 @@ from polyseme.base.options import names_in
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
+from polyseme.corpora.given import Data
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering
 from polyseme.inventories import Inventory
 from polyseme.languages.sentences import split_sentences
+from polyseme.languages.word_matcher import has_wildcard
 from polyseme.word_search.queries import listed_senses, query_of
+from polyseme.word_search.scheme import Scheme
 from polyseme.word_search.search import Search
 
 logger = logging.getLogger(__name__)
@@ -33,23 +36,41 @@ _END_OF_DOCUMENT = Sentence("", (), ())
 class Selection:
     """With `senses`, only the targets that have one of them are kept.
 
-    If it `annotates`, every token gets a lemma and a tag.
+    If it `annotates`, every token gets a lemma and a tag. A `scheme` turns senses into categories.
+    `multiwords` says what becomes of a word that is part of one: keep, fold or omit.
     """
 
     words: tuple[str, ...] | None = None
     answering: Answering = EVERY_ANSWER
     senses: tuple[str, ...] | None = None
     annotates: bool = False
+    scheme: Scheme | None = None
+    multiwords: str = "keep"
 
     @classmethod
-    def of(cls, words: Lists, answering: Answering, senses: Lists = None) -> "Selection":
+    def of(
+        cls,
+        words: Lists,
+        answering: Answering,
+        senses: Lists = None,
+        *,
+        scheme: Data | None = None,
+        multiwords: str = "keep",
+    ) -> "Selection":
         """From lists that are separated by commas."""
         named = _items(words)
         if named is not None and not (named and all(map(word_key, named))):
             raise InputError("--words is empty. List lemmas, as in --words bank,plant")
         if (wanted := _items(senses)) == ():
             raise InputError("--sense is empty. Name one, as in --sense bank.n.01")
-        return cls(named, answering, wanted)
+        if multiwords not in ("keep", "fold", "omit"):
+            raise InputError(f"--multiwords takes keep, fold or omit, not {multiwords!r}.")
+        if multiwords == "fold" and not named:
+            raise InputError("--multiwords fold needs --words, to know what to fold them into.")
+        if scheme is not None and answering.coarse:
+            raise InputError("--scheme and --coarse both gather senses. Give one.")
+        categories = None if scheme is None else Scheme(scheme)
+        return cls(named, answering, wanted, scheme=categories, multiwords=multiwords)
 
     @cached_property
     def _checked(self) -> set[str]:
@@ -60,7 +81,9 @@ class Selection:
         if inventory.language in self._checked:
             return
         self._checked.add(inventory.language)
-        for typed in self.words or ():
+        if self.scheme:
+            self.scheme.check(inventory, self.words or ())
+        for typed in filterfalse(has_wildcard, self.words or ()):
             query = query_of(typed, inventory, inventory.language)
             senses = listed_senses(query.word, None, inventory)
             if not any(query.allows(sense.pos) or not sense.pos for sense in senses):
@@ -69,7 +92,8 @@ class Selection:
                 logger.info("'%s' is taken for '%s', in all its forms.", typed, query.word)
 
     def search(self, pipeline: Pipeline) -> Search | None:
-        return Search(self.words, pipeline.lexicons) if self.words else None
+        folds = self.multiwords == "fold"
+        return Search(self.words, pipeline.lexicons, folds) if self.words else None
 
     def splitter(self, pipeline: Pipeline) -> Splitter:
         """For a reader, so that it tokenises no text that cannot hold one of the words."""
@@ -100,7 +124,12 @@ class Selection:
             annotates=self.annotates,
             keeps_vectors=keeps_vectors,
         )
+        if self.scheme:
+            tagged = ((sentence, list(map(self.categorised, own))) for sentence, own in tagged)
         return self.filtered(tagged, keeps_all=keeps_all)
+
+    def categorised(self, p: Prediction) -> Prediction:
+        return self.scheme.categorised(p, self.answering) if self.scheme else p
 
     def tag_documents(
         self,
@@ -125,14 +154,18 @@ class Selection:
                 yield waiting.popleft(), tagged
                 tagged = []
 
-    def has_sense(self, p: Prediction | None) -> bool:
-        """Whether it has one of the `senses`, if there are any."""
+    def keeps(self, p: Prediction | None) -> bool:
+        """Whether it has one of the `senses`, if any are named, and is no multiword to omit."""
+        if p and self.multiwords == "omit" and p.basis != "unknown-word":
+            asked = (word_key(word.rsplit(".")[0]) for word in self.words or [p.query or ""])
+            if len(key := word_key(p.lemma)) > 1 and key not in asked:
+                return False
         return not self.senses or (p is not None and any(_has(p, sense) for sense in self.senses))
 
     def filtered(self, tagged: Iterable[Tagged], *, keeps_all: bool = False) -> Iterator[Tagged]:
         for sentence, predictions in tagged:
-            if self.senses:
-                kept = list(map(self.has_sense, predictions))
+            if self.senses or self.multiwords == "omit":
+                kept = list(map(self.keeps, predictions))
                 sentence = replace(sentence, targets=tuple(compress(sentence.targets or (), kept)))
                 predictions = list(compress(predictions, kept))
             if predictions or keeps_all or not (self.words or self.senses):

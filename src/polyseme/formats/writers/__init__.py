@@ -36,7 +36,7 @@ class Writer:
 WRITERS = {
     "table": Writer("table.write", (".txt", ""), has_colour=True),
     "kwic": Writer("kwic.write", (".kwic",), settings=("window",), has_colour=True),
-    "jsonl": Writer("json.write_lines", (".jsonl", ".ndjson")),
+    "jsonl": Writer("json.write_lines", (".jsonl", ".ndjson"), settings=("closing",)),
     "json": Writer("json.write_array", (".json",)),
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
     "csv": Writer("concordance.write_csv", (".csv",), encoding="utf-8-sig"),

@@ -125,7 +125,7 @@ def write_workbook(
     def new_sheet() -> Any:
         sheet = workbook.create_sheet()
         sheet.freeze_panes = "A2"
-        sheet.append([_cell(sheet, name) for name in header])
+        sheet.append([workbook_cell(sheet, name) for name in header])
         return sheet
 
     workbook = Workbook(write_only=True)
@@ -135,13 +135,13 @@ def write_workbook(
             for number, row in enumerate(cells):
                 if number and not number % (MOST_ROWS - 1):
                     sheet = new_sheet()
-                sheet.append([_cell(sheet, value) for value in row])
+                sheet.append([workbook_cell(sheet, value) for value in row])
         finally:
             # Only saving closes openpyxl's scratch files.
             workbook.save(stream)
 
 
-def _cell(sheet: Any, value: Any) -> Any:
+def workbook_cell(sheet: Any, value: Any) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
     if value is None or isinstance(value, bool):
