@@ -13,39 +13,39 @@ from dataclasses import replace
 
 import usages
 
-import polyseme
-from polyseme.formats.columns import ReadOptions
 from polyseme.questions.comparison import compare_senses
-from polyseme.questions.settings import Discovering
+from polyseme.questions.settings import Clustering
 from polyseme.questions.sizes import Sizes
+from polyseme.questions.study import Study
 from polyseme.questions.survey import Survey, survey
-from polyseme.uses.sources import sources_of
 from polyseme.uses.use import Use
-from polyseme.word_search.selection import EVERYTHING
 
 ARTICLES, CHARACTERS, WORDS = 150, 4000, 100
 RNG = random.Random(0)
-ASKING = Discovering()
 
 Deal = Callable[[list[Use]], Iterable[tuple[Use, str]]]
 
 
 def read(rows: list[usages.Use], model: str | None) -> Survey:
-    sources = sources_of(rows, ReadOptions())
-    return survey(sources, polyseme.load(model), EVERYTHING, ASKING, points=True)
+    study = Study.of({"model": model})
+    return survey(study, study.sources(rows), points=True)
 
 
 def report(title: str, whole: Survey, dealer: Callable[[], Deal], rounds: int) -> None:
     p_values = []
     for _ in range(rounds):
         deal = dealer()
-        halves = Survey(whole.wsd, ["A", "B"], Sizes(), [], is_ranked=False)
+        halves = replace(
+            whole, groups=["A", "B"], sizes=Sizes(), is_ranked=False, words={}, totals=Counter()
+        )
         for word, found in whole.words.items():
             halves.words[word] = [replace(u, group=g) for u, g in deal(found)]
             for use in halves.uses(word):
                 halves.sizes.add(use.group, use.document, 0, 0, 0)
                 halves.totals[word, use.group] += 1
-        p_values += [w.p_value for w in compare_senses(halves, ASKING) if w.p_value is not None]
+        p_values += [
+            w.p_value for w in compare_senses(halves, Clustering()) if w.p_value is not None
+        ]
     below = sum(p < 0.05 for p in p_values) / len(p_values)
     print(f"{title}: {below:.1%} of {len(p_values)} tests", flush=True)
 

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from polyseme.api.training import train
     from polyseme.file_jobs.lemmas import Lemmas, lemmatize
     from polyseme.model import Disambiguator
-    from polyseme.questions.api import compare, concordance, count, induce
+    from polyseme.questions.comparison import compare
+    from polyseme.questions.concordance import concordance
+    from polyseme.questions.counting import count
+    from polyseme.questions.induction import induce
+    from polyseme.questions.scheme_sheet import scheme
 
 __version__ = "0.2.0"
 __all__ = [
@@ -41,6 +45,7 @@ __all__ = [
     "induce",
     "lemmatize",
     "load",
+    "scheme",
     "score",
     "train",
 ]
@@ -51,7 +56,11 @@ _IMPORTED_LATE = {
     **dict.fromkeys(("Evaluation", "evaluate", "score"), "api.evaluation"),
     **dict.fromkeys(("CrossValidation", "crossval"), "api.crossval"),
     **dict.fromkeys(("Lemmas", "lemmatize"), "file_jobs.lemmas"),
-    **dict.fromkeys(("compare", "concordance", "count", "induce"), "questions.api"),
+    "compare": "questions.comparison",
+    "concordance": "questions.concordance",
+    "count": "questions.counting",
+    "induce": "questions.induction",
+    "scheme": "questions.scheme_sheet",
 }
 
 

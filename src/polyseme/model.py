@@ -38,6 +38,7 @@ from polyseme.word_search.selection import Selection
 
 if TYPE_CHECKING:
     from polyseme.base.outputs import PathName
+    from polyseme.corpora.given import Data
     from polyseme.disambiguator.explanation import Explainer
     from polyseme.file_jobs.job import Paths
     from polyseme.training.review import Review
@@ -154,6 +155,8 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
         sense: Words = None,
+        scheme: "Data | None" = None,
+        multiwords: str = "keep",
         sort: Words = None,
         sample: int | None = None,
         seed: int = 0,
@@ -181,6 +184,8 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
         sense: Words = None,
+        scheme: "Data | None" = None,
+        multiwords: str = "keep",
         sort: Words = None,
         sample: int | None = None,
         seed: int = 0,

@@ -44,8 +44,6 @@ def parameters_of(name):
 
 @pytest.mark.parametrize("name", COMPUTING)
 def test_a_commands_options_are_its_functions_keywords(name):
-    if "options" in parameters_of(name):
-        pytest.xfail("It still takes **options.")
     flags, parameters = flags_of(name), parameters_of(name)
     keywords = {n for n, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
     shared = flags.keys() - ONLY_FLAGS.get(name, set())
@@ -64,7 +62,7 @@ def test_an_editor_can_show_every_keyword_and_nothing_internal_looks_public(en_s
     functions += [
         own for name in (*members, "__call__") if inspect.ismethod(own := getattr(en_small, name))
     ]
-    for function in (f for f in functions if "options" not in inspect.signature(f).parameters):
+    for function in functions:
         for parameter in inspect.signature(function).parameters.values():
             assert parameter.kind is not parameter.VAR_KEYWORD, function
             assert parameter.annotation is not parameter.empty, function

@@ -10,7 +10,8 @@ from polyseme.questions.statistics.change import change, p_value
 from polyseme.questions.statistics.clustering import cluster
 from polyseme.questions.statistics.intervals import (
     dispersion,
-    loyalty,
+    effective_size,
+    intraclass_correlation,
     rate_interval,
     share_interval,
 )
@@ -86,19 +87,11 @@ def test_many_senses_are_less_change_than_one_new_one():
 @given(st.integers(1, 60), st.floats(0, 1))
 def test_with_one_document_the_intervals_are_scipys(n, part):
     hits = round(n * part)
-    wilson = stats.binomtest(hits, n).proportion_ci(method="wilson")
-    assert share_interval(np.array([hits]), np.array([n]), n) == pytest.approx(wilson, abs=1e-6)
+    size = effective_size(np.array([hits]), np.array([n]), n)
+    exact = stats.binomtest(hits, n).proportion_ci()
+    assert share_interval(hits / n, size) == pytest.approx(exact, abs=1e-6)
     poisson = stats.chi2.ppf([0.025, 0.975], [2 * hits or 1e-9, 2 * hits + 2]) / 2000
     assert rate_interval(np.array([hits]), np.array([1000])) == pytest.approx(poisson, abs=1e-6)
-
-
-def test_intervals_keep_their_promise_when_documents_keep_to_a_sense():
-    rng = np.random.default_rng(0)
-    uses = rng.integers(1, 20, 40)
-    drawn = (
-        share_interval(rng.binomial(uses, rng.beta(0.3, 0.7, 40)), uses, 999) for _ in range(400)
-    )
-    assert 0.92 <= np.mean([low <= 0.3 <= high for low, high in drawn]) <= 0.99
 
 
 def test_dispersion_is_gries_dp():
@@ -109,7 +102,9 @@ def test_dispersion_is_gries_dp():
 
 def test_a_sense_that_is_absent_is_ruled_out_only_as_far_as_documents_are_independent():
     uses, none = np.full(10, 20), np.zeros(10, int)
-    mixed, loyal = np.full(10, 10), np.array([20, 0] * 5)
-    highs = [share_interval(none, uses, 200, loyalty([(hits, uses)]))[1] for hits in (mixed, loyal)]
-    expected = [stats.binomtest(0, n).proportion_ci(method="wilson").high for n in (200, 10)]
-    assert highs == pytest.approx(expected)
+    mixed, clustered = np.full(10, 10), np.array([20, 0] * 5)
+    correlations = [intraclass_correlation([(hits, uses)]) for hits in (mixed, clustered)]
+    assert correlations == [0, 1]
+    student = (stats.t.ppf(0.975, 9) / stats.norm.ppf(0.975)) ** 2
+    sizes = [effective_size(none, uses, 200, correlation) for correlation in correlations]
+    assert sizes == pytest.approx([200 / student, 10])

@@ -42,13 +42,19 @@ def test_count_of_stored_tags_is_that_of_the_texts(cli, corpus, output):
     assert cli("count", output, *options).json == direct
 
 
-def test_a_concordance_gives_no_rates_and_says_what_it_lacks(cli, corpus):
-    for output in ("bank.jsonl", "bank.csv"):
-        cli("tag", corpus, "--words", "bank", "-o", output)
-        answer = cli("count", output, "--by", "folder", "--json").json
-        river = shares(answer["words"][0], "bank.n.01")["new"]
-        assert (river["count"], river["per_million"]) == (6, None)
+def test_chosen_lines_give_the_rates_of_their_corpus_only_while_they_are_whole(cli, corpus):
+    options = ("--by", "folder", "--json")
+    direct = cli("count", corpus, "--words", "bank,river", *options).json
+    cli("tag", corpus, "--words", "bank,river", "-o", "bank.jsonl")
+    assert cli("count", "bank.jsonl", "--words", "bank,river", *options).json == direct
+    cli("tag", "bank.jsonl", "--words", "bank", "-o", "bank.csv")
+    Path("cut.jsonl").write_text("".join(Path("bank.jsonl").read_text().splitlines(True)[1:]))
+    for lines in ("bank.csv", "cut.jsonl"):
+        (bank,) = cli("count", lines, "--words", "bank", *options).json["words"]
+        river = shares(bank, "bank.n.01")["old"]
+        assert (river["count"], river["per_million"]) == (18, None)
     assert "may lack" in cli("count", "bank.jsonl", "--words", "doctor").err
+    assert "may lack" not in cli("tag", "bank.jsonl", "--words", "bank.n").err
 
 
 def test_metadata_of_conllu_and_vertical_files_can_be_by(cli):
@@ -179,8 +185,8 @@ def test_a_page_is_self_contained_and_text_stays_text(cli, uses, question):
     assert cli(*command, "-o", "a.html", "-o", "a.svg", "-o", "a.csv").code == 0
     page = Path("a.html").read_text("utf-8")
     assert "over time" in page
-    assert page.count('<g class="use">') == len(uses)
-    assert not re.search(r"<script|\x1b|\b(src|href)=", page)
+    assert page.count('<g class="use" tabindex="0">') == len(uses)
+    assert not re.search(r"<script|\x1b|\bsrc=|href=.[^#]", page)
     assert "bank" in "".join(ElementTree.parse("a.svg").getroot().itertext())
     with Path("a.csv").open(encoding="utf-8-sig", newline="") as table:
         assert not any(cell.startswith("=") for row in csv.reader(table) for cell in row)

@@ -21,7 +21,7 @@ from polyseme.cli.options import with_ray_address
 _COMMANDS = {
     "tag": "tag",
     "senses": "senses",
-    **dict.fromkeys(("count", "induce", "compare"), "questions"),
+    **dict.fromkeys(("count", "scheme", "induce", "compare"), "questions"),
     "train": "train",
     **dict.fromkeys(("evaluate", "score"), "evaluate"),
     **{name: name for name in ("crossval", "explain", "languages", "lemmatize", "serve")},

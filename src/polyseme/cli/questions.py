@@ -1,20 +1,23 @@
-"""`polyseme count`, `induce` and `compare`."""
+"""`polyseme count`, `scheme`, `induce` and `compare`."""
 
 import logging
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import polyseme
 from polyseme.base.escaping import json_text
-from polyseme.cli.groups import Group
-from polyseme.cli.reading import ReadingSenses
-from polyseme.cli.selecting import Naming
-from polyseme.disambiguator.settings import Loading
-from polyseme.questions.settings import Asking, Discovering
+from polyseme.cli.groups import Group, Keywords
+from polyseme.cli.reading import (
+    ReadingSenses,
+)
+from polyseme.cli.selecting import Multiwords, SchemeFile, Words
+from polyseme.disambiguator.settings import Answering, Loading
+from polyseme.questions.settings import Clustering, Counting, Grouping, Presentation
 
 if TYPE_CHECKING:
     from polyseme.questions.reports.report import Report
@@ -40,14 +43,16 @@ class _Destination:
     outputs: list[Path]
     printed: Printed | None
 
-    def check(self, inputs: list[Path], loading: Loading) -> None:
+    def check(self, inputs: list[Path], keywords: dict[str, Any]) -> None:
+        """Before the work, so that none is lost."""
         from polyseme.base.outputs import check_outputs
         from polyseme.corpora.reading import files_read
         from polyseme.questions.reports.report import check_output
 
         for output in self.outputs:
             check_output(output)
-        check_outputs(self.outputs, [*files_read(inputs), *loading.files])
+        tables = map(keywords.get, ("scheme", "metadata", "checked"))
+        check_outputs(self.outputs, [*files_read(inputs), *Loading.of(keywords).files, *tables])
 
     def show(self, report: "Report") -> None:
         suffixes = {suffix.lower() for output in self.outputs for suffix in output.suffixes}
@@ -84,7 +89,7 @@ def _destination(
             "--output",
             "-o",
             metavar="OUT",
-            help="A page (.html), figures (.svg, .png), a table (.csv, .xlsx). Repeatable.",
+            help="A page (.html), figures (.svg, .png, .pdf), a table (.csv, .xlsx). Repeatable.",
         ),
     ] = None,
     printed: Annotated[
@@ -98,54 +103,50 @@ def _destination(
 Destination = Annotated[_Destination, Group(_destination)]
 
 
+def _naming(words: Words = None, multiwords: Multiwords = "keep") -> None:
+    """The options that every question has for its words."""
+
+
+def _categorising(scheme: SchemeFile = None) -> None:
+    """For the questions that count listed senses."""
+
+
+_COMMON = (Grouping, Presentation, Answering, Loading, ReadingSenses)
+ClusterKeywords = Annotated[dict[str, Any], Keywords(_naming, Clustering, *_COMMON)]
+
+
 def count(
     files: Files,
     *,
-    selection: Naming,
-    asking: Asking,
     destination: Destination,
-    loading: Loading,
-    reading: ReadingSenses,
+    keywords: Annotated[dict[str, Any], Keywords(_naming, _categorising, Counting, *_COMMON)],
 ) -> None:
-    """Count the senses of some words, by group: shares, rates, typical lines and collocates."""
-    from polyseme.model import open_model
-    from polyseme.questions.api import counting
-
-    destination.check(files, loading)
-    destination.show(counting(files, asking, open_model(loading), selection, reading))
+    """Count the senses of some words, by group: shares, rates, good examples and collocates."""
+    destination.check(files, keywords)
+    destination.show(polyseme.count(files, **keywords))
 
 
-def induce(
-    files: Files,
+def scheme(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="A corpus, for counts, examples and multiwords."),
+    ] = None,
     *,
-    selection: Naming,
-    asking: Discovering,
     destination: Destination,
-    loading: Loading,
-    reading: ReadingSenses,
+    keywords: Annotated[dict[str, Any], Keywords(_naming, Loading, ReadingSenses)],
 ) -> None:
+    """Write a table of some words' senses, to gather into your own categories for --scheme."""
+    destination.check(files or [], keywords)
+    destination.show(polyseme.scheme(files or None, **keywords))
+
+
+def induce(files: Files, *, destination: Destination, keywords: ClusterKeywords) -> None:
     """Find a word's senses with no dictionary. With no words, rank those that it serves worst."""
-    from polyseme.model import open_model
-    from polyseme.questions.api import inducing
-
-    destination.check(files, loading)
-    wsd = open_model(replace(loading, needs_senses=False))
-    destination.show(inducing(files, asking, wsd, selection, reading))
+    destination.check(files, keywords)
+    destination.show(polyseme.induce(files, **keywords))
 
 
-def compare(
-    files: Files,
-    *,
-    selection: Naming,
-    asking: Discovering,
-    destination: Destination,
-    loading: Loading,
-    reading: ReadingSenses,
-) -> None:
+def compare(files: Files, *, destination: Destination, keywords: ClusterKeywords) -> None:
     """Find which words differ between corpora, or between the groups of one with --by."""
-    from polyseme.model import open_model
-    from polyseme.questions.api import comparing
-
-    destination.check(files, loading)
-    wsd = open_model(replace(loading, needs_senses=False))
-    destination.show(comparing(files, asking, wsd, selection, reading))
+    destination.check(files, keywords)
+    destination.show(polyseme.compare(*files, **keywords))

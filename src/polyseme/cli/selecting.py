@@ -1,5 +1,6 @@
 """The options that choose which words are tagged, and which answers are given."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,12 +13,23 @@ if TYPE_CHECKING:
 
 Words = Annotated[
     list[str] | None,
-    typer.Option(metavar="A,B", help="Only these words, in all their forms. bank.n is a noun."),
+    typer.Option(
+        metavar="A,B",
+        help="Only these words, in all their forms. bank.n is a noun; bank* is a wildcard.",
+    ),
 ]
 
 
-def _naming(answering: Answering, words: Words = None) -> "Selection":
-    return _selecting(answering, words)
+SchemeFile = Annotated[
+    Path | None,
+    typer.Option(metavar="TABLE", help="Your own categories: the columns sense and category."),
+]
+Multiwords = Annotated[
+    str,
+    typer.Option(
+        metavar="HOW", help="keep them, fold them into the word's own senses, or omit them."
+    ),
+]
 
 
 def _selecting(
@@ -27,11 +39,14 @@ def _selecting(
         list[str] | None,
         typer.Option(metavar="S,T", help="Only these senses: keys, names, synsets or supersenses."),
     ] = None,
+    scheme: SchemeFile = None,
+    multiwords: Multiwords = "keep",
 ) -> "Selection":
     from polyseme.word_search.selection import Selection
 
-    return Selection.of(words or None, answering, sense or None)
+    return Selection.of(
+        words or None, answering, sense or None, scheme=scheme, multiwords=multiwords
+    )
 
 
-Naming = Annotated["Selection", Group(_naming)]
 Selecting = Annotated["Selection", Group(_selecting)]

@@ -14,8 +14,6 @@ from polyseme.formats.tables import Row, Wanted
 
 Data = str | os.PathLike[str] | Iterable[Any]
 
-_ROLES = {"word_column": "word", "sense_column": "sense", "text_column": "sentence"}
-
 
 def is_missing(value: Any) -> bool:
     """None, NaN, or pandas' NA and NaT, which are known by name as pandas is optional."""
@@ -74,10 +72,3 @@ def table_rows(table: Data, options: ReadOptions, wanted: Wanted) -> list[Row]:
     if not rows:
         raise InputError(f"{', '.join(paths) or 'The table'}: it has no rows.")
     return rows
-
-
-def reading_of(options: dict[str, Any]) -> ReadOptions:
-    """From keyword arguments, out of which it takes its own."""
-    named = {role: options.pop(option, None) for option, role in _ROLES.items()}
-    columns = {role: name for role, name in named.items() if name}
-    return ReadOptions(options.pop("encoding", None), columns)

@@ -64,7 +64,13 @@ class FileJob:
         output, format, text = given("output"), given("format"), given("text")
         reading = ReadOptions.of(given("text_column"), given("encoding"), given("input_format"))
         senses = given("senses") if given("sense") is None else given("sense")
-        selection = Selection.of(given("words"), Answering.of(keywords), senses)
+        selection = Selection.of(
+            given("words"),
+            Answering.of(keywords),
+            senses,
+            scheme=given("scheme"),
+            multiwords=given("multiwords", "keep"),
+        )
         if reading.format:
             format_named(reading.format)
         files, path, names = input_files(named), Path(output) if output else None, None

@@ -1,33 +1,46 @@
 """What `--by` means: which group a sentence is in, and what that group is called."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import without_compression
 from polyseme.formats.metadata import key_named
+from polyseme.questions import dates
 
-_PERIOD = re.compile(r"(.+):(year|decade|month|[1-9]\d{0,2}years)")
-_DATE = re.compile(r"(?<!\d)([12]\d{3})(?:[-/.]?(0[1-9]|1[0-2])(?:[-/.]?[0-3]\d)?)?(?!\d)")
+_COLUMN = re.compile(
+    r"(?P<name>.+?)(?::part(?P<part>-?[1-9]\d?)|:/(?P<pattern>.+)/)?"
+    r"(?::(?P<period>year|decade|century|month|[1-9]\d{0,2}years))?"
+)
+_SEPARATORS = re.compile(r"[-_./\s]+")
+_DATE_FOLDER = re.compile(r"[\d._-]+s?")
 _NUMBER = re.compile(r"(\d{1,18})")
+_ORDINAL = re.compile(r"-?\d+(?:s|[-–./]\d+)*")
 _MOST_NAMED = 20
 
 
-@dataclass
 class Column:
-    """A name in the metadata, as the user typed it after `option`. It may end in a period."""
+    """A name in the metadata, as typed after `option`: NAME[:partN or :/PATTERN/][:PERIOD]."""
 
-    typed: str
-    option: str = "--by"
-    is_found: bool = False
-    _keys: dict[tuple[str, ...], str | None] = field(default_factory=dict)
+    def __init__(self, typed: str, option: str = "--by", date_order: str | None = None) -> None:
+        if (found := _COLUMN.fullmatch(typed)) is None:
+            raise InputError(f"{option} takes the name of a column, and not {typed!r}.")
+        self.typed, self.option, self._date_order = typed, option, date_order
+        self.name, self.period = found["name"], found["period"]
+        self._part = int(found["part"] or 0)
+        try:
+            self._pattern = re.compile(found["pattern"]) if found["pattern"] else None
+        except re.error as error:
+            raise InputError(f"{option} {typed}: the pattern is wrong: {error}.") from None
+        self._keys: dict[tuple[str, ...], str | None] = {}
+        self._example: str | None = None
+        self.is_found = False
 
-    def __post_init__(self) -> None:
-        found = _PERIOD.fullmatch(self.typed)
-        self.name, self.period = (found[1], found[2]) if found else (self.typed, "")
+    @property
+    def is_whole_path(self) -> bool:
+        return self.typed.casefold() in ("file", "folder")
 
     def key(self, metadata: Mapping[str, str]) -> str | None:
         if (names := tuple(metadata)) not in self._keys:
@@ -36,28 +49,83 @@ class Column:
 
     def value(self, metadata: Mapping[str, str]) -> str:
         """Empty if there is none."""
+        value = self._chosen_part(metadata)
+        if value and self.period:
+            try:
+                value = self._period_of(value)
+            except InputError as error:
+                advice = f" {self.name}:part1:{self.period} reads only the first part."
+                has_several = "more than one" in str(error)
+                raise InputError(
+                    f"{self.option} {self.typed}: {error}{advice * has_several}"
+                ) from None
+        self.is_found |= bool(value)
+        return value
+
+    def look_for(self, described: Iterable[Mapping[str, str]]) -> None:
+        """Refuses a column that no document has, before any is encoded."""
+        if self.period == "month" and not self._date_order:
+            described = list({self._chosen_part(own): own for own in described}.values())
+            self._date_order = dates.evident_order(map(self._chosen_part, described))
+        if any(map(self.value, described)):
+            return
+        if self._example is not None:
+            lacking = "month" if self.period == "month" else "date" if self.period else "value"
+            raise InputError(
+                f"{self.option} {self.typed}: no {lacking} was found in any '{self.name}'. "
+                f"The first is '{self._example}'."
+            )
+        names = list(dict.fromkeys(name for names in self._keys for name in names))
+        raise InputError(
+            f"{self.option} {self.typed}: nothing in the input is called '{self.name}'. "
+            f"There is: {', '.join(names[:_MOST_NAMED]) or 'no text at all'}."
+        )
+
+    def _chosen_part(self, metadata: Mapping[str, str]) -> str:
         if (key := self.key(metadata)) is None:
             return ""
-        self.is_found = True
         value = " ".join(metadata[key].split())
-        if not self.period:
-            return value
-        # A path may have other numbers, further from its file.
-        year, month = (_DATE.findall(value) or [("", "")])[-1]
-        if year and self.period.endswith("years"):
-            length = int(self.period.removesuffix("years"))
-            first = int(year) // length * length
-            return f"{first}–{first + length - 1}"
-        periods = {"year": year, "decade": f"{year[:3]}0s", "month": month and f"{year}-{month}"}
-        return periods[self.period] if year else ""
+        self._example = self._example or value
+        if self._pattern:
+            found = self._pattern.search(value)
+            return (found[min(self._pattern.groups, 1)] or "") if found else ""
+        if self._part:
+            value = without_compression(Path(value)).stem if key == "file" and value else value
+            parts = list(filter(None, _SEPARATORS.split(value)))
+            position = self._part - 1 if self._part > 0 else self._part
+            return parts[position] if -len(parts) <= position < len(parts) else ""
+        return _dated_end(value) if self.period and key in ("file", "folder") else value
 
-    def require(self) -> None:
-        if not self.is_found:
-            names = list(dict.fromkeys(name for names in self._keys for name in names))
-            raise InputError(
-                f"{self.option} {self.typed}: nothing in the input is called '{self.name}'. "
-                f"There is: {', '.join(names[:_MOST_NAMED]) or 'no text at all'}."
-            )
+    def _period_of(self, value: str) -> str:
+        if self.period == "month":
+            found = dates.month_in(value, self._date_order)
+            return f"{found.year}-{found.month:02}" if found and found.month else ""
+        if (year := dates.year_in(value)) is None:
+            return ""
+        if self.period == "year":
+            return str(year)
+        if self.period == "decade":
+            return f"{year // 10}0s"
+        length = 100 if self.period == "century" else int(self.period.removesuffix("years"))
+        first = year // length * length
+        return f"{first}–{first + length - 1}"
+
+
+def _dated_end(path: str) -> str:
+    """Its last name or, if that has no year, that with the folders of a path like 1990/03/a.txt.
+
+    A folder such as thesis2024 says nothing of when its files were written.
+    """
+    *folders, name = PurePath(path).parts or ("",)
+    if re.search(r"(?<!\d)[12]\d{3}", name):
+        return name
+    dated = list(takewhile(_DATE_FOLDER.fullmatch, reversed(folders)))
+    return "/".join([*reversed(dated), name])
+
+
+def are_ordered(groups: Sequence[str]) -> bool:
+    """Numbers and dates have an order of their own. Names are only alphabetical."""
+    return all(map(_ORDINAL.fullmatch, groups))
 
 
 def in_natural_order(groups: Collection[str]) -> list[str]:

@@ -1,29 +1,31 @@
-"""The senses that a word has in a corpus, whatever the dictionary says."""
+"""`induce`: the senses that a word has in a corpus, whatever the dictionary says."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from polyseme.base.outputs import PathName
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
+from polyseme.corpora.given import Data
 from polyseme.formats.columns import ReadOptions
-from polyseme.model import pipeline_of
+from polyseme.model import Words, pipeline_of
+from polyseme.questions.collocates import collocates
+from polyseme.questions.examples import good_examples
 from polyseme.questions.profiles import (
     SenseProfile,
     WordProfile,
-    best_lines,
     cautions,
-    counted,
     shares_of,
 )
-from polyseme.questions.reports.blocks import Block, Heading, Table
+from polyseme.questions.reports.blocks import Cell, Heading, ReportBlock, TableBlock
 from polyseme.questions.reports.drawing import Figure
-from polyseme.questions.reports.report import WordsReport
-from polyseme.questions.settings import Discovering
+from polyseme.questions.reports.words import WordsReport
+from polyseme.questions.settings import Clustering
 from polyseme.questions.sizes import FEWEST_LINES, distinct, lines_of
 from polyseme.questions.statistics.clustering import (
     MOST_CLUSTERED,
@@ -33,9 +35,10 @@ from polyseme.questions.statistics.clustering import (
     landmarks_of,
     sample_of,
 )
-from polyseme.questions.statistics.collocates import collocates
 from polyseme.questions.statistics.maps import MOST_MAPPED
-from polyseme.questions.survey import Survey
+from polyseme.questions.study import Model, Study
+from polyseme.questions.survey import Survey, survey
+from polyseme.questions.wording import counted
 from polyseme.uses.stored import bare_target
 from polyseme.uses.use import Use
 
@@ -43,6 +46,45 @@ from polyseme.uses.use import Use
 _LEAST_FIT = 0.5
 _FEWEST_FOR_NEW, _DOUBTFUL_LINES, _RANKED = 3, 2, 30
 _HARMLESS_ROLES = {"id", "pos"}
+
+
+def induce(
+    data: Data,
+    words: Words = None,
+    *,
+    clusters: int | None = None,
+    min_uses: int = 10,
+    by: str | None = None,
+    groups: Words = None,
+    metadata: Data | None = None,
+    date_order: str | None = None,
+    document: str | None = None,
+    seed: int = 0,
+    multiwords: str = "keep",
+    top: int = 10,
+    examples: int = 3,
+    title: str | None = None,
+    labels: Mapping[str, str] | str | None = None,
+    show: Words = None,
+    min_confidence: float = 0,
+    min_fit: float = 0,
+    coarse: str | None = None,
+    model: Model = None,
+    language: str | None = None,
+    inventory: PathName | None = None,
+    guess: bool = True,
+    threads: int | None = None,
+    device: str | None = None,
+    text_column: str | None = None,
+    word_column: str | None = None,
+    sense_column: str | None = None,
+    encoding: str | None = None,
+    input_format: str | None = None,
+) -> "InducedSenses":
+    """Senses found with no dictionary. The options are those of `polyseme induce`."""
+    arguments = locals()
+    clustering, study = Clustering.of(arguments), Study.of(arguments, needs_senses=False)
+    return induce_senses(survey(study, study.sources(data), points=True), clustering)
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,14 +110,15 @@ class InducedSenses(WordsReport):
     def figures(self) -> list[Figure]:
         return list(filter(None, map(self.map_of, self.words[: self.top])))
 
-    def overview(self) -> Iterator[Block]:
+    def overview(self) -> Iterator[ReportBlock]:
         if not self.is_ranked:
+            yield from super().overview()
             return
         listed = [word for word in self.words if _is_listed(word)][:_RANKED]
         yield Heading("Listed words", "by how much of their use no listed sense fits")
-        rows: list[list[str | float]] = [
+        rows: list[list[Cell]] = [
             [
-                w.word,
+                self.link(w),
                 w.outside,
                 f"{w.outside:.0%}",
                 f"{w.uses:,}",
@@ -84,7 +127,7 @@ class InducedSenses(WordsReport):
             for w in listed
             if w.outside is not None
         ]
-        yield Table(
+        yield TableBlock(
             ["word", "", "outside", "uses", "near its strangest cluster"], rows, (0, 1, 4), 2
         )
         if unlisted := [word for word in self.words if not _is_listed(word)][:_RANKED]:
@@ -147,24 +190,24 @@ def _strangest(word: WordProfile) -> SenseProfile:
     return max(word.senses, key=lambda sense: sense.count * (1 - (sense.fit or 0)))
 
 
-def induce_senses(survey: Survey, asking: Discovering) -> InducedSenses:
-    chosen = survey.frequent(asking.min_uses)
+def induce_senses(survey: Survey, clustering: Clustering) -> InducedSenses:
+    chosen = survey.frequent(clustering.min_uses)
     words = []
     with (
         stage("Clustering", len(chosen)) as advance,
         threadpool_limits(pipeline_of(survey.wsd).loading.threads),
     ):
         for word in chosen:
-            words.append(induced(word, survey, asking))
+            words.append(induced(word, survey, clustering))
             advance(1)
     if survey.is_ranked:
         words.sort(key=lambda word: (not _is_listed(word), -(word.outside or 0), -word.uses))
-    notes = survey.notes + survey.ranking_notes(asking.min_uses)
-    shared = (words, survey.groups, notes, survey.wsd.name, asking.top, asking.seed)
+    notes = survey.notes + survey.ranking_notes(clustering.min_uses)
+    shared = (words, survey.groups, notes, survey.provenance, survey.study.style)
     return InducedSenses(*shared, survey.is_ranked, survey.rows)
 
 
-def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
+def induced(word: str, survey: Survey, clustering: Clustering) -> WordProfile:
     uses = survey.uses(word)
     originals = distinct(uses)
     notes = cautions(uses, originals, survey.groups)
@@ -173,13 +216,16 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
     points = survey.points(word)
     firsts, copy_of = lines_of(uses)
     labels = np.zeros(len(uses), np.intp)
-    if len(firsts) >= FEWEST_LINES or asking.clusters:
+    if len(firsts) >= FEWEST_LINES or clustering.clusters:
         # They are concepts of English, and split the senses of Russian words too finely.
         landmarks = (
             None if pipeline_of(survey.wsd).parts.is_multilingual else landmarks_of(survey.wsd)
         )
         found = cluster(
-            points[firsts], n_clusters=asking.clusters, landmarks=landmarks, seed=asking.seed
+            points[firsts],
+            n_clusters=clustering.clusters,
+            landmarks=landmarks,
+            seed=survey.grouping.seed,
         )
         labels = found[copy_of]
     else:
@@ -191,18 +237,20 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
             f"The clusters were found in a sample of {MOST_CLUSTERED:,} lines, "
             "and each other line went to the nearest."
         )
-    shares = shares_of(uses, labels, originals, survey.groups, survey.sizes)
+    shares = shares_of(uses, labels, int(labels.max()) + 1, originals, survey.groups, survey.sizes)
     members = [firsts[labels[firsts] == label] for label in range(len(shares))]
-    near = collocates([[uses[i] for i in own] for own in members])
+    near = [collocates([uses[i] for i in own], survey.frequencies) for own in members]
     middles = centres(points[firsts], labels[firsts])
     senses = []
     for label, own in enumerate(members):
         name, count = f"{word}#{label + 1}", int((labels == label).sum())
-        typical, doubtful = _telling_lines(uses, points, own, middles, label)
+        typical, doubtful = _telling_lines(
+            uses, points, own, middles, label, survey.study.style.examples
+        )
         sense = SenseProfile(name, name, None, count, shares[label], near[label], typical, doubtful)
         senses.append(_beside_the_inventory(sense, [uses[i] for i in own]))
     fit = _mean_fit([uses[i] for i in firsts]) if len(firsts) >= FEWEST_LINES else None
-    on_map = firsts[sample_of(len(firsts), MOST_MAPPED, asking.seed)]
+    on_map = firsts[sample_of(len(firsts), MOST_MAPPED, survey.grouping.seed)]
     return WordProfile(
         word,
         survey.total(word),
@@ -216,13 +264,15 @@ def induced(word: str, survey: Survey, asking: Discovering) -> WordProfile:
 
 
 def _telling_lines(
-    uses: Sequence[Use], points: Matrix, own: Labels, middles: Matrix, label: int
+    uses: Sequence[Use], points: Matrix, own: Labels, middles: Matrix, label: int, n: int
 ) -> tuple[tuple[Use, ...], tuple[Use, ...]]:
     """Those nearest the centre, and those that another cluster has most claim to."""
     # Unlike `@`, this makes no copy of the points at full precision.
     likeness = np.einsum("nd,kd->nk", points[own], middles)
     margins = likeness[:, label] - np.delete(likeness, label, 1).max(1, initial=0)
-    typical = best_lines([uses[i] for i in own[np.argsort(-likeness[:, label], kind="stable")]])
+    typical = good_examples(
+        [uses[i] for i in own[np.argsort(-likeness[:, label], kind="stable")]], n
+    )
     unsure = (uses[i] for i in own[np.argsort(margins, kind="stable")[:_DOUBTFUL_LINES]])
     return typical, tuple(use for use in unsure if use not in typical)
 
@@ -237,4 +287,4 @@ def _beside_the_inventory(sense: SenseProfile, uses: Sequence[Use]) -> SenseProf
     nearest, fit, is_new = max(votes, key=votes.__getitem__, default=None), _mean_fit(uses), None
     if fit is not None and (len(uses) >= _FEWEST_FOR_NEW or nearest is None):
         is_new = fit < _LEAST_FIT
-    return replace(sense, nearest=nearest, fit=fit, is_new=is_new)
+    return replace(sense, nearest=None if is_new else nearest, fit=fit, is_new=is_new)

@@ -26,16 +26,17 @@ def numbered(keys: Iterable[Hashable]) -> Labels:
 
 def distinct(uses: Sequence[Use]) -> Labels:
     """The positions of the uses that repeat no earlier line of their group."""
-    return np.unique(numbered((use.group, _line(use)) for use in uses), return_index=True)[1]
+    return np.unique(numbered((use.group, line_of(use)) for use in uses), return_index=True)[1]
 
 
 def lines_of(uses: Sequence[Use]) -> tuple[Labels, Labels]:
     """Whatever the group: where each distinct line first is, and which of those each use is."""
-    numbers = numbered(map(_line, uses))
+    numbers = numbered(map(line_of, uses))
     return np.unique(numbers, return_index=True)[1], numbers
 
 
-def _line(use: Use) -> str:
+def line_of(use: Use) -> str:
+    """The same for two uses that repeat each other."""
     return " ".join(f"{use.left}\0{use.form}\0{use.right}".split())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
+from urllib.parse import quote
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -13,10 +14,10 @@ from polyseme.questions.reports.drawing import Figure, svg
 from polyseme.uses.use import Use
 
 _BAR_CELLS = 20
-_ON_A_PAGE = 70
+_ON_A_PAGE, _IN_AN_EXAMPLE = 70, 200
 
 
-class Block(Protocol):
+class ReportBlock(Protocol):
     def lines(self, width: int) -> Iterator[Text]: ...
 
     def html(self) -> str: ...
@@ -24,6 +25,23 @@ class Block(Protocol):
 
 def _html(text: str) -> str:
     return html_text(one_line(text))
+
+
+def _anchor(word: str) -> str:
+    return "word-" + quote(word, "", errors="replace").replace("%", "_")
+
+
+@dataclass(frozen=True)
+class Link:
+    """To the heading of a word on the same page."""
+
+    word: str
+
+    def html(self) -> str:
+        return f'<a href="#{_anchor(self.word)}">{_html(self.word)}</a>'
+
+
+Cell = str | float | Link
 
 
 @dataclass(frozen=True)
@@ -43,7 +61,7 @@ class Heading:
         text = f"{_html(self.name)} <span>{_html(self.detail)}</span>"
         if self.colour:
             return f'<h3 style="border-color:{self.colour}">{text}</h3>'
-        return f"<h2>{text}</h2>"
+        return f'<h2 id="{_anchor(self.name)}">{text}</h2>'
 
 
 @dataclass(frozen=True)
@@ -60,11 +78,11 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """A cell that is a number from 0 to 1 is drawn as a bar. `words` are the columns of text."""
 
     headings: Sequence[str]
-    rows: Sequence[Sequence[str | float]]
+    rows: Sequence[Sequence[Cell]]
     words: tuple[int, ...] = (0,)
     indent: int = 0
 
@@ -81,29 +99,35 @@ class Table:
             yield Text((" " * self.indent + "  ".join(cells)).rstrip(), "" if number else "dim")
 
     def html(self) -> str:
-        def row(cells: Sequence[str | float], tag: str) -> str:
+        def row(cells: Sequence[Cell], tag: str) -> str:
             kinds = ("" if i in self.words else ' class="n"' for i in range(len(cells)))
             pairs = zip(kinds, map(_page_cell, cells), strict=True)
             return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
 
         body = "".join(row(cells, "td") for cells in self.rows)
-        return f'<div class="wide"><table>{row(self.headings, "th")}{body}</table></div>'
+        return (
+            f'<div class="wide" tabindex="0"><table>{row(self.headings, "th")}{body}</table></div>'
+        )
 
 
-def _terminal_cell(cell: str | float) -> str:
+def _terminal_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return one_line(cell)
+    if isinstance(cell, Link):
+        return one_line(cell.word)
     return f"{'█' * round(cell * _BAR_CELLS):░<{_BAR_CELLS}}"
 
 
-def _page_cell(cell: str | float) -> str:
+def _page_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return _html(cell)
+    if isinstance(cell, Link):
+        return cell.html()
     return f'<span class="bar"><span style="width:{cell:.1%}"></span></span>'
 
 
 @dataclass(frozen=True)
-class Lines:
+class KwicBlock:
     """Each use comes with a label, such as its group or its sense."""
 
     uses: Sequence[tuple[str, Use]]
@@ -127,15 +151,42 @@ class Lines:
             f"{_html(use.right[:_ON_A_PAGE])}</td></tr>"
             for label, use in self.uses
         )
-        return f'<div class="wide"><table class="lines">{"".join(rows)}</table></div>'
+        return f'<table class="lines">{"".join(rows)}</table>'
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Whole sentences, each with a label such as its group."""
+
+    uses: Sequence[tuple[str, Use]]
+
+    def lines(self, width: int) -> Iterator[Text]:
+        return KwicBlock(self.uses).lines(width)
+
+    def html(self) -> str:
+        def item(label: str, use: Use) -> str:
+            left = "…" * (len(use.left) > _IN_AN_EXAMPLE) + use.left[-_IN_AN_EXAMPLE:]
+            right = use.right[:_IN_AN_EXAMPLE] + "…" * (len(use.right) > _IN_AN_EXAMPLE)
+            line = f"{_html(left)}<b>{_html(use.form)}</b>{_html(right)}"
+            cited = _html(f"{label}: {use.source}")
+            return f'<li><span dir="auto">{line}</span> <small>{cited}</small></li>'
+
+        return f"<ul>{''.join(item(*pair) for pair in self.uses)}</ul>"
 
 
 @dataclass(frozen=True)
 class Picture:
     figure: Figure
+    word: str
 
     def lines(self, width: int) -> Iterator[Text]:
         yield from ()
 
     def html(self) -> str:
-        return f'<div class="wide">{svg([self.figure])}</div>'
+        if not self.figure.is_interactive:
+            return svg([self.figure])
+        after = f"after-{_anchor(self.word)}"
+        return (
+            f'<a class="skip" href="#{after}">Skip the map</a>{svg([self.figure])}'
+            f'<p class="remark" id="{after}">Point at a dot, or Tab to it, to read its line.</p>'
+        )

@@ -1,12 +1,18 @@
-"""A word's shares, its timeline, and the map of its uses."""
+"""A word's shares or rates as a timeline or as bars, and the map of its uses.
+
+Senses differ in marker and dashes as well as in colour, so that a figure can be printed in grey.
+"""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil, floor, log10
+
+from rich.cells import cell_len, set_cell_size
 
 from polyseme.base.products import Matrix
 from polyseme.formats.writers.kwic import one_line
-from polyseme.questions.profiles import SenseProfile, Share, WordProfile, counted, percent
+from polyseme.questions.profiles import SenseProfile, Share, WordProfile
 from polyseme.questions.reports.drawing import (
     GREY,
     INK,
@@ -16,28 +22,60 @@ from polyseme.questions.reports.drawing import (
     Dot,
     Figure,
     Label,
+    Place,
     Shape,
     Stroke,
     box,
 )
+from polyseme.questions.settings import Presentation
 from polyseme.questions.statistics.clustering import Labels
 from polyseme.questions.statistics.maps import flatten
+from polyseme.questions.wording import counted, percent, rate
 
-# Okabe and Ito's, which the colour-blind can tell apart.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a5195")
-_OTHER = "#aab0ba"
-_MARGIN, _TOP, _ROW = 20, 62, 42
-_PLOT_WIDTH, _PLOT_HEIGHT, _LEGEND = 470, 300, 560
-_MOST_PANELS, _FEWEST_TIMES = 4, 3
+_MARGIN, _TOP, _ROW = 16, 62, 19
+_PLOT_HEIGHT = 260
+_FEWEST_TIMES, _MOST_WITH_WHISKERS = 3, 14
 _MOST_CURVES, _LEAST_CURVED = 5, 0.04
+_MOST_GROUPS_NESTED, _MOST_PANELS = 4, 4
+# The average width of a letter, as a part of its size.
+_LETTER = 0.53
 _TIME = re.compile(r"([12]\d{3})(?:s|-(\d\d)(?:-(\d\d))?|[-–][12]\d{3})?")
 
 
-def colour(position: int) -> str:
-    return COLOURS[position] if position < len(COLOURS) else _OTHER
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    marker: str
+    dashes: tuple[float, ...] = ()
+    is_hollow: bool = False
+
+    def dot(self, at: Place, tip: str = "", caption: Label | None = None) -> Dot:
+        return Dot(
+            at, self.colour, 4 - 0.6 * self.is_hollow, self.marker, self.is_hollow, tip, caption
+        )
+
+    def line(self, points: Sequence[Place]) -> Stroke:
+        return Stroke(points, self.colour, 2, self.dashes)
 
 
-def times(groups: Sequence[str]) -> list[float] | None:
+# Okabe and Ito's colours, which the colour-blind can tell apart.
+PENS = (
+    Pen("#0072b2", "circle"),
+    Pen("#d55e00", "square", (7, 3), is_hollow=True),
+    Pen("#009e73", "triangle", (2, 3)),
+    Pen("#1c2330", "diamond", (9, 3, 2, 3), is_hollow=True),
+    Pen("#cc79a7", "square", (13, 4)),
+    Pen("#e69f00", "circle", (4, 4), is_hollow=True),
+    Pen("#56b4e9", "diamond", (2, 3, 2, 7)),
+)
+_RARER = Pen("#8b93a1", "triangle", is_hollow=True)
+
+
+def pen(position: int) -> Pen:
+    return PENS[position] if position < len(PENS) else _RARER
+
+
+def _times(groups: Sequence[str]) -> list[float] | None:
     """In years, if the groups are years, decades, months or days."""
     found = [match for group in groups if (match := _TIME.fullmatch(group))]
     if len(found) < max(len(groups), _FEWEST_TIMES):
@@ -46,152 +84,257 @@ def times(groups: Sequence[str]) -> list[float] | None:
     return years if len(set(years)) == len(years) else None
 
 
-def _cut(text: str, length: int) -> str:
-    text = one_line(text)
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+def _width(text: str, size: int = 12) -> float:
+    return cell_len(text) * size * _LETTER
 
 
-def _heading(word: WordProfile, what: str) -> list[Shape]:
-    title = Label((_MARGIN, 28), _cut(word.word, 35), 18, is_bold=True)
-    return [title, Label((WIDTH - _MARGIN, 28), what, 12, GREY, "end")]
+def _cut(text: str, room: float, size: int = 12) -> str:
+    text, cells = one_line(text), max(round(room / size / _LETTER), 1)
+    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
 
 
-def _key(sense: SenseProfile, position: int, x: float, y: float, length: int) -> Iterator[Shape]:
-    yield box(x, y - 10, 10, 10, colour(position))
-    name = sense.name + (f" ({sense.trend})" if sense.trend else "")
-    yield Label((x + 16, y), _cut(name, length - 8), is_bold=True)
-    for number, line in enumerate(
-        textwrap.wrap(one_line(sense.gloss), length, max_lines=2, placeholder="…")
-    ):
-        yield Label((x + 16, y + 12 * (number + 1)), line, 10, GREY)
+def axis_ticks(highest: float) -> list[float]:
+    """Round numbers from 0 to just above `highest`, in at most five steps."""
+    unit = 10.0 ** floor(log10(highest / 5)) if highest > 0 else 1.0
+    step = next(unit * size for size in (1, 2, 5, 10) if highest <= 5 * unit * size)
+    return [n * step for n in range(max(ceil(highest / step - 1e-9), 1) + 1)]
 
 
-def _legend(word: WordProfile, n_shown: int = len(COLOURS)) -> Iterator[Shape]:
-    for position, sense in enumerate(word.senses[:n_shown]):
-        yield from _key(sense, position, _LEGEND, _TOP + position * _ROW, 52)
-    if rest := word.senses[n_shown:]:
-        y, n_uses = _TOP + n_shown * _ROW, sum(sense.count for sense in rest)
-        yield box(_LEGEND, y - 10, 10, 10, _OTHER)
-        yield Label(
-            (_LEGEND + 16, y), f"{len(rest)} rarer, with {counted(n_uses, 'use')}", colour=GREY
+@dataclass(frozen=True)
+class Chart:
+    """Draws one word. `basis` says what its figures rest on."""
+
+    word: WordProfile
+    style: Presentation
+    basis: str
+    measure: str = "share"
+
+    def estimate(self, share: Share) -> tuple[float, float, float] | None:
+        """The value that is drawn, and its interval."""
+        if self.measure == "rate":
+            value, interval = share.per_million, share.per_million_interval
+        else:
+            value, interval = share.share, share.interval
+        return None if value is None or interval is None else (value, *interval)
+
+    def shares(self) -> Figure | None:
+        """Over time as lines, and otherwise as bars. None if there is nothing to draw."""
+        senses = self._chosen() if self.style.show else self.word.senses
+        groups = senses[0].shares if senses else ()
+        if not (n_known := sum(self.estimate(share) is not None for share in groups)):
+            return None
+        if n_known > 1 and (years := _times([share.group for share in groups])):
+            least = _LEAST_CURVED * len(self.word.lines)
+            common = [sense for sense in senses[:_MOST_CURVES] if sense.count >= least]
+            return self._timeline(senses if self.style.show else common or senses[:1], years)
+        if len(groups) <= _MOST_GROUPS_NESTED:
+            return self._bars(senses if self.style.show else senses[: len(PENS)])
+        return self._panels(senses if self.style.show else senses[:_MOST_PANELS])
+
+    def _chosen(self) -> list[SenseProfile]:
+        names = self.style.show or ()
+        return [sense for name in names for sense in self.word.senses if sense.is_called(name)]
+
+    def _label(self, name: str) -> str:
+        return one_line(dict(self.style.labels or {}).get(name, name))
+
+    def _name(self, sense: SenseProfile) -> tuple[str, str]:
+        """Its name and its gloss. The user's own label needs no gloss."""
+        labels = dict(self.style.labels or {})
+        own = next((label for name, label in labels.items() if sense.is_called(name)), None)
+        return one_line(own or sense.name) + sense.movement, "" if own else sense.gloss
+
+    def _heading(self, subtitle: str = "") -> list[Shape]:
+        what = "Per million words" if self.measure == "rate" else "Share of its uses"
+        subtitle = subtitle or f"{what}, with 95% intervals. {self.basis}"
+        title = self.style.title or self._label(self.word.word)
+        room = WIDTH - 2 * _MARGIN
+        return [
+            Label((_MARGIN, 24), _cut(title, room, 16), 15, is_bold=True),
+            Label((_MARGIN, 42), _cut(subtitle, room, 11), 11, GREY),
+        ]
+
+    def _ticks(self, senses: Sequence[SenseProfile]) -> list[float]:
+        known = [own for sense in senses for own in map(self.estimate, sense.shares) if own]
+        highest = max(high for *_, high in known)
+        if self.measure == "rate":
+            # One small group's interval must not flatten all the rest.
+            highest = min(highest, 2 * max(value for value, *_ in known) or highest)
+        return axis_ticks(highest)
+
+    def _tick_label(self, value: float) -> str:
+        return f"{value:,.10g}" if self.measure == "rate" else f"{100 * value:g}%"
+
+    def _left_out(self, shown: Sequence[SenseProfile], y: float) -> Iterator[Shape]:
+        if rest := [sense for sense in self.word.senses if sense not in shown]:
+            what = rest[0].name if len(rest) == 1 else counted(len(rest), "sense")
+            note = f"Not shown: {what}, with {counted(sum(s.count for s in rest), 'use')}."
+            yield Label((_MARGIN, y), _cut(note, WIDTH - 2 * _MARGIN, 11), 11, GREY)
+
+    def _named(self, sense: SenseProfile, x: float, y: float) -> Iterator[Shape]:
+        name, gloss = self._name(sense)
+        name = _cut(name, WIDTH - _MARGIN - x, 13)
+        yield Label((x, y), name, is_bold=True)
+        start = x + _width(name, 14) + 8
+        if gloss and (room := WIDTH - _MARGIN - start) > 60:
+            yield Label((start, y), _cut(gloss, room, 11), 11, GREY)
+
+    def _legend(self, senses: Sequence[SenseProfile], top: float, *, lines: bool) -> list[Shape]:
+        shapes: list[Shape] = []
+        for position, sense in enumerate(senses):
+            y = top + position * _ROW
+            shapes += [pen(position).line([(_MARGIN, y - 4), (_MARGIN + 44, y - 4)])] * lines
+            shapes.append(pen(position).dot((_MARGIN + (22 if lines else 6), y - 4)))
+            shapes += self._named(sense, _MARGIN + (52 if lines else 18), y)
+        return shapes
+
+    def _timeline(self, senses: Sequence[SenseProfile], years: list[float]) -> Figure:
+        ticks, left, bottom = self._ticks(senses), 58, _TOP + _PLOT_HEIGHT
+        first, span = min(years), max(years) - min(years)
+        xs = [left + 28 + (year - first) / span * (WIDTH - _MARGIN - left - 56) for year in years]
+
+        def y(value: float) -> float:
+            return bottom - min(value / ticks[-1], 1) * _PLOT_HEIGHT
+
+        shapes = self._heading()
+        for tick in ticks:
+            shapes.append(
+                Stroke([(left, y(tick)), (WIDTH - _MARGIN, y(tick))], PALE if tick else INK)
+            )
+            shapes.append(Label((left - 6, y(tick) + 4), self._tick_label(tick), anchor="end"))
+        shapes += self._time_axis(xs, bottom)
+        for position, sense in reversed(list(enumerate(senses))):
+            estimates = zip(xs, map(self.estimate, sense.shares), strict=True)
+            known = sorted((x, *map(y, own)) for x, own in estimates if own)
+            shapes += _curve(known, pen(position), position - (len(senses) - 1) / 2)
+        shapes += self._legend(senses, bottom + 56, lines=True)
+        end = bottom + 56 + len(senses) * _ROW
+        shapes += self._left_out(senses, end)
+        return Figure(f"The senses of {self.word.word} over time", end + 10, shapes)
+
+    def _time_axis(self, xs: Sequence[float], y: float) -> Iterator[Shape]:
+        free = 0.0
+        for x, group in sorted(
+            zip(xs, self.word.senses[0].shares, strict=True), key=lambda t: t[0]
+        ):
+            name = re.sub(r"^(\d\d)(\d\d–)\1", r"\1\2", self._label(group.group))
+            size = f"n = {group.uses:,}"
+            half = max(_width(name, 11), _width(size, 10)) / 2 + 3
+            yield Stroke([(x, y), (x, y + 3)], INK)
+            if x - half >= free:
+                yield Label((x, y + 17), name, 11, anchor="middle")
+                yield Label((x, y + 30), size, 10, GREY, "middle")
+                free = x + half
+
+    def _group_labels(self) -> tuple[list[str], float]:
+        """Each group's name and size, and where the bars beside them can begin."""
+        labels = [
+            f"{_cut(self._label(share.group), 150)} (n = {share.uses:,})".lstrip()
+            for share in self.word.senses[0].shares
+        ]
+        return labels, _MARGIN + max(map(_width, labels)) + 12
+
+    def _bars(self, senses: Sequence[SenseProfile]) -> Figure:
+        """Under each sense, a bar for each group."""
+        (labels, left), ticks = self._group_labels(), self._ticks(senses)
+        length, y = WIDTH - _MARGIN - 44 - left, float(_TOP + 6)
+        shapes = self._heading()
+        for sense in senses:
+            shapes += self._named(sense, _MARGIN, y)
+            shapes += _grid(ticks, left, length, y + 6, y + 8 + len(labels) * _ROW)
+            for label, share in zip(labels, sense.shares, strict=True):
+                y += _ROW
+                shapes.append(Label((left - 8, y + 1), label, anchor="end"))
+                shapes += self._bar(share, (left, y - 3), length, ticks[-1])
+                if own := self.estimate(share):
+                    value = rate(own[0]) if self.measure == "rate" else percent(own[0])
+                    shapes.append(Label((WIDTH - _MARGIN, y + 1), value, anchor="end"))
+            y += 26
+        shapes += self._value_axis(ticks, left, length, y - 18)
+        shapes += self._left_out(senses, y + 16)
+        return Figure(f"Shares of the senses of {self.word.word}", y + 26, shapes)
+
+    def _panels(self, senses: Sequence[SenseProfile]) -> Figure:
+        """Side by side, a panel for each sense, with a row for each group."""
+        (labels, left), ticks = self._group_labels(), self._ticks(senses)
+        step, top = (WIDTH - left) / len(senses), _TOP + 14
+        length, bottom = step - 34, top + len(labels) * _ROW
+        ys = [top + (row + 0.5) * _ROW for row in range(len(labels))]
+        shapes = self._heading()
+        shapes += (
+            Label((left - 8, y + 4), own, anchor="end") for y, own in zip(ys, labels, strict=True)
         )
+        for column, sense in enumerate(senses):
+            x = left + column * step
+            shapes.append(Label((x, top - 7), _cut(self._name(sense)[0], step, 13), is_bold=True))
+            shapes += [
+                *_grid(ticks, x, length, top, bottom),
+                *self._value_axis(ticks, x, length, bottom),
+            ]
+            for y, share in zip(ys, sense.shares, strict=True):
+                shapes += self._bar(share, (x, y), length, ticks[-1])
+        end = bottom + 38.0
+        for sense in senses:
+            if self._name(sense)[1]:
+                shapes += self._named(sense, _MARGIN, end)
+                end += _ROW
+        shapes += self._left_out(senses, end)
+        return Figure(f"Shares of the senses of {self.word.word}", end + 10, shapes)
+
+    def _value_axis(self, ticks: list[float], x: float, length: float, y: float) -> Iterator[Shape]:
+        yield Stroke([(x, y), (x + length, y)], INK)
+        for tick in ticks if length > 40 * len(ticks) else (ticks[0], ticks[-1]):
+            at = x + length * tick / ticks[-1]
+            yield Label((at, y + 14), self._tick_label(tick), 11, anchor="middle")
+
+    def _bar(self, share: Share, at: Place, length: float, highest: float) -> Iterator[Shape]:
+        x, y = at
+        if (own := self.estimate(share)) is None:
+            yield Label((x + 4, y + 4), "too few", 11, GREY)
+            return
+        end, low, high = (x + length * min(value / highest, 1) for value in own)
+        yield box(x, y - 6.5, end - x, 13, "#86b6d8")
+        yield Stroke([(low, y), (high, y)], INK)
+        yield from (Stroke([(edge, y - 3), (edge, y + 3)], INK) for edge in (low, high))
+
+    def map(self, positions: Labels, points: Matrix, seed: int) -> Figure:
+        word, top, width, height = self.word, _TOP - 10, WIDTH - 2 * _MARGIN, _PLOT_HEIGHT + 60
+        shown, bottom = word.senses[: len(PENS)], top + height
+        shapes = self._heading(f"{len(positions):,} of its uses. Similar ones lie together.")
+        shapes.append(box(_MARGIN, top, width, height, "#f5f6f8"))
+        places = flatten(points.astype("float32"), seed=seed).tolist()
+        # The keyboard then goes through one sense after another.
+        dots = sorted(zip(positions, places, strict=True), key=lambda dot: word.labels[dot[0]])
+        for position, (x, y) in dots:
+            use = word.lines[position]
+            left, right = one_line(use.left[-300:]), one_line(use.right[:300])
+            form = f"[{one_line(use.form)}]"
+            caption = Label((_MARGIN, bottom + 17), f"{left[-48:]}{form}{right[:48]}")
+            tip = f"{left}{form}{right}\n{use.group} {use.source}"
+            at = (_MARGIN + 12 + x * (width - 24), top + 12 + y * (height - 24))
+            shapes.append(pen(word.labels[position]).dot(at, tip, caption))
+        shapes += self._legend(shown, bottom + 40, lines=False)
+        end = bottom + 40 + len(shown) * _ROW
+        if rest := word.senses[len(shown) :]:
+            shapes.append(_RARER.dot((_MARGIN + 6, end - 4)))
+            shapes.append(Label((_MARGIN + 18, end), f"{len(rest)} rarer", colour=GREY))
+        return Figure(f"A map of the uses of {word.word}", end + 10, shapes)
 
 
-def shares(word: WordProfile) -> Figure:
-    """Over time as lines; in a few groups as bars with intervals; in many as stacked bars."""
-    groups = word.senses[0].shares
-    years = times([share.group for share in groups])
-    if years and sum(share.share is not None for share in groups) > 1:
-        return _timeline(word, years)
-    return _panels(word) if len(groups) <= _MOST_PANELS else _stacks(word)
+def _grid(ticks: list[float], x: float, length: float, top: float, bottom: float) -> list[Shape]:
+    places = (x + length * tick / ticks[-1] for tick in ticks)
+    return [Stroke([(at, top), (at, bottom)], GREY if at == x else PALE) for at in places]
 
 
-def _panels(word: WordProfile) -> Figure:
-    shown, groups = word.senses[: len(COLOURS)], word.senses[0].shares
-    left, top = 310, _TOP + 22
-    step = (WIDTH - left - _MARGIN) / len(groups)
-    length = step - 48
-    shapes = _heading(word, "Share of its uses, with 95% intervals")
-    for column, group in enumerate(groups):
-        x = left + column * step
-        shapes.append(Label((x, _TOP - 8), _cut(group.group, int(step / 8)), is_bold=True))
-        shapes.append(Label((x, _TOP + 5), f"n = {group.uses:,}", 10, GREY))
-    for position, sense in enumerate(shown):
-        y = top + position * _ROW
-        shapes += _key(sense, position, _MARGIN, y, 50)
-        for column, share in enumerate(sense.shares):
-            shapes += _bar(share, left + column * step, y - 8, length, colour(position))
-    bottom = top + len(shown) * _ROW
-    if rest := word.senses[len(shown) :]:
-        note = f"Not shown: {len(rest)} rarer, with {sum(sense.count for sense in rest):,} uses"
-        shapes.append(Label((_MARGIN, bottom), note, 10, GREY))
-    return Figure(f"Shares of the senses of {word.word}", bottom + 16, shapes)
-
-
-def _bar(share: Share, x: float, y: float, length: float, fill: str) -> Iterator[Shape]:
-    if share.share is None or share.interval is None:
-        yield Label((x, y + 13), f"{share.count} of {share.uses}: too few", 11, GREY)
-        return
-    low, high = (x + length * edge for edge in share.interval)
-    yield box(x, y, length, 18, PALE)
-    yield box(x, y, length * share.share, 18, fill)
-    yield Stroke([(low, y + 9), (high, y + 9)], INK)
-    yield from (Stroke([(edge, y + 5), (edge, y + 13)], INK) for edge in (low, high))
-    yield Label((x + length + 5, y + 13), percent(share.share), 11)
-
-
-def _stacks(word: WordProfile) -> Figure:
-    groups, left, length = word.senses[0].shares, 170, 320
-    shapes = [*_heading(word, "Share of its uses"), *_legend(word)]
-    for row, group in enumerate(groups):
-        x, y = float(left), _TOP - 10 + row * 20
-        shapes.append(Label((left - 8, y + 12), _cut(group.group, 24), 11, anchor="end"))
-        shapes.append(Label((left + length + 5, y + 12), f"n = {group.uses:,}", 10, GREY))
-        if group.share is None:
-            shapes.append(Label((left, y + 12), "too few", 10, GREY))
-        for position, sense in enumerate(word.senses):
-            if share := sense.shares[row].share:
-                shapes.append(box(x, y, length * share, 16, colour(position)))
-                x += length * share
-    height = _TOP + max(len(groups) * 20, min(len(word.senses), len(COLOURS) + 1) * _ROW)
-    return Figure(f"Shares of the senses of {word.word}", height, shapes)
-
-
-def _timeline(word: WordProfile, years: list[float]) -> Figure:
-    left, top, first, span = 60, _TOP - 10, min(years), max(years) - min(years)
-    xs = [left + 10 + (year - first) / span * (_PLOT_WIDTH - 20) for year in years]
-
-    def y(share: float) -> float:
-        return top + (1 - share) * _PLOT_HEIGHT
-
-    # The bands of many rare senses would hide the rest.
-    shown = [s for s in word.senses[:_MOST_CURVES] if s.count >= _LEAST_CURVED * len(word.lines)]
-    shapes = [*_heading(word, "Share of its uses, with 95% intervals"), *_legend(word, len(shown))]
-    for level in (0, 0.25, 0.5, 0.75, 1):
-        shapes.append(Stroke([(left, y(level)), (left + _PLOT_WIDTH, y(level))], PALE))
-        shapes.append(Label((left - 6, y(level) + 4), f"{level:.0%}", 11, GREY, "end"))
-    ticks = sorted(zip(xs, word.senses[0].shares, strict=True), key=lambda tick: tick[0])
-    last = -float(WIDTH)
-    for x, group in ticks:
-        # A span of years is named by its first.
-        name = group.group[:5] if "–" in group.group else group.group
-        if x - last >= max(7 * len(name) + 7, 44):
-            shapes.append(Label((x, y(0) + 16), name, 11, anchor="middle"))
-            shapes.append(Label((x, y(0) + 29), f"n = {group.uses:,}", 9, GREY, "middle"))
-            last = x
-    if rest := word.senses[len(shown) :]:
-        totals = (
-            (x, y(sum(sense.shares[i].share or 0 for sense in rest)))
-            for i, x in enumerate(xs)
-            if rest[0].shares[i].share is not None
-        )
-        shapes.append(Stroke(sorted(totals), _OTHER, 1.5))
-    for position, sense in reversed(list(enumerate(shown))):
-        known = sorted(
-            (x, y(share.share), y(share.interval[0]), y(share.interval[1]))
-            for x, share in zip(xs, sense.shares, strict=True)
-            if share.share is not None and share.interval
-        )
+def _curve(known: Sequence[Sequence[float]], drawn: Pen, shift: float) -> Iterator[Shape]:
+    """`known` has x, y and the interval's two y. Whiskers are shifted, so as not to overlap."""
+    if len(known) > _MOST_WITH_WHISKERS:
         band = [(x, low) for x, _, low, _ in known] + [(x, high) for x, *_, high in known[::-1]]
-        line = [(x, middle) for x, middle, *_ in known]
-        shapes += [Area(band, colour(position), 0.13), Stroke(line, colour(position), 2)]
-        shapes += [Dot(place, colour(position), 3.5) for place in line]
-    return Figure(f"The senses of {word.word} over time", y(0) + 46, shapes)
-
-
-def map_of_uses(word: WordProfile, positions: Labels, points: Matrix, seed: int) -> Figure:
-    top = _TOP - 14
-    bottom = top + _PLOT_HEIGHT + 20
-    what = f"{len(positions):,} of its uses; like ones lie together"
-    shapes = [*_heading(word, what), *_legend(word)]
-    shapes.append(box(_MARGIN, top, _PLOT_WIDTH + 40, _PLOT_HEIGHT + 20, "#f5f6f8"))
-    places = flatten(points.astype("float32"), seed=seed).tolist()
-    for position, (x, y) in zip(positions, places, strict=True):
-        use = word.lines[position]
-        left, right = one_line(use.left[-300:]), one_line(use.right[:300])
-        form = f"[{one_line(use.form)}]"
-        caption = Label((_MARGIN, bottom + 18), f"{left[-60:]}{form}{right[:60]}")
-        tip = f"{left}{form}{right}\n{use.group} {use.source}"
-        at = (_MARGIN + 20 + x * _PLOT_WIDTH, top + 10 + y * _PLOT_HEIGHT)
-        shapes.append(Dot(at, colour(word.labels[position]), 4, tip, caption))
-    return Figure(f"A map of the uses of {word.word}", bottom + 30, shapes)
+        yield Area(band, drawn.colour, 0.12)
+    else:
+        known = [(x + 5 * shift, *ys) for x, *ys in known]
+        yield from (Stroke([(x, low), (x, high)], drawn.colour) for x, _, low, high in known)
+    line = [(x, y) for x, y, *_ in known]
+    yield drawn.line(line)
+    # Of very many markers, a few are enough to tell the lines apart.
+    yield from map(drawn.dot, line[:: len(line) // 30 + 1])

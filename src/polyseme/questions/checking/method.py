@@ -1,0 +1,60 @@
+"""What a paper's methods can say of a count."""
+
+from collections.abc import Iterator
+
+from polyseme.questions.checking.choices import NONE, UNSURE
+from polyseme.questions.checking.sheet import CheckedSample
+from polyseme.questions.survey import Survey
+from polyseme.questions.wording import counted, percent, some_of
+
+_MULTIWORDS = {
+    "fold": "Inside a multiword, the word was given one of its own senses.",
+    "omit": "Uses inside multiwords were left out.",
+}
+
+
+def method_sentence(survey: Survey, checked: CheckedSample | None) -> str:
+    return " ".join([*_tagging(survey), *_checking(survey, checked), _intervals(survey, checked)])
+
+
+def _tagging(survey: Survey) -> Iterator[str]:
+    selection, provenance = survey.selection, survey.provenance
+    uses = counted(sum(map(len, survey.words.values())), "use")
+    words = some_of([f"“{word}”" for word in survey.words], 10)
+    yield f"The {uses} of {words} in {provenance.corpus} were given senses by {provenance.tagger}."
+    for model, n in survey.decided.items():
+        yield f"The language model {model} decided {n:,} of them."
+    if selection.scheme:
+        yield (
+            f"The senses were gathered into the categories of {selection.scheme.name}, and each "
+            "use was put in the category with the most probability."
+        )
+    if selection.multiwords in _MULTIWORDS:
+        yield _MULTIWORDS[selection.multiwords]
+    if chosen := selection.answering.chosen():
+        yield f"The options were {' '.join(f'{flag} {value}' for flag, value in chosen.items())}."
+
+
+def _checking(survey: Survey, checked: CheckedSample | None) -> Iterator[str]:
+    if checked is None:
+        yield "The senses were not checked, so the figures include any errors in them."
+        return
+    uses = (use for own in survey.words.values() for use in own if id(use) in checked.labels)
+    pairs = [(use.listed or NONE, checked.labels[id(use)]) for use in uses]
+    judged = [tagged == label for tagged, label in pairs if label != UNSURE]
+    within = f" within the groups of {checked.stamp.by}" if checked.stamp.by else ""
+    agreement = f"{sum(judged):,} of {len(judged):,} ({percent(sum(judged) / max(len(judged), 1))})"
+    unsure = len(pairs) - len(judged)
+    yield (
+        f"A sample of {counted(len(pairs), 'line')} was drawn at random{within} and labelled in "
+        f"{checked.name}, which did not show those senses. The two agreed on {agreement}"
+        + (f", apart from {unsure:,} marked “unsure”." if unsure else ".")
+    )
+    yield "Each group's shares were corrected by post-stratification on the tagged sense."
+
+
+def _intervals(survey: Survey, checked: CheckedSample | None) -> str:
+    groups = (group for group in survey.groups if survey.sizes.n_documents(group))
+    units = " or ".join(sorted({survey.sizes.unit(group) for group in groups})) or "documents"
+    check = ", and for the size of the checked sample" if checked else ""
+    return f"The 95% intervals allow for the sampling of {units} (Korn and Graubard){check}."

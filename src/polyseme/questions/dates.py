@@ -1,0 +1,97 @@
+"""Find the date in a cell or in a file's name."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from dateutil import parser
+
+from polyseme.base.errors import InputError
+
+_YEAR, _DAY = r"[12]\d{3}", r"\d\d?(?:st|nd|rd|th)?"
+_MONTH = "|".join(name for names in parser.parserinfo.MONTHS for name in names)
+_GAP = r"[-_/., ]+"
+# These only find a date among other numbers. dateutil reads it, and rejects impossible ones.
+_WHOLE_DATE = re.compile(
+    rf"(?i)(?<!\d)(?:"
+    rf"(?P<year_last>\d\d?[-_/.] ?\d\d?[-_/.] ?{_YEAR})"
+    rf"|{_YEAR}[-_/.]\d\d?[-_/.]\d\d?"
+    rf"|{_YEAR}[01]\d[0-3]\d(?=(?:\d{{4}}|\d{{6}})?(?!\d))"
+    rf"|(?<![a-z])(?:{_MONTH})(?:{_GAP}{_DAY})?{_GAP}{_YEAR}(?!\d)"
+    rf"|{_YEAR}{_GAP}(?:{_MONTH})(?![a-z])"
+    r")"
+)
+_YEAR_AND_MONTH = re.compile(rf"(?<!\d)({_YEAR})(?:[-_/.]?(0[1-9]|1[0-2]))?(?!\d)")
+_MONTH_AND_YEAR = re.compile(rf"(0?[1-9]|1[0-2])[-/.]({_YEAR})")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d{4}\b)?")
+_SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
+_FIRST_DAY = datetime(2000, 1, 1)
+
+
+class Month(NamedTuple):
+    year: int
+    month: int | None
+
+
+@lru_cache(1 << 14)
+def readings(value: str) -> dict[str, Month]:
+    """The value's date under "dmy" and under "mdy", as far as it can be read in that order."""
+    text = _TIME_OF_DAY.sub(" ", value).strip()
+    if _SHORT_DATE.fullmatch(text):
+        raise InputError(f"'{value}' does not say its century. Write the year in full.")
+    dated = [own for found in _WHOLE_DATE.finditer(text) if (own := _parsed(found))]
+    if dated and all(own == dated[0] for own in dated):
+        return dated[0]
+    if found := _MONTH_AND_YEAR.fullmatch(text):
+        months = {Month(int(found[2]), int(found[1]))}
+    elif re.fullmatch(r"[1-9]\d\d", text):
+        months = {Month(int(text), None)}
+    else:
+        months = {Month(int(y), int(m) if m else None) for y, m in _YEAR_AND_MONTH.findall(text)}
+    # Beside a year that has been, a later one is only a serial number.
+    months = {month for month in months if month.year <= date.today().year} or months
+    if len(months) > 1:
+        years = " and ".join(str(month.year) for month in sorted(months, key=lambda m: m.year))
+        raise InputError(f"'{value}' has more than one date, in {years}.")
+    return dict.fromkeys(("dmy", "mdy"), months.pop()) if months else {}
+
+
+def _parsed(found: re.Match[str]) -> dict[str, Month]:
+    text, dates = found[0].replace("_", "-"), {}
+    for order in ("dmy", "mdy"):
+        is_day_first = bool(found["year_last"]) and order == "dmy"
+        try:
+            read = parser.parse(text, default=_FIRST_DAY, dayfirst=is_day_first)
+        except ValueError:
+            continue
+        # dateutil swaps day and month where the order that it was given is impossible.
+        first = read.day if is_day_first else read.month
+        if not found["year_last"] or first == int(re.split(r"\D", text)[0]):
+            dates[order] = Month(read.year, read.month)
+    return dates
+
+
+def evident_order(values: Iterable[str]) -> str | None:
+    """The order of day and month, if dates such as 25/03/1990 show it and none contradicts it."""
+    orders = {next(iter(own)) for own in map(readings, values) if len(own) == 1}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def year_in(value: str) -> int | None:
+    return next((month.year for month in readings(value).values()), None)
+
+
+def month_in(value: str, order: str | None) -> Month | None:
+    found = readings(value)
+    if order and found:
+        if order not in found:
+            raise InputError(f"'{value}' is no date in the order {order}.")
+        return found[order]
+    if len({*found.values()}) > 1:
+        raise InputError(
+            f"'{value}' may begin with the day or with the month. "
+            "Add --date-order dmy or --date-order mdy."
+        )
+    return next(iter(found.values()), None)

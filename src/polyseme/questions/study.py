@@ -1,0 +1,64 @@
+"""What every question begins with: its options sorted into groups, and its model opened."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from polyseme.base.outputs import PathName
+from polyseme.corpora.given import Data
+from polyseme.disambiguator.settings import Answering, Loading, ModelName
+from polyseme.formats.columns import ReadOptions
+from polyseme.model import Disambiguator, model_of, pipeline_of
+from polyseme.questions.settings import Grouping, Presentation
+from polyseme.uses.sources import Source, sources_of
+from polyseme.word_search.selection import Selection
+
+Model = Disambiguator | ModelName
+
+
+@dataclass(frozen=True)
+class Study:
+    """`tables` are the files that it reads besides the corpus and the model."""
+
+    wsd: Disambiguator
+    selection: Selection
+    reading: ReadOptions
+    grouping: Grouping
+    style: Presentation
+    tables: tuple[PathName, ...] = ()
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any], *, needs_senses: bool = True) -> "Study":
+        """From the `locals()` of a question's function. Options are checked before the model."""
+        given = arguments.get
+        selection = Selection.of(
+            given("words"),
+            Answering.of(arguments),
+            given("senses") or given("sense"),
+            scheme=given("scheme"),
+            multiwords=given("multiwords", "keep"),
+        )
+        names = "text_column", "encoding", "input_format", "word_column", "sense_column"
+        reading = ReadOptions.of(*map(given, names))
+        grouping, style = Grouping.of(arguments), Presentation.of(arguments)
+        tables = map(given, ("scheme", "metadata", "checked"))
+        paths = tuple(table for table in tables if isinstance(table, str | os.PathLike))
+        wsd = _opened(arguments, needs_senses)
+        return cls(wsd, selection, reading, grouping, style, paths)
+
+    def sources(self, data: Data, corpus: str = "") -> list[Source]:
+        return sources_of(data, self.reading, corpus)
+
+    def inputs(self, sources: list[Source]) -> list[PathName]:
+        files = (source.content for source in sources if isinstance(source.content, os.PathLike))
+        return [*files, *self.tables, *pipeline_of(self.wsd).loading.files]
+
+
+def _opened(arguments: Mapping[str, Any], needs_senses: bool) -> Disambiguator:
+    loading = replace(Loading.of({**arguments, "model": None}), needs_senses=needs_senses)
+    wsd = model_of(arguments["model"], loading)
+    if needs_senses or wsd.language or wsd is not arguments["model"]:
+        return wsd
+    pipeline = pipeline_of(wsd)
+    return Disambiguator(pipeline.parts, wsd.name, replace(pipeline.loading, needs_senses=False))
