@@ -1,8 +1,12 @@
-"""Time the workbench on one word with 50,000 lines, beside the least that a label could cost.
+"""Time the workbench on one word with 50,000 lines, turn about with an earlier release.
+
+    python benchmarks/workbench.py [--lines N] [--release COMMIT]
 
 The lines are Senseval-3's for "bank", repeated with their points blurred, so as not to encode them.
+The project is written in format 1, which both open.
 """
 
+import argparse
 import os
 import re
 import shutil
@@ -10,7 +14,8 @@ import sqlite3
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -19,15 +24,12 @@ from lexical_sample import instances
 from measuring import POLYSEME
 from selenium import webdriver
 
-from polyseme.annotation.actions import Author, record
-from polyseme.annotation.lines import Line, Setting, add_line
-from polyseme.annotation.opening import open_project
-from polyseme.annotation.searching import begin_senses
-from polyseme.annotation.sources import add_word, register
-from polyseme.disambiguator.settings import Loading
-from polyseme.formats.columns import ReadOptions
+import polyseme
+from polyseme.annotation.project import Project
+from polyseme.annotation.store import Store
 
-LINES, TURNS, CHARACTERS = 50_000, 20, 120
+ROOT = Path(__file__).parents[1]
+TURNS, CHARACTERS = 40, 120
 # Scrolls three rows in every frame, and gives the frames' lengths and the share with a blank row.
 SCROLL = """
 const done = arguments[0], list = document.getElementById("lines"), times = [];
@@ -41,20 +43,32 @@ requestAnimationFrame(function step(now) {
 """
 
 
-def build(path: Path) -> None:
+def write_project(path: Path, wsd: polyseme.Disambiguator, n_lines: int) -> None:
     rows = [row for row in instances("EnglishLS.train") if row[1] == "bank"]
     cut = [(left[-CHARACTERS:], form, right[:CHARACTERS]) for *_, left, form, right in rows]
     uses = [(a + b + c, len(a), len(a + b)) for a, b, c in cut]
-    with open_project(path, Loading()) as project:
-        points, rng = project.wsd.embed_many(uses), np.random.default_rng(0)
-        with project.store.writing() as db:
-            action = record(db, Author("Ann"), "sheet", None, "")
-            file = register(db, action, "bank", "", ReadOptions())
-            word = add_word(db, action, "bank", "inventory")
-            for n in range(LINES):
-                point = points[n % len(uses)] + rng.normal(0, 0.02, points.shape[1])
-                add_line(db, word, file, n, Line("bank", *uses[n % len(uses)]), Setting(), point)
-        begin_senses(project, is_complete=True)
+    points, rng = wsd.embed_many(uses), np.random.default_rng(0)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executescript((ROOT / "tests/fixtures/project-1/project.sql").read_text("utf-8"))
+        for table in (
+            "decisions",
+            "frames",
+            "samples",
+            "sense_versions",
+            "senses",
+            "points",
+            "lines",
+        ):
+            db.execute(f"DELETE FROM {table}")
+        db.execute("DELETE FROM actions WHERE id > 2")
+        db.execute("UPDATE words SET awaits = 'inventory'")
+        for n in range(1, n_lines + 1):
+            point = points[n % len(uses)] + rng.normal(0, 0.02, points.shape[1])
+            line = (
+                "INSERT INTO lines VALUES (?, 1, 1, ?, 'bank', ?, ?, ?, '', '', '{}', NULL, 'en')"
+            )
+            db.execute(line, (n, n, *uses[n % len(uses)]))
+            db.execute("INSERT INTO points VALUES (?, ?)", (n, point.astype("<f2").tobytes()))
 
 
 def timed(work: Callable[..., object], *values: object) -> float:
@@ -63,45 +77,72 @@ def timed(work: Callable[..., object], *values: object) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
-def summary(times: list[float]) -> str:
-    return f"median {np.median(times):.0f} ms, slowest {max(times):.0f} ms"
+class Client:
+    def __init__(self, address: str) -> None:
+        self.address, self._session = address, requests.Session()
 
-
-def time_labels(address: str, folder: Path) -> None:
-    session, bare = requests.Session(), sqlite3.connect(folder / "bare", isolation_level=None)
-    bare.execute("CREATE TABLE decisions (line)")
-
-    def ask(route: str, **body: object) -> dict:
-        reply = session.post(
-            f"{address}/project/{route}", json={"author": {"annotator": "Ann"}, **body}
-        )
+    def ask(self, route: str, **body: object) -> dict:
+        message = {"author": {"annotator": "Ann"}, **body}
+        reply = self._session.post(f"{self.address}/project/{route}", json=message)
         reply.raise_for_status()
         return reply.json()
 
-    def suggest() -> list[dict]:
+    def suggest(self) -> list[dict]:
         """What the page asks for after a label."""
-        ask("overview")
-        ids = ask("words/1/order", view="queue")["ids"]
-        return ask("words/1/rows", view="queue", ids=ids[:130])["rows"]
+        self.ask("overview")
+        ids = self.ask("words/1/order", view="queue")["ids"]
+        return self.ask("words/1/rows", view="queue", ids=ids[:130])["rows"]
 
-    def least() -> None:
-        session.get(f"{address}/health")
-        bare.execute("INSERT INTO decisions VALUES (1)")
+    def turn(self) -> tuple[float, float]:
+        row = self.suggest()[0]
+        label = timed(lambda: self.ask("words/1/label", lines=[row["id"]], label=row["suggestion"]))
+        return label, timed(self.suggest)
 
-    def give(row: dict) -> None:
-        ask("words/1/label", lines=[row["id"]], label=row["suggestion"])
 
-    print(f"opening the word: {timed(suggest):.0f} ms")
-    for labelled in (0, LINES // 2):
-        if labelled:
-            ask("words/1/accept", lines=list(range(1, labelled)))
-        turns = [(timed(give, suggest()[0]), timed(suggest), timed(least)) for _ in range(TURNS)]
-        labels, suggestions, floors = map(list, zip(*turns, strict=True))
-        print(f"with {labelled:,} labels. A label: {summary(labels)},", end=" ")
+@contextmanager
+def served(path: Path, source: Path) -> Iterator[Client]:
+    command = [*POLYSEME, "annotate", path, "--port", "0", "--annotator", "Ann"]
+    env = os.environ | {"PYTHONPATH": str(source)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as server:
+        try:
+            found = (re.search(r"http://\S+", line) for line in server.stderr)
+            client = Client(next(filter(None, found))[0])
+            while not client.suggest()[0]["suggestion"]:
+                time.sleep(1)
+            yield client
+        finally:
+            server.terminate()
+
+
+def time_labels(now: Client, release: Client, n_lines: int) -> None:
+    for labelled in (0, n_lines // 2):
+        for client in (now, release) if labelled else ():
+            client.ask("words/1/accept", lines=list(range(1, labelled)))
+        medians = np.median([(now.turn(), release.turn()) for _ in range(TURNS)], axis=0)
+        for what, (own, former) in zip(("a label", "new suggestions"), medians.T, strict=True):
+            ratio = f"{own / former:.2f} of the release's {former:.1f} ms"
+            print(f"with {labelled:,} labels, {what}: median {own:.1f} ms, {ratio}")
+
+
+def time_merges(path: Path, wsd: polyseme.Disambiguator, n_lines: int) -> None:
+    """The other copy has more lines, and has labelled each of them in an action of its own."""
+    for size in (n_lines // 4, n_lines // 2, n_lines):
+        own, other = (shutil.copy(path, path.with_name(name)) for name in ("own", "other"))
+        for copy, kept in ((own, 1), (other, size)):
+            with closing(sqlite3.connect(copy)) as db:
+                db.executescript(
+                    f"DELETE FROM points WHERE line > {kept}; DELETE FROM lines WHERE id > {kept};"
+                    "INSERT INTO actions SELECT 2 + id, 'Bob', '2026-12-27T00:00:00Z', '', 'label',"
+                    " 1, '', NULL, 0 FROM lines;"
+                    "INSERT INTO decisions SELECT id, 2 + id, 1, id, 'Bob', 'none', NULL FROM lines"
+                )
+        converting = timed(lambda copy: Store(copy).close(), other)
+        with closing(Store(own)) as store:
+            merging = timed(polyseme.merge_projects, Project(store, wsd), other)
         print(
-            f"{np.median(labels) / np.median(floors):.1f} times a bare request and commit.", end=" "
+            f"{size:,} lines and labels: converted in {converting / 1000:.1f} s, merged in "
+            f"{merging / 1000:.1f} s, which is {merging / size:.2f} ms a line"
         )
-        print(f"New suggestions and queue: {summary(suggestions)}")
 
 
 def time_scrolling(address: str) -> None:
@@ -126,18 +167,25 @@ def time_scrolling(address: str) -> None:
     print(f"{blank:.0%} of frames wait for a row")
 
 
-def main(folder: Path) -> None:
-    build(folder / "bank.polyseme")
-    command = [*POLYSEME, "annotate", folder / "bank.polyseme", "--port", "0", "--annotator", "Ann"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://\S+", server.stderr.readline())[0]
-            time_labels(address, folder)
-            time_scrolling(address)
-        finally:
-            server.terminate()
+def main(folder: Path, n_lines: int, release: str) -> None:
+    archive = subprocess.check_output(["git", "archive", release, "src"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    wsd, path = polyseme.load(), folder / "bank.polyseme"
+    write_project(path, wsd, n_lines)
+    with ExitStack() as servers:
+        now, former = (
+            servers.enter_context(served(shutil.copy(path, folder / name), source / "src"))
+            for name, source in (("now", ROOT), ("former", folder))
+        )
+        time_labels(now, former, n_lines)
+        time_scrolling(now.address)
+    time_merges(path, wsd, n_lines)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=50_000)
+    parser.add_argument("--release", default="d2c39a7")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), arguments.lines, arguments.release)

@@ -9,6 +9,7 @@ from polyseme.base.explanations import Explanation
 from polyseme.base.results import Alternative, Document, ListedSense, Prediction, TaggedSentence
 
 if TYPE_CHECKING:
+    from polyseme.annotation.api import export_project, merge_projects
     from polyseme.api.crossval import CrossValidation, crossval
     from polyseme.api.evaluation import Evaluation, evaluate, score
     from polyseme.api.training import train
@@ -42,15 +43,18 @@ __all__ = [
     "count",
     "crossval",
     "evaluate",
+    "export_project",
     "induce",
     "lemmatize",
     "load",
+    "merge_projects",
     "scheme",
     "score",
     "train",
 ]
 # The numerical libraries take a second to import, which `--help` should not pay.
 _IMPORTED_LATE = {
+    **dict.fromkeys(("export_project", "merge_projects"), "annotation.api"),
     "Disambiguator": "model",
     "train": "api.training",
     **dict.fromkeys(("Evaluation", "evaluate", "score"), "api.evaluation"),

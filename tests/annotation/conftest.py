@@ -1,5 +1,5 @@
 import shutil
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import bank_lines
 import pytest
@@ -14,7 +14,26 @@ def pristine(tmp_path_factory, private_cache):
 
 
 @pytest.fixture
-def project(pristine, tmp_path, en_small):
+def copy_of(tmp_path, en_small):
+    """Opens a copy of a project's file, which does not wait for the disk."""
+    with ExitStack() as stack:
+
+        def open_copy(path, name):
+            store = stack.enter_context(closing(Store(shutil.copy(path, tmp_path / name))))
+            with store.reading() as db:
+                db.executescript("PRAGMA synchronous = OFF")
+            return Project(store, en_small)
+
+        yield open_copy
+
+
+@pytest.fixture
+def project(pristine, copy_of):
     """Its one word, "bank", has the id 1, and its 60 lines the ids 1 to 60."""
-    with closing(Store(shutil.copy(pristine, tmp_path / pristine.name))) as store:
-        yield Project(store, en_small)
+    return copy_of(pristine, pristine.name)
+
+
+@pytest.fixture
+def other(pristine, copy_of):
+    """A colleague's copy of the `project`."""
+    return copy_of(pristine, "other.polyseme")

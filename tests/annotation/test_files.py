@@ -1,9 +1,7 @@
 """The project's own file, and the files that go into it and come out of it."""
 
 import csv
-import json
 import shutil
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -15,7 +13,7 @@ import polyseme
 from polyseme.annotation.actions import Author
 from polyseme.annotation.exports import COLUMNS, table_rows
 from polyseme.annotation.imports import import_sheet
-from polyseme.annotation.lines import read_settings
+from polyseme.annotation.lines import read_uses
 from polyseme.annotation.project import Project
 from polyseme.annotation.saving import save_model
 from polyseme.annotation.searching import Searcher
@@ -57,24 +55,6 @@ def empty(tmp_path, en_small):
         yield Project(store, en_small)
 
 
-def test_format_1_keeps_opening(cli):
-    fixture = Path(__file__).parents[1] / "fixtures" / "project-1" / "project.sql"
-    with closing(sqlite3.connect("old.polyseme")) as db:
-        db.executescript(fixture.read_text("utf-8"))
-    result = cli(
-        "annotate", "old.polyseme", "--words", "cell", "--export", "old.jsonl", "--table", "lines"
-    )
-    assert result.code == 0, result.err
-    rows = map(json.loads, Path("old.jsonl").read_text("utf-8").splitlines())
-    assert [(row["form"], row["name"], row["status"], row["sample"]) for row in rows][:5] == [
-        ("bank", "shore", "confirmed", "no"),
-        ("banks", "firm", "confirmed", "no"),
-        ("bank", "", "disputed", "no"),
-        ("bank", "", "unsure", "yes"),
-        ("cell", "cell.n.07", "suggested", "no"),
-    ]
-
-
 def test_what_is_not_a_sound_project_is_refused_and_left_alone(cli, pristine):
     sound = pristine.read_bytes()
     for content, phrase in [
@@ -82,7 +62,7 @@ def test_what_is_not_a_sound_project_is_refused_and_left_alone(cli, pristine):
         (b"", "empty"),
         (sound[: len(sound) // 2], "damaged"),
         (sound[:8192] + b"\xff" * 40_000 + sound[48_192:], "damaged"),
-        (sound[:60] + (2).to_bytes(4) + sound[64:], "Upgrade polyseme"),
+        (sound[:60] + (3).to_bytes(4) + sound[64:], "Upgrade polyseme"),
         (sound[:68] + bytes(4) + sound[72:], "another program's"),
     ]:
         Path("p").write_bytes(content)
@@ -96,7 +76,8 @@ def test_what_is_not_a_sound_project_is_refused_and_left_alone(cli, pristine):
 def test_a_full_disk_is_said_and_loses_nothing(project):
     project.label(ANN, 1, [1], 1)
     with project.store.reading() as db:
-        db.execute("PRAGMA max_page_count = 1")
+        (pages,) = db.execute("PRAGMA page_count").fetchone()
+        db.execute(f"PRAGMA max_page_count = {pages + 5}")
     with pytest.raises(StoreError, match="disk is full"):
         for _ in range(100):
             project.add_sense(ANN, 1, ProjectSense(f"{_}", "long " * 390), [2])
@@ -114,7 +95,7 @@ def test_an_interrupted_search_goes_on_without_doubling(project):
             db.execute(f"DELETE FROM {statement}")
     Searcher(project).search()
     word = project.word(1)
-    assert ([line.text for line in word.lines.lines], word.labels.agreed) == (
+    assert ([line.text for line in word.lines.uses], word.labels.agreed) == (
         list(bank_lines.SENSE_OF),
         {1: 1},
     )
@@ -126,12 +107,22 @@ def test_a_later_word_is_found_in_earlier_files_with_its_neighbours(empty):
     add_words(empty.store, ANN, ["cells.n, CELLS.N"], "inventory")
     Searcher(empty).search()
     (word,) = map(empty.word, empty.every_word())
-    assert [line.source for line in word.lines.lines] == ["cells.txt"] * 3
+    assert [line.source for line in word.lines.uses] == ["cells.txt"] * 3
     with empty.store.reading() as db:
-        setting = read_settings(db, [2])[2]
-    assert f"{setting.before} {word.lines[2].text} {setting.after}" == bank_lines.OTHER
-    assert setting.metadata["file"] == "cells.txt"
+        use = read_uses(db, [2])[2]
+    assert f" {use.text} ".join(use.context) == bank_lines.OTHER
+    assert use.metadata["file"] == "cells.txt"
     assert "cell.n.02" in [sense.name for sense in word.senses.current.values()]
+
+
+@pytest.mark.parametrize("words", ["station, power station", "power station, station.n, station"])
+def test_a_words_lines_do_not_depend_on_the_other_words(empty, words):
+    text = b"The power station shut. We met at the station. He was stationed abroad."
+    add_upload(empty.store, ANN, "a.txt", ReadOptions(), text)
+    add_words(empty.store, ANN, [words], "inventory")
+    Searcher(empty).search()
+    found = {word.text: len(word.lines) for word in map(empty.word, empty.every_word())}
+    assert found.items() <= {"station": 3, "station.n": 2, "power station": 1}.items()
 
 
 def test_a_named_file_that_has_changed_or_moved_is_noticed(cli, tmp_path):
@@ -198,7 +189,7 @@ def test_a_sense_typed_over_a_suggestion_is_a_label_and_bad_rows_are_named(label
     imported = import_sheet(labelled, ANN, tmp_path / "edited.csv", ReadOptions())
     assert "0 new lines and 2 labels" in imported.summary
     assert "1 row (62)" in imported.notes[0]
-    assert "1 earlier label" in imported.notes[1]
+    assert "1 earlier label" in imported.notes[-1]
     word = labelled.word(1)
     assert [word.senses[word.labels.agreed[line]].name for line in (1, 31)] == [
         "bank.n.03",

@@ -1,22 +1,18 @@
-from contextlib import suppress
-
 import bank_lines
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from polyseme import InputError
 from polyseme.annotation.actions import Author, ConflictError, revision
 from polyseme.annotation.figures import figures
-from polyseme.annotation.listing import Listing, halves, listed
+from polyseme.annotation.listing import LineListing, halves, listed
 from polyseme.annotation.origins import first_senses
-from polyseme.annotation.senses import (
-    ProjectSense,
+from polyseme.annotation.sense_changes import (
     edit_sense,
     merge_sense,
     remove_senses,
     replace_senses,
 )
+from polyseme.annotation.senses import ProjectSense
 from polyseme.annotation.undoing import set_undone
 
 ANN, BOB = Author("Ann"), Author("Bob")
@@ -39,8 +35,8 @@ def of_sense(word, key):
 
 def test_every_occurrence_is_a_line_that_starts_with_the_answer_of_tag(project, en_small):
     word = project.word(1)
-    assert [line.text for line in word.lines.lines] == list(bank_lines.SENSE_OF)
-    assert {line.form for line in word.lines.lines} == {"bank", "banks"}
+    assert [line.text for line in word.lines.uses] == list(bank_lines.SENSE_OF)
+    assert {line.form for line in word.lines.uses} == {"bank", "banks"}
     tagged = [t.sense for t in en_small(bank_lines.TEXT, words="bank").targets]
     assert [word.senses[sense].key for sense in word.suggested("Ann").values()] == tagged
 
@@ -48,7 +44,7 @@ def test_every_occurrence_is_a_line_that_starts_with_the_answer_of_tag(project, 
 def test_from_nothing_one_line_of_each_sense_teaches_the_rest(project):
     word = restart(project, "nothing")
     assert set(word.suggested("Ann").values()) == {None}
-    for line in listed(word, "Ann", Listing("queue"))[:2]:
+    for line in listed(word, "Ann", LineListing("queue"))[:2]:
         sense = ProjectSense(bank_lines.SENSE_OF[word.lines[line].text])
         project.add_sense(ANN, 1, sense, [line])
     word = project.word(1)
@@ -88,40 +84,12 @@ def test_no_change_leaves_a_label_without_its_sense_or_two_senses_alike(project)
         (remove_senses, 1, [piggy], "left with no sense"),
         (set_undone, added, True, "left with no sense"),
         (edit_sense, 1, 1, " PIGGY ", "", "Two senses"),
+        (edit_sense, 1, 1, "Unsure", "", "is a label already"),
         (edit_sense, 1, 1, "x" * 201, "", "200 characters"),
     ]:
         with pytest.raises(InputError, match=phrase):
             change(project, function, *values)
     assert project.word(1).labels.agreed == {5: piggy}
-
-
-STEPS = st.tuples(st.sampled_from("lmeard"), st.integers(1, 4), st.integers(1, 4))
-
-
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(STEPS, max_size=6))
-def test_undoing_retraces_every_state_and_redoing_returns(project, steps):
-    def state():
-        word = project.word(1)
-        return word.senses.current, word.labels.by, word.sample.lines
-
-    do = {
-        "l": lambda a, b: project.label(ANN, 1, [a, a + b], b),
-        "m": lambda a, b: change(project, merge_sense, 1, a, b),
-        "e": lambda a, b: change(project, edit_sense, 1, a, f"name {b}", ""),
-        "a": lambda a, b: project.add_sense(ANN, 1, ProjectSense(f"name {b}"), [a]),
-        "r": lambda a, b: change(project, remove_senses, 1, [a]),
-        "d": lambda a, b: project.draw(ANN, 1, a, enlarges=b > 2),
-    }
-    history = []
-    for kind, a, b in steps:
-        before = state()
-        with suppress(InputError):
-            history.append((do[kind](a, b), before, state()))
-    for undone in (True, False, True):
-        for action, before, after in reversed(history) if undone else history:
-            change(project, set_undone, action, undone)
-            assert state() == (before if undone else after)
 
 
 def test_two_tabs_cannot_overwrite_each_other_unseen(project):
@@ -134,7 +102,7 @@ def test_two_tabs_cannot_overwrite_each_other_unseen(project):
         project.label(second, 1, [2, 1], 3)
     with pytest.raises(ConflictError):
         change(project, edit_sense, 1, 1, "yours", "", author=second)
-    seen = project.label(second, 1, [2], 3)
+    seen = project.label(second, 1, [2], 3).action
     project.label(Author("Bob", "3", 0), 1, [1], 3)
     assert project.word(1).labels.by == {"Ann": {1: 2, 2: 3}, "Bob": {1: 3}}
     change(project, set_undone, seen, True, author=first)
@@ -145,18 +113,19 @@ def test_two_tabs_cannot_overwrite_each_other_unseen(project):
 def test_colleagues_are_blind_to_each_other_until_they_settle(project):
     untaught = project.word(1).suggestions("Bob").chances
     project.label(ANN, 1, [1, 2], 1)
-    mine = project.label(ANN, 1, [3, 4], 2)
+    mine = project.label(ANN, 1, [3, 4], 2).action
     word = project.word(1)
     assert (word.labels_of("Bob"), (word.suggestions("Bob").chances == untaught).all()) == (
         {},
         True,
     )
-    assert listed(word, "Bob", Listing("second")) == [1, 2, 3, 4]
+    assert listed(word, "Bob", LineListing("second")) == [1, 2, 3, 4]
     with pytest.raises(InputError, match="Only Ann"):
         change(project, set_undone, mine, True, author=BOB)
     project.label(BOB, 1, [1, 2, 3], 1)
+    assert listed(project.word(1), "Bob", LineListing("disputed")) == []
     project.label(BOB, 1, [4], 2)
-    assert listed(project.word(1), "Ann", Listing("disputed")) == [3]
+    assert listed(project.word(1), "Ann", LineListing("disputed")) == [3]
     assert 3 not in project.word(1).lessons(None)
     project.label(BOB, 1, [3], "none", settles=True)
     word = project.word(1)
@@ -174,9 +143,8 @@ def test_the_sample_is_kept_from_the_model_and_corrects_its_shares(project):
     sample = before.sample.lines
     assert min(sample) > 12
     for view in ("queue", "lines"):
-        assert not set(listed(before, "Ann", Listing(view))) & set(sample)
-    with pytest.raises(InputError, match="None of those"):
-        project.accept(ANN, 1, sample)
+        assert not set(listed(before, "Ann", LineListing(view))) & set(sample)
+    assert project.accept(ANN, 1, sample).action is None
     for line in sample[1:]:
         project.label(ANN, 1, [line], truth[line])
     assert figures(project.word(1)).accuracy is None
@@ -202,11 +170,30 @@ def test_a_sample_grows_only_by_lines_that_the_model_has_not_learned_from(projec
         project.draw(ANN, 1, 5, enlarges=True)
 
 
+def test_a_new_sense_that_settles_a_line_leaves_both_opinions(project):
+    project.label(ANN, 1, [1], 1)
+    project.label(BOB, 1, [1], 2)
+    project.add_sense(ANN, 1, ProjectSense("towpath"), [1], settles=True)
+    word = project.word(1)
+    assert word.labels.by == {"Ann": {1: 1}, "Bob": {1: 2}}
+    assert word.senses[word.labels.settled[1]].name == "towpath"
+
+
+def test_a_request_that_is_sent_again_is_done_once(project):
+    author = Author("Ann", "tab", request="0" * 32)
+    first = project.label(author, 1, [1], 1)
+    assert project.label(ANN, 1, [1, 2, 3], 2).summary.endswith("in place of 1 label")
+    assert project.label(author, 1, [1], 1).action == first.action
+    assert project.word(1).labels.agreed[1] == 2
+
+
 def test_lines_are_searched_filtered_and_sorted(project):
     word = project.word(1)
 
     def texts(**listing):
-        return [word.lines[line].text for line in listed(word, "Ann", Listing("lines", **listing))]
+        return [
+            word.lines[line].text for line in listed(word, "Ann", LineListing("lines", **listing))
+        ]
 
     assert texts(search="  the  THAMES") == [t for t in bank_lines.SENSE_OF if "Thames" in t]
     assert texts(search="%") == []

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
+from polyseme.annotation.agreement import kappa
 from polyseme.annotation.queue import doubts, queue
-from polyseme.annotation.statistics import kappa
 from polyseme.base.products import unit_rows
 from polyseme.questions.statistics.estimates import corrected_shares, proportion
 
@@ -26,6 +26,22 @@ def test_kappa_is_scikit_learns(pairs):
         assert found is None
     else:
         assert found.value == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)), abs=1e-9)
+
+
+def test_four_agreeing_lines_leave_kappa_in_doubt():
+    found = kappa([(1, 1), (2, 2)] * 2)
+    assert (found.value, found.high, found.low) == pytest.approx((1, 1, 2 * 0.025**0.25 - 1))
+
+
+@pytest.mark.parametrize(("n", "true_kappa"), [(8, 0.9), (30, 0.5), (30, 0.9), (200, 0.7)])
+def test_kappas_interval_covers_the_truth(n, true_kappa):
+    rng, shares, covered = np.random.default_rng(0), [0.6, 0.3, 0.1], []
+    for _ in range(200):
+        first, by_chance = rng.choice(3, (2, n), p=shares)
+        second = np.where(rng.random(n) < true_kappa, first, by_chance)
+        if found := kappa(list(zip(first.tolist(), second.tolist(), strict=True))):
+            covered.append(found.low <= true_kappa <= found.high)
+    assert np.mean(covered) > 0.92
 
 
 @given(

@@ -107,7 +107,7 @@ def test_the_readers_warnings_reach_the_page(workbench):
     sheet = "word,sense,text\nbank,a,The bank by the bank.\n"
     assert upload(workbench.address, "sheet", "my sheet.csv", sheet.encode()).ok
     (warning,) = ask(workbench.address, "overview").json()["warnings"]
-    assert warning.startswith("my sheet.csv, row 2: the word occurs more than once")
+    assert warning.startswith("my sheet.csv, row 2: 'bank' occurs more than once")
 
 
 def test_nobody_is_sent_a_colleagues_label_or_a_suggestion_for_the_sample(workbench):
@@ -124,3 +124,24 @@ def test_nobody_is_sent_a_colleagues_label_or_a_suggestion_for_the_sample(workbe
         assert not any(row["suggestion"] or row["chances"] for row in rest)
     assert "none of these" not in ask(address, "history", length=9, **bob).text
     assert "none of these" in ask(address, "history", length=9).text
+
+
+def test_a_second_opinion_is_blind_until_it_is_finished(workbench):
+    workbench.fill()
+    address, bob = workbench.address, {"author": {"annotator": "Bob"}}
+
+    def shown():
+        rows = ask(address, "words/1/rows", view="disputed", ids=[1], **bob).json()
+        disputed = ask(address, "words/1/order", view="disputed", **bob).json()["ids"]
+        figures = ask(address, "words/1/figures", **bob).json()
+        return rows["about"]["counts"]["disputed"], disputed, rows["rows"][0]["opinions"], figures
+
+    ask(address, "words/1/label", lines=[1, 2, 3], label="none")
+    ask(address, "words/1/label", lines=[1], label="unsure", **bob)
+    assert shown() == (0, [], [["Bob", "unsure"]], {"withheld": 2})
+    ask(address, "words/1/finish", **bob)
+    assert shown()[:3] == (1, [1], [["Ann", "none"], ["Bob", "unsure"]])
+    ask(address, "words/1/label", lines=[2], label="none", **bob)
+    assert shown()[3] == {"withheld": 1}
+    ask(address, "words/1/label", lines=[3], label="none", **bob)
+    assert shown()[3]["pairs"][0]["lines"] == 3

@@ -1,13 +1,20 @@
 """An afternoon's work at the workbench, in real browsers."""
 
 import csv
+import shutil
+from contextlib import closing
+from itertools import cycle
 
 import bank_lines
 import pytest
+from histories import change
 
 import polyseme
 from polyseme.annotation.actions import Author
-from polyseme.annotation.store import StoreError
+from polyseme.annotation.project import Project
+from polyseme.annotation.sense_changes import edit_sense
+from polyseme.annotation.senses import ProjectSense
+from polyseme.annotation.store import Store, StoreError
 
 MARKUP = "<img src=x onerror=alert(1)>"
 in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
@@ -112,7 +119,7 @@ def test_clusters_the_map_and_a_split(page, workbench, until):
     workbench.fill()
     page.open(workbench.address)
     page.click("#senses-head button", "Restart")
-    submit(page, origin="clusters", clusters=2)
+    submit(page, clusters=2)
     until(lambda: page.texts("#senses b") == ["bank 1", "bank 2"])
     visit(page, "Map")
     page.find("#map[data-dots='60']")
@@ -123,10 +130,11 @@ def test_clusters_the_map_and_a_split(page, workbench, until):
     page.find("#status", f"Labelled {selected} lines as “bank 1”")
     page.press("SHIFT+TAB", *["="] * 60, "SPACE")
     page.find("#selection", "60 lines selected")
-    page.press("1")
-    page.find("#status", "Labelled 60 lines")
+    page.find("#selection", f"It replaces {selected} labels")
+    page.press("2")
+    page.find("#status", f"Labelled 60 lines as “bank 2”, in place of {selected} labels")
 
-    page.click('[aria-label="Change bank 1"]')
+    page.click('[aria-label="Change bank 2"]')
     page.click("dialog button", "Split")
     page.find(".halves")
     submit(page, name="other")
@@ -149,53 +157,91 @@ def test_two_people_label_blind_and_settle(page, workbench):
     page.find("#tools", "Second opinion · 2")
     page.find(".line.current .kwic")
     assert not page.texts(".chip")
-    page.press("1", "2")
+    page.press("2")
+    page.find("#tools", "Second opinion · 1")
+    assert "To settle" in page.texts("#tools button")
+    page.press("1")
     page.click("#tools button", "To settle · 1")
     assert page.text(".opinions").count("✓") == 2
-    page.press("n")
+    page.press("+")
+    submit(page, name="towpath")
     page.find("#tools", "To settle · 0")
     visit(page, "Figures")
     assert "250.0%" in page.text("#report tr", "Ann and Bob")
     visit(page, "History")
     page.click("tr:has(.what) button", "Undo")
-    page.find("tr.undone", "Settled")
-    assert workbench.project.word(1).labels.disputed == {3}
+    page.find("tr.undone", "settled 1 line")
+    assert workbench.project.word(1).labels.disputed == {1}
 
 
 def test_a_sheet_is_imported_from_the_page(page, workbench, examples):
     page.open(workbench.address)
     page.click("button", "Import a labelled sheet")
     page.find('dialog [name="files"]').send_keys(str(examples / "senses.csv"))
+    page.click("dialog .primary", "Preview")
+    page.find("dialog", "Would import")
+    assert workbench.project.every_word() == []
     submit(page)
     page.find("#words", "driver")
     visit(page, "Lines")
     page.find(".chip.confirmed", "software")
 
 
-def test_a_conflict_and_a_lost_connection_are_said_and_never_look_saved(page, unserved, serving):
-    unserved.fill()
-    with serving(unserved.app()) as address:
-        page.open(f"{address}/#word=1&view=lines")
-        page.find(".line.current .chip.suggested")
-        # The page would otherwise notice the other tab's label within a second.
-        page.run(
-            "const f = fetch; fetch = (a, b) => /pulse/.test(a) ? new Promise(() => {}) : f(a, b)"
-        )
-        page.run("return new Promise(done => setTimeout(done, 1500))")
-        unserved.project.label(Author("Ann", "another tab"), 1, [1], "unsure")
-        page.press("n")
-        page.find("#alerts", "changed in another tab")
-        page.find(".line.current .chip.confirmed", "unsure")
-        page.driver.refresh()
-        page.find(".line.current .chip.confirmed")
-    page.press("ARROW_DOWN", "n")
-    page.find("#alerts", "The connection is lost")
-    page.find("#alerts", "was not confirmed")
-    assert page.texts(".chip.confirmed") == ["✓unsure"]
-    with serving(unserved.app(), int(address.rpartition(":")[2])):
-        page.press("n")
-        page.find(".chip.confirmed", "none of these")
-        page.gone("#alerts > *")
+def test_a_copy_is_merged_from_the_page_and_its_conflicts_are_decided(page, workbench, tmp_path):
+    workbench.fill()
+    project, ann = workbench.project, Author("Ann")
+    with closing(Store(shutil.copy(project.store.path, tmp_path / "copy.polyseme"))) as store:
+        for label, copy in enumerate((project, Project(store, project.wsd)), 1):
+            copy.label(ann, 1, [1], label)
+            change(copy, edit_sense, 1, 1, f"name {label}", None)
+    page.open(workbench.address)
+    page.find(".line .kwic")
+    page.click("#add")
+    page.click("dialog button", "Merge a copy")
+    page.find('dialog [name="files"]').send_keys(str(store.path))
+    page.click("dialog .primary", "Preview")
+    page.find("dialog", "two different labels by Ann")
+    submit(page)
+    page.find("#conflicts", "“name 2” was named “name 1” in another copy")
+    page.click("#conflicts button", "Keep")
+    page.gone("#conflicts li")
+    visit(page, "Agreement")
+    page.click("#tools button", "To settle · 1")
+    page.find(".opinions", "Ann")
+    page.press("2")
+    page.find("#tools", "To settle · 0")
+    assert project.word(1).labels.by == {"Ann": {1: 2}}
+
+
+def test_every_sense_and_view_is_in_reach_of_the_keys(page, workbench):
+    workbench.fill()
+    for n in range(20):
+        workbench.project.add_sense(Author("Ann"), 1, ProjectSense(f"own {n}"), [])
+    page.open(workbench.address)
+    visit(page, "Lines")
+    page.find(".line.current .kwic")
+    page.press(*page.text("#senses .pick", "own 19").partition("own")[0], "ENTER")
+    page.find(".chip.confirmed", "own 19")
+    page.press(";", *"n 18", "ENTER")
+    page.find(".chip.confirmed", "own 18")
+    page.run("document.getElementById('sort').focus()")
+    page.press("u")
+    page.find(".chip.confirmed", "unsure")
+    page.driver.back()
+    page.find('#views [aria-current="true"]', "Queue")
+
+
+def test_a_dialog_that_was_refused_can_be_sent_again(page, workbench):
+    workbench.fill()
+    page.open(workbench.address)
+    page.click('[aria-label="Change bank.n.01"]')
+    change(workbench.project, edit_sense, 1, 1, "theirs", "their words", author=Author("Bob", "2"))
+    page.fill('dialog [name="name"]', "mine")
+    page.click("dialog .primary")
+    page.find("dialog .error", "changed by Bob")
+    submit(page)
+    sense = workbench.project.word(1).senses[1]
+    assert (sense.name, sense.definition) == ("mine", "their words")
 
 
 def test_a_full_disk_is_said_and_nothing_is_ticked(page, workbench):
@@ -204,13 +250,19 @@ def test_a_full_disk_is_said_and_nothing_is_ticked(page, workbench):
     with project.store.reading() as db:
         db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(StoreError):
-        while True:
-            project.label(Author("Ann"), 1, range(1, 61), None)
+        for label in cycle([1, 2]):
+            project.label(Author("Bob"), 1, range(1, 61), label)
     page.open(f"{workbench.address}/#word=1&view=lines")
+    submit(page, name="Ann")
     page.find(".line.current .chip.suggested")
     page.press("CONTROL+a", "n")
     page.find("#alerts", "the disk is full")
-    assert not page.texts(".chip.confirmed, .chip.saving")
+    page.find(".chip.unsaved")
+    assert not page.texts(".chip.confirmed")
+    with project.store.reading() as db:
+        db.execute("PRAGMA max_page_count = 100000")
+    page.find("#status", "Labelled 60 lines")
+    page.gone("#alerts > *")
 
 
 def test_every_view_fits_a_phone_and_is_reached_by_keyboard(page, workbench):

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from polyseme.annotation.actions import LIVE
+from polyseme.annotation.actions import IN_ORDER, LIVE
 from polyseme.annotation.figures import figures
-from polyseme.annotation.labels import SETTLED, VERDICTS
-from polyseme.annotation.lines import read_settings
+from polyseme.annotation.labels import VERDICTS
+from polyseme.annotation.lines import read_uses
 from polyseme.annotation.origins import entry
 from polyseme.annotation.project import Project
-from polyseme.annotation.word import Word
+from polyseme.annotation.standing import DECISIONS, SETTLED
+from polyseme.annotation.word import ProjectWord
+from polyseme.base.progress import stage
 from polyseme.formats.columns import ReadOptions
 from polyseme.questions.statistics.estimates import Estimate
 
@@ -19,46 +21,58 @@ Rows = Iterator[dict[str, Any]]
 CONFIRMED, SUGGESTED, DISPUTED = "confirmed", "suggested", "disputed"
 _USE_COLUMNS = (
     "word", "sense", "text", "start", "end", "form", "name", "definition", "status", "annotator",
-    "time", "suggestion", "confidence", "sample", "source", "line",
+    "time", "suggestion", "confidence", "sample", "source", "line", "settled", "sense_uid",
 )  # fmt: skip
 COLUMNS: dict[Table, tuple[str, ...]] = {
     "labelled": _USE_COLUMNS,
     "lines": _USE_COLUMNS,
     "figures": ("word", "figure", "of", "lines", "unchecked", "value", "low", "high"),
-    "decisions": ("word", "line", "annotator", "time", "label", "settles", "undone", "text"),
+    "decisions": (
+        "word",
+        "line",
+        "annotator",
+        "time",
+        "label",
+        "settles",
+        "undone",
+        "text",
+        "blind",
+    ),
 }
 _OWN_ROLES = ReadOptions().roles(_USE_COLUMNS)
 
 
 def table_rows(project: Project, table: Table) -> Rows:
-    for word in map(project.word, project.every_word()):
-        if table == "figures":
-            yield from _figures(word)
-        elif table == "decisions":
-            yield from _decisions(project, word)
-        else:
-            rows = _uses(project, word)
-            yield from (row for row in rows if table == "lines" or row["status"] == CONFIRMED)
+    ids = project.every_word()
+    with stage("Exporting", len(ids)) as advance:
+        for word in map(project.word, ids):
+            if table == "figures":
+                yield from _figures(word)
+            elif table == "decisions":
+                yield from _decisions(project, word)
+            else:
+                rows = _uses(project, word)
+                yield from (row for row in rows if table == "lines" or row["status"] == CONFIRMED)
+            advance(1)
 
 
-def _uses(project: Project, word: Word) -> Rows:
+def _uses(project: Project, word: ProjectWord) -> Rows:
     """The sample's unchecked lines get no suggestion, as they may yet be labelled in the sheet."""
     with project.store.reading() as db:
-        settings = read_settings(db, word.lines.rows)
+        uses = read_uses(db, word.lines.rows)
         query = (
-            f"SELECT line, decisions.annotator, actions.annotator, time FROM decisions {LIVE} "
-            "WHERE decisions.word = ? ORDER BY decisions.id"
+            f"SELECT line, {DECISIONS.slot}, decisions.annotator, coalesce(dated, time) "
+            f"FROM decisions {LIVE} WHERE decisions.word = ? AND stands {IN_ORDER}"
         )
         made = {
-            (line, slot): (slot or who, time)
-            for line, slot, who, time in db.execute(query, (word.id,))
+            (line, slot): (who, time) for line, slot, who, time in db.execute(query, (word.id,))
         }
     labels, senses, suggested = word.labels, word.senses, word.suggested(None)
     lemma = entry(project.wsd, word.text, word.lines).lemma
     confidences = word.suggestions(None).confidences.tolist()
-    names = {name: _carried(name) for name in {n for s in settings.values() for n in s.metadata}}
+    names = {name: _carried(name) for name in {n for use in uses.values() for n in use.metadata}}
     for (id_, suggestion), line, confidence in zip(
-        suggested.items(), word.lines.lines, confidences, strict=True
+        suggested.items(), map(uses.__getitem__, suggested), confidences, strict=True
     ):
         label, is_sampled = labels.agreed.get(id_), id_ in word.sample.members
         if is_sampled and label is None:
@@ -92,8 +106,11 @@ def _uses(project: Project, word: Word) -> Rows:
             "yes" if is_sampled else "no",
             line.source,
             id_,
+            "yes" if id_ in labels.settled else "no",
+            # With the sense as it was exported, so that an import can tell if it was typed over.
+            f"{senses.uids[sense]} {senses.code(sense)}" if sense else "",
         )
-        metadata = {names[name]: value for name, value in settings[id_].metadata.items()}
+        metadata = {names[name]: value for name, value in line.metadata.items()}
         yield dict(zip(_USE_COLUMNS, values, strict=True)) | metadata
 
 
@@ -106,7 +123,7 @@ def _carried(name: str) -> str:
     return f"input {name}" if is_taken else name
 
 
-def _figures(word: Word) -> Rows:
+def _figures(word: ProjectWord) -> Rows:
     def row(
         figure: str, of: str, n: int, estimate: Estimate | None, unchecked: float | None = None
     ) -> dict[str, Any]:
@@ -124,28 +141,21 @@ def _figures(word: Word) -> Rows:
     yield from (row("caution", caution, found.sample, None) for caution in found.cautions)
 
 
-def _decisions(project: Project, word: Word) -> Rows:
+def _decisions(project: Project, word: ProjectWord) -> Rows:
     """A sense has the last name that it had."""
     with project.store.reading() as db:
-        names = dict(db.execute("SELECT sense, name FROM sense_versions ORDER BY id"))
+        names = dict(db.execute("SELECT id, first_name FROM senses"))
         decisions = db.execute(
-            "SELECT line, actions.annotator, time, verdict, sense, decisions.annotator, undone "
-            "FROM decisions JOIN actions ON actions.id = action WHERE decisions.word = ? "
-            "ORDER BY decisions.id",
+            "SELECT line, decisions.annotator, coalesce(dated, time), verdict, sense, settles, "
+            "undone, blind FROM decisions JOIN actions ON actions.id = action "
+            f"WHERE decisions.word = ? {IN_ORDER}, decisions.id",
             (word.id,),
         ).fetchall()
     names |= {id_: sense.name for id_, sense in word.senses.every.items()}
-    for line, annotator, time, verdict, sense, slot, undone in decisions:
+    for line, annotator, time, verdict, sense, *flags in decisions:
         if line in word.lines.rows:
             label = names[sense] if sense else VERDICTS.get(verdict, verdict)
-            flags = ("yes" if flag else "no" for flag in (slot == SETTLED, undone))
-            values = (
-                word.text,
-                line,
-                slot or annotator,
-                time,
-                label,
-                *flags,
-                word.lines[line].text,
-            )
+            settles, undone, blind = ("yes" if flag else "no" for flag in flags)
+            text = word.lines[line].text
+            values = word.text, line, annotator, time, label, settles, undone, text, blind
             yield dict(zip(COLUMNS["decisions"], values, strict=True))

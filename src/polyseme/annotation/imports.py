@@ -1,22 +1,22 @@
 """Take lines and labels from a sheet of uses, all of them or none."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from polyseme.annotation.actions import Author, counted, record, tidy_name
-from polyseme.annotation.exports import COLUMNS, SUGGESTED
-from polyseme.annotation.labels import SETTLED, VERDICTS, Label, Labels, write_decisions
-from polyseme.annotation.lines import Lines, add_line, check_room, read_lines, storable, words
+from polyseme.annotation.database import Database
+from polyseme.annotation.exports import COLUMNS
+from polyseme.annotation.labels import VERDICTS, Label, write_decisions
+from polyseme.annotation.lines import LineWriter, check_room, read_lines, storable, words
 from polyseme.annotation.origins import entry, first_senses
 from polyseme.annotation.project import Project
-from polyseme.annotation.searching import line_of
-from polyseme.annotation.senses import ProjectSense, Senses, add_senses, name_key
-from polyseme.annotation.sources import add_word, digest_of, register, unpacked
-from polyseme.annotation.store import Database
+from polyseme.annotation.sense_changes import add_senses
+from polyseme.annotation.senses import ProjectSense, Senses, name_key
+from polyseme.annotation.sheet_labels import Claim, SheetLabels, named_rows
+from polyseme.annotation.sources import add_word, digest_of, register, renamed_use
 from polyseme.base.errors import InputError
-from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.base.words import WordKey, word_key
 from polyseme.formats.columns import ReadOptions
@@ -28,24 +28,25 @@ from polyseme.uses.tagging import tag_uses
 from polyseme.uses.use import Use
 
 _VERDICT_NAMED = {name: verdict for verdict, name in VERDICTS.items()}
+_OF_THE_LABEL = {"sense", "definition", "decided_by"}
 
 
 @dataclass(frozen=True)
 class Imported:
     summary: str
     notes: list[str]
+    is_change: bool
 
 
 @dataclass
 class _Item:
-    """A row on its way in. It has either a `line` of the project, or a `point` for a new one."""
+    """A row on its way in. It is a `line` of the project, or its use gets a point to become one."""
 
     row: Row
     use: Use
-    label: str
+    claim: Claim
     word: int | None = None
     line: int | None = None
-    point: Matrix | None = None
 
     def cell(self, name: str) -> str:
         return self.use.metadata.get(name, "").strip()
@@ -53,7 +54,7 @@ class _Item:
     def metadata(self) -> dict[str, str]:
         """Of the line, and not of its label, which a second annotator must not see."""
         row, cells = self.row, self.use.metadata
-        roles = {row.header[row.roles[role]] for role in row.roles.keys() & {"sense", "definition"}}
+        roles = {row.header[row.roles[role]] for role in row.roles.keys() & _OF_THE_LABEL}
         others = roles | {"annotator", "source", *(COLUMNS["lines"] * ("suggestion" in cells))}
         return {name: cell for name, cell in cells.items() if name not in others}
 
@@ -62,70 +63,74 @@ class _NothingNewError(Exception):
     pass
 
 
-def import_upload(
-    project: Project, author: Author, name: str, options: ReadOptions, content: bytes
-) -> Imported:
-    with unpacked(name, content) as path:
-        return import_sheet(project, author, path, options, name=name)
-
-
 def import_sheet(
-    project: Project, author: Author, path: Path, options: ReadOptions, *, name: str | None = None
+    project: Project,
+    author: Author,
+    path: Path,
+    options: ReadOptions,
+    *,
+    name: str | None = None,
+    renamed: Mapping[str, str] | None = None,
+    dry_run: bool = False,
 ) -> Imported:
-    """A row that is already a line of the project only gives it its label."""
-    name, source = name or str(path), Source(path, options)
-    if not source.has_headwords:
-        raise InputError(f"{name}: a sheet with columns called word and text, and rows, is needed.")
-    pipeline, rows = pipeline_of(project.wsd), list(source.rows())
-    pairs = zip(rows, sheet_uses(pipeline, rows), strict=True)
-    read = [_Item(*pair, _label(*pair)) for pair in pairs]
+    """A row that is already a line of the project only gives it its label.
+
+    `renamed` replaces names in the column `annotator`. A `dry_run` only says what would change.
+    """
+    name = name or str(path)
+    read = _read(project, Source(path, options), name, renamed or {})
     items = [item for item in read if item.use.span]
     if not items:
         raise InputError(f"{name}: no row has a word, and a text in which it can be found.")
     _match(project, items)
-    new = [item for item in items if item.line is None]
-    with stage(f"Importing {name}", len(new)) as advance:
-        encoded = tag_uses(pipeline, [item.use for item in new])
-        for item, use in zip(new, encoded, strict=True):
-            item.use, item.point = use, use.point
-            advance(1)
-    unused = [item.row.number for item in read if item.line is None and item.point is None]
-    notes = [_unused_note(unused)] if unused else []
+    _encode(project, [item for item in items if item.line is None], name, dry_run)
+    unused = [item.row.number for item in read if item.line is None and item.use.point is None]
+    notes = [f"Left out, as the word could not be placed: {named_rows(unused)}."] * bool(unused)
+    labels, n_lines = SheetLabels(author.annotator), 0
     try:
-        with project.store.writing() as db:
+        with project.store.writing(dry_run=dry_run) as db:
             action = record(db, author, "sheet", None, "")
-            file = register(db, action, name, digest_of(path), options)
-            done: Counter[str] = Counter()
+            file = register(db, action, name, digest_of(path), options, is_sheet=True)
             for word, own in _with_words(db, action, items).items():
-                done["line"] += _add_lines(db, word, file, own, path, name)
-                _add_labels(project, db, author, action, word, own, done)
-            if not done["line"] + done["label"]:
+                n_lines += _add_lines(db, word, file, own, path, name)
+                notes += _add_labels(project, db, action, word, own, labels)
+            if not n_lines + labels.given.total():
                 raise _NothingNewError
-            what = f"{counted(done['line'], 'new line')} and {counted(done['label'], 'label')}"
-            summary = storable(f"Imported {what} from {name}")
+            what = f"{counted(n_lines, 'new line')} and {counted(labels.given.total(), 'label')}"
+            summary = storable(f"{'Would import' if dry_run else 'Imported'} {what} from {name}")
             db.execute("UPDATE actions SET summary = ? WHERE id = ?", (summary, action))
     except _NothingNewError:
-        return Imported(f"{name} has nothing that the project lacks", notes)
-    if done["replaced"]:
-        notes.append(f"{counted(done['replaced'], 'earlier label')} gave way to the sheet's.")
-    if done["others"]:
-        notes.append(f"{counted(done['others'], 'label')} went under other annotators' names.")
-    if "basis" in items[0].row.roles:
-        notes.append("Its senses count as your labels. If they are the model's, undo the import.")
-    return Imported(summary, notes)
+        notes = [*notes[: bool(unused)], *labels.notes()]
+        return Imported(f"{name} has nothing that the project lacks", notes, is_change=False)
+    notes += labels.notes()
+    if "basis" in items[0].row.roles and labels.given:
+        notes.append("Its senses count as your labels, even if they are still the model's.")
+    return Imported(summary, notes, is_change=True)
 
 
-def _unused_note(numbers: Sequence[int]) -> str:
-    named = ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")
-    return f"Left out, as the word could not be placed: {counted(len(numbers), 'row')} ({named})."
+def _read(project: Project, source: Source, name: str, renamed: Mapping[str, str]) -> list[_Item]:
+    if not source.has_headwords:
+        raise InputError(f"{name}: a sheet with columns called word and text, and rows, is needed.")
+    rows = list(source.rows())
+    if {"settles", "undone"} <= set(rows[0].header):
+        raise InputError(
+            f"{name} is a project's table of decisions, which is only for reading. To take in "
+            "a colleague's decisions, merge their copy of the project (--merge)."
+        )
+    uses = zip(rows, sheet_uses(pipeline_of(project.wsd), rows), strict=True)
+    return [_Item(row, use, Claim.of(row, use.metadata, renamed)) for row, use in uses]
 
 
-def _label(row: Row, use: Use) -> str:
-    """An exported suggestion is no label, unless someone has put another sense in its place."""
-    sense, status = " ".join(row["sense"].split()), use.metadata.get("status", "").strip()
-    if status == SUGGESTED and name_key(sense) == name_key(use.metadata.get("suggestion", sense)):
-        return ""
-    return sense or (status if status in _VERDICT_NAMED else "")
+def _encode(project: Project, items: Sequence[_Item], name: str, dry_run: bool) -> None:
+    """Encoding is most of the work, and what a dry run says does not depend on the points."""
+    own = items[:1] if dry_run else items
+    with stage(f"Importing {name}", len(own)) as advance:
+        encoded = tag_uses(pipeline_of(project.wsd), [item.use for item in own])
+        for item, use in zip(own, encoded, strict=True):
+            item.use = use
+            advance(1)
+    for item in items[len(own) :]:
+        item.use = replace(item.use, point=items[0].use.point)
 
 
 def _likeness(text: str, start: int) -> tuple[str, str]:
@@ -142,7 +147,7 @@ def _match(project: Project, items: Sequence[_Item]) -> None:
         lemma = entry(project.wsd, word.text, word.lines).lemma
         for key in {word_key(word.text), word_key(lemma)} & wanted:
             ids.setdefault(key, word.id)
-            for id_, line in zip(word.lines.rows, word.lines.lines, strict=True):
+            for id_, line in zip(word.lines.rows, word.lines.uses, strict=True):
                 alike[key, _likeness(line.text, line.start)].append((word.id, id_))
     taken: set[tuple[str, int]] = set()
     for item in items:
@@ -158,7 +163,7 @@ def _with_words(db: Database, action: int, items: Sequence[_Item]) -> dict[int, 
     current = words(db)
     ids = {word_key(word): id_ for id_, word in current.items()}
     by_word = defaultdict(list)
-    for item in (item for item in items if item.line or item.point is not None):
+    for item in (item for item in items if item.line or item.use.point is not None):
         if item.line and item.word not in current:
             raise InputError("A word was taken out of the project meanwhile. Import again.")
         key = word_key(item.use.word)
@@ -171,57 +176,46 @@ def _with_words(db: Database, action: int, items: Sequence[_Item]) -> dict[int, 
 def _add_lines(
     db: Database, word: int, file: int, items: Sequence[_Item], path: Path, name: str
 ) -> int:
-    for number, item in enumerate(items):
-        if item.point is not None:
-            kept = item.metadata()
-            use = replace(item.use, source=item.cell("source") or item.use.source, metadata=kept)
-            item.line = add_line(db, word, file, number, *line_of(use, path, name), item.point)
+    writer, new = LineWriter(db, word, file), [item for item in items if item.use.point is not None]
+    for item in new:
+        source = item.cell("source") or item.use.source
+        use = replace(item.use, source=source, metadata=item.metadata())
+        item.line = writer.add(db, renamed_use(use, path, name))
     check_room(db, word, items[0].use.word)
-    return sum(item.point is not None for item in items)
+    return len({item.line for item in new})
 
 
 def _add_labels(
     project: Project,
     db: Database,
-    author: Author,
     action: int,
     word: int,
     items: Sequence[_Item],
-    done: Counter[str],
-) -> None:
-    lines = read_lines(db, word)
-    meant = _senses_for(project, db, action, word, lines, items)
-    labels, decisions = Labels(db, Senses(db, word), lines.rows), []
-    for item in items:
-        if item.label and item.line:
-            label = meant[name_key(item.label)]
-            for who in _annotators(item, item.line, label, labels, author.annotator):
-                decisions.append((item.line, who, label))
-                done["label"] += 1
-                done["replaced"] += who == SETTLED or item.line in labels.by.get(who, ())
-                done["others"] += who not in (author.annotator, SETTLED)
-    write_decisions(db, action, word, decisions)
-
-
-def _annotators(
-    item: _Item, line: int, label: Label, labels: Labels, importer: str
+    labels: SheetLabels,
 ) -> Iterator[str]:
-    """Whom the label is new to. A change to what someone said here is the importer's own."""
-    if line in labels.settled:
-        if labels.settled[line] != label and not item.cell("annotator"):
-            yield SETTLED
-        return
-    names = filter(str.strip, item.cell("annotator").split("; "))
-    named = [tidy_name(name, "An annotator's name") for name in names] or [importer]
-    own = (importer if labels.by.get(who, {}).get(line, label) != label else who for who in named)
-    yield from (who for who in dict.fromkeys(own) if labels.by.get(who, {}).get(line) != label)
+    """Gives a note on the senses that had to be added."""
+    for item in items:
+        if item.claim.by_model:
+            labels.leave_out(item.claim, "model")
+    labelled, before = [item for item in items if item.claim.label], Senses(db, word).current
+    meant = _senses_for(project, db, action, word, labelled)
+    claims = [(item.line or 0, item.claim, meant[_label_key(item.claim)]) for item in labelled]
+    senses = Senses(db, word)
+    write_decisions(db, action, word, labels.decisions(db, senses, claims))
+    if before and (new := [s.name for id_, s in senses.current.items() if id_ not in before]):
+        yield f"“{words(db)[word]}” gets {counted(len(new), 'new sense')}: {', '.join(new)}."
+
+
+def _label_key(claim: Claim) -> tuple[str, str]:
+    return name_key(claim.label), claim.sense_uid
 
 
 def _senses_for(
-    project: Project, db: Database, action: int, word: int, lines: Lines, items: Sequence[_Item]
-) -> dict[str, Label]:
+    project: Project, db: Database, action: int, word: int, items: Sequence[_Item]
+) -> dict[tuple[str, str], Label]:
     """What each of the sheet's labels means, once the senses that the word lacks are added."""
-    text, labelled = words(db)[word], {name_key(i.label): i for i in reversed(items) if i.label}
+    text, lines = words(db)[word], read_lines(db, word)
+    labelled = {_label_key(item.claim): item for item in reversed(items)}
     listed = first_senses(project.wsd, text, lines, "inventory")
     inventory = entry(project.wsd, text, lines)
 
@@ -231,14 +225,17 @@ def _senses_for(
 
     by_label = {name_key(label or ""): s for s in listed for label in (s.name, s.key)}
     # A sheet that uses the inventory, or has no labels, starts a new word from all its senses.
-    is_listed = not labelled or any(key_of(item.label) in by_label for item in labelled.values())
+    is_listed = not labelled or any(key_of(i.claim.label) in by_label for i in labelled.values())
     if is_listed and not Senses(db, word).every:
         add_senses(db, action, word, listed)
-    meant: dict[str, Label] = {}
-    for label, item in reversed(labelled.items()):
-        known, key = Senses(db, word).by_label(), key_of(item.label)
-        if not (found := known.get(label) or known.get(key) or _VERDICT_NAMED.get(label)):
-            sense = by_label.get(key) or ProjectSense(item.label, item.row["definition"])
+    meant: dict[tuple[str, str], Label] = {}
+    for (label, uid), item in reversed(labelled.items()):
+        senses, key = Senses(db, word), key_of(item.claim.label)
+        # An export's uid finds a sense that either copy has renamed.
+        known = senses.by_label() | {own: senses.heirs[id_] for id_, own in senses.uids.items()}
+        found = known.get(uid) or known.get(label) or known.get(key) or _VERDICT_NAMED.get(label)
+        if not found:
+            sense = by_label.get(key) or ProjectSense(item.claim.label, item.row["definition"])
             (found,) = add_senses(db, action, word, [sense])
-        meant[label] = found
+        meant[label, uid] = found
     return meant

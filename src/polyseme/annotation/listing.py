@@ -8,7 +8,7 @@ import numpy as np
 
 from polyseme.annotation.labels import Label
 from polyseme.annotation.queue import doubts, queue
-from polyseme.annotation.word import Word
+from polyseme.annotation.word import ProjectWord
 from polyseme.base.errors import InputError
 from polyseme.base.text import plain_form
 from polyseme.questions.statistics.clustering import centres, cluster
@@ -23,7 +23,7 @@ _MOST_IN_A_HALF = 500
 
 
 @dataclass(frozen=True)
-class Listing:
+class LineListing:
     """All but `view` narrow or order the view called `lines`."""
 
     view: View
@@ -34,16 +34,16 @@ class Listing:
     among: list[int] | None = None
 
 
-def listed(word: Word, annotator: str, listing: Listing) -> list[int]:
+def listed(word: ProjectWord, annotator: str, listing: LineListing) -> list[int]:
     """The sample is kept out of the queue and the concordance, where it would be suggested for."""
     own, lines = word.labels_of(annotator), word.lines
     match listing.view:
         case "sample":
             return word.sample.lines
         case "second":
-            return sorted(word.labels.touched - own.keys())
+            return sorted(word.second_opinions(annotator))
         case "disputed":
-            return sorted(word.labels.disputed)
+            return sorted(word.to_settle(annotator))
         case "queue":
             closed = own.keys() | word.sample.members
             open_rows = lines.rows_of(line for line in lines.rows if line not in closed)
@@ -62,7 +62,7 @@ def _folded(text: str) -> str:
     return " ".join(plain_form(text).casefold().split())
 
 
-def _filter(word: Word, annotator: str, wanted: Filter) -> Callable[[int], bool]:
+def _filter(word: ProjectWord, annotator: str, wanted: Filter) -> Callable[[int], bool]:
     own = word.labels_of(annotator)
     if wanted == "all":
         return lambda line: True
@@ -74,7 +74,7 @@ def _filter(word: Word, annotator: str, wanted: Filter) -> Callable[[int], bool]
     return lambda line: own.get(line, suggested[line]) == wanted
 
 
-def _order(word: Word, annotator: str, listing: Listing) -> Callable[[int], Any]:
+def _order(word: ProjectWord, annotator: str, listing: LineListing) -> Callable[[int], Any]:
     lines = word.lines
 
     def by_values(values: Any) -> Callable[[int], Any]:
@@ -103,9 +103,9 @@ def _order(word: Word, annotator: str, listing: Listing) -> Callable[[int], Any]
     return int
 
 
-def halves(word: Word, annotator: str, sense: int) -> list[list[int]]:
+def halves(word: ProjectWord, annotator: str, sense: int) -> list[list[int]]:
     """A proposed split: the labelled and typical lines of the larger half, and the smaller."""
-    ids = listed(word, annotator, Listing("lines", filter=sense))
+    ids = listed(word, annotator, LineListing("lines", filter=sense))
     if len(ids) < 2:
         raise InputError(f"“{word.senses[sense].name}” has too few lines to be split.")
     points = word.lines.points[word.lines.rows_of(ids)]

@@ -2,12 +2,13 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 
-from polyseme.annotation.lines import write_point
+from polyseme.annotation.database import Database, column
+from polyseme.annotation.lines import read_uses, write_point
 from polyseme.annotation.project import Project
 from polyseme.annotation.store import Store
 from polyseme.base.errors import ModelError
@@ -16,7 +17,6 @@ from polyseme.disambiguator.settings import Loading, Running
 from polyseme.model import Disambiguator, open_model, pipeline_of
 from polyseme.saved import storage
 from polyseme.uses.tagging import tag_uses
-from polyseme.uses.use import Use
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def open_project(path: Path, loading: Loading) -> Iterator[Project]:
         kept = json.loads(former["loading"])
         unsaid = {name: kept[name] for name in _KEPT if name in kept and not getattr(loading, name)}
         wsd = open_model(replace(loading, **unsaid))
-        if _settings(wsd) != former:
+        if not _settings(wsd).items() <= former.items():
             _change_model(store, wsd, former["points"])
         yield Project(store, wsd)
 
@@ -55,23 +55,21 @@ def _settings(wsd: Disambiguator) -> dict[str, str]:
 def _change_model(store: Store, wsd: Disambiguator, former: str) -> None:
     """Two models' points cannot be mixed, so every line is read again. The labels stay."""
     with store.writing() as db:
-        query = (
-            'SELECT lines.id, words.word, text, start, "end", source, language '
-            "FROM lines JOIN words ON words.id = lines.word"
-        )
-        rows = db.execute(query).fetchall() if wsd.name != former else []
-        if rows:
+        if wsd.name != former and (lines := column(db, "SELECT id FROM lines")):
             logger.info("The lines were read by %s, and are now read by %s.", former, wsd.name)
-        uses = [
-            Use(word, text, (start, end), source, lemma=word, language=wsd.language or language)
-            for _, word, text, start, end, source, language in rows
-        ]
-        with stage("Reading the lines again", len(rows)) as advance:
-            for row, use in zip(rows, tag_uses(pipeline_of(wsd), uses), strict=True):
-                if use.point is None:
-                    raise ModelError(f"{wsd.name} cannot read the line from {use.source}.")
-                write_point(db, row[0], use.point)
-                tagged = use.listed and use.listed.sense
-                db.execute("UPDATE lines SET tagged = ? WHERE id = ?", (tagged, row[0]))
-                advance(1)
+            encode_again(db, wsd, lines)
         db.executemany("REPLACE INTO settings VALUES (?, ?)", _settings(wsd).items())
+
+
+def encode_again(db: Database, wsd: Disambiguator, lines: Sequence[int]) -> None:
+    """Replaces these lines' points, and their untaught senses, with this model's."""
+    stored = read_uses(db, lines)
+    uses = [replace(use, language=wsd.language or use.language) for use in stored.values()]
+    with stage("Reading the lines again", len(uses)) as advance:
+        for id_, use in zip(stored, tag_uses(pipeline_of(wsd), uses), strict=True):
+            if use.point is None:
+                raise ModelError(f"{wsd.name} cannot read the line from {use.source}.")
+            write_point(db, id_, use.point)
+            tagged = use.listed and use.listed.sense
+            db.execute("UPDATE lines SET tagged = ? WHERE id = ?", (tagged, id_))
+            advance(1)

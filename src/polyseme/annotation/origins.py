@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.annotation.lines import Lines, Origin
+from polyseme.annotation.lines import Origin, WordLines
 from polyseme.annotation.senses import MOST_SENSES, ProjectSense, name_key
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.inventories import Sense
@@ -18,7 +18,7 @@ _SEEDS = 8
 
 
 @dataclass(frozen=True)
-class Entry:
+class InventoryEntry:
     """What the model's inventory has for a word as it was typed, such as "banks" or "bank.n"."""
 
     lemma: str
@@ -26,16 +26,16 @@ class Entry:
     senses: dict[str | None, Sense]
 
 
-def entry(wsd: Disambiguator, word: str, lines: Lines) -> Entry:
+def entry(wsd: Disambiguator, word: str, lines: WordLines) -> InventoryEntry:
     lexicon = pipeline_of(wsd).lexicons.of(wsd.language or lines.language or "en")
     inventory = lexicon.inventory
     query = query_of(word, inventory, inventory.language)
     senses = (s for s in inventory.every_sense(query.word) if s.pos is None or query.allows(s.pos))
-    return Entry(query.word, lexicon, {sense.key: sense for sense in senses})
+    return InventoryEntry(query.word, lexicon, {sense.key: sense for sense in senses})
 
 
 def first_senses(
-    wsd: Disambiguator, word: str, lines: Lines, origin: Origin, n_clusters: int | None = None
+    wsd: Disambiguator, word: str, lines: WordLines, origin: Origin, n_clusters: int | None = None
 ) -> list[ProjectSense]:
     listed = entry(wsd, word, lines)
     if origin == "inventory":
@@ -49,9 +49,9 @@ def first_senses(
     ]
 
 
-def _from_inventory(listed: Entry, lines: Lines) -> list[ProjectSense]:
+def _from_inventory(listed: InventoryEntry, lines: WordLines) -> list[ProjectSense]:
     """The commonest in these lines come first, and so get the handiest keys."""
-    tagged = np.array([line.tagged for line in lines.lines], object)
+    tagged = np.array(lines.tagged, object)
     counts = Counter(tagged.tolist())
     senses: dict[str, ProjectSense] = {}
     for sense in sorted(listed.senses.values(), key=lambda sense: -counts[sense.key]):
@@ -66,7 +66,7 @@ def _from_inventory(listed: Entry, lines: Lines) -> list[ProjectSense]:
     return list(senses.values())
 
 
-def _typical(lines: Lines, rows: NDArray[np.intp]) -> tuple[int, ...]:
+def _typical(lines: WordLines, rows: NDArray[np.intp]) -> tuple[int, ...]:
     points = lines.points[rows]
     nearness = points @ centres(points, np.zeros(len(rows), np.intp))[0]
     return tuple(lines.ids[rows[np.argsort(-nearness, kind="stable")[:_SEEDS]]].tolist())

@@ -1,18 +1,18 @@
 """A word's random sample: lines that chance chose, and that the model never learns from."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from polyseme.annotation.actions import LIVE, Author, counted, record
-from polyseme.annotation.store import Database, insert
+from polyseme.annotation.actions import IN_ORDER, LIVE, Author, counted, record
+from polyseme.annotation.database import IN_LIST, Database, column, insert, json_list
 from polyseme.base.errors import InputError
 
 
 @dataclass(frozen=True)
-class Sample:
+class RandomSample:
     """`frame` has every line that could have been drawn, shuffled, with its suggestion then.
 
     The suggestions are kept since later ones are better on the lines that were learned from than
@@ -28,13 +28,32 @@ class Sample:
         return frozenset(self.lines)
 
 
-def read_sample(db: Database, word: int, lines: Collection[int]) -> Sample:
+def latest_draw(db: Database, word: int) -> tuple[int, int]:
+    """The frame and size of the word's sample, or zeros. Of two enlargements, the larger holds."""
+    query = f"SELECT frame, size FROM samples {LIVE} WHERE samples.word = ? {IN_ORDER}"
+    draws = [(0, 0), *db.execute(query, (word,))]
+    frame = draws[-1][0]
+    return frame, max(size for own, size in draws if own == frame)
+
+
+def sampled_among(
+    db: Database, word: int, lines: Iterable[int], revision: int | None = None
+) -> tuple[int, set[int]]:
+    """The action that drew the sample, and those of the lines that were in it at `revision`."""
+    frame, size = latest_draw(db, word)
+    if frame and revision is not None:
+        query = f"SELECT size FROM samples {LIVE} WHERE frame = ? AND action <= ?"
+        size = max(column(db, query, frame, revision), default=0)
+    query = f"SELECT line FROM frames WHERE frame = ? AND place < ? AND line {IN_LIST}"
+    return frame, set(column(db, query, frame, size, json_list(lines)) if size else ())
+
+
+def read_sample(db: Database, word: int, lines: Collection[int]) -> RandomSample:
     """The latest one, or else an empty one."""
-    query = f"SELECT frame, size FROM samples {LIVE} WHERE samples.word = ? ORDER BY samples.id"
-    frame, size = [(0, 0), *db.execute(query, (word,))][-1]
+    frame, size = latest_draw(db, word)
     query = "SELECT line, suggested FROM frames WHERE frame = ? ORDER BY place"
     places = db.execute(query, (frame,)).fetchall()
-    return Sample(
+    return RandomSample(
         frame,
         {line: suggested for line, suggested in places if line in lines},
         [line for line, _ in places[:size] if line in lines],
@@ -59,7 +78,12 @@ def draw_sample(
 
 
 def enlarge_sample(
-    db: Database, author: Author, word: int, sample: Sample, more: int, labelled: Collection[int]
+    db: Database,
+    author: Author,
+    word: int,
+    sample: RandomSample,
+    more: int,
+    labelled: Collection[int],
 ) -> int:
     if not (added := list(sample.frame)[len(sample.lines) :][:more]):
         raise InputError("There are no more lines to draw for this sample.")

@@ -9,7 +9,7 @@ import numpy as np
 from polyseme.annotation.actions import counted
 from polyseme.annotation.origins import entry
 from polyseme.annotation.project import Project
-from polyseme.annotation.word import Word
+from polyseme.annotation.word import ProjectWord
 from polyseme.base.errors import InputError
 from polyseme.base.text import plain_form
 from polyseme.base.words import word_key
@@ -94,7 +94,7 @@ def _reader(wsd: Disambiguator) -> Parts:
     return replace(parts, encoder=encoder, projection=None, tuned=None)
 
 
-def _entries(wsd: Disambiguator, word: Word) -> Iterator[Entry]:
+def _entries(wsd: Disambiguator, word: ProjectWord) -> Iterator[Entry]:
     listed = entry(wsd, word.text, word.lines)
     for id_ in word.suggestions(None).senses:
         sense, code = word.senses[id_], word.senses.code(id_)
@@ -105,7 +105,7 @@ def _entries(wsd: Disambiguator, word: Word) -> Iterator[Entry]:
         )
 
 
-def _unruly_forms(word: Word, lemma: str, language: str) -> list[str]:
+def _unruly_forms(word: ProjectWord, lemma: str, language: str) -> list[str]:
     """Those of the labelled lines that the saved model would otherwise miss."""
     matcher = WordMatcher([lemma], language, {})
     forms = {plain_form(word.lines[line].form) for line in word.lessons(None)}

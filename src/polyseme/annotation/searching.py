@@ -2,18 +2,18 @@
 
 import logging
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from polyseme.annotation.actions import LIVE, read_actions
-from polyseme.annotation.lines import Line, Setting, add_line, check_room, words
+from polyseme.annotation.actions import LIVE
+from polyseme.annotation.lines import LineWriter, check_room, live_files, words
 from polyseme.annotation.origins import first_senses
 from polyseme.annotation.project import Project
-from polyseme.annotation.senses import Senses, add_senses
-from polyseme.annotation.sources import File, files, opened, renamed
+from polyseme.annotation.sense_changes import add_senses
+from polyseme.annotation.senses import Senses
+from polyseme.annotation.sources import File, files, opened, renamed_use
 from polyseme.annotation.store import StoreError
 from polyseme.base.errors import PolysemeError
 from polyseme.base.parallel import batched
@@ -21,7 +21,6 @@ from polyseme.base.progress import Advance, shown_on, stage
 from polyseme.model import pipeline_of
 from polyseme.uses.find import find
 from polyseme.uses.sources import Source
-from polyseme.uses.use import Use
 from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -31,22 +30,13 @@ _PATIENCE_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Progress:
+class SearchProgress:
     doing: str
     done: float
 
 
 class _StoppedError(Exception):
     pass
-
-
-def line_of(use: Use, path: Path, name: str) -> tuple[Line, Setting]:
-    """`name` is what the user calls the file at `path`."""
-    folders = {str(path.parent): str(Path(name).parent)}
-    metadata = {key: renamed(folders.get(x, x), path, name) for key, x in use.metadata.items()}
-    tagged = use.listed.sense if use.listed else None
-    line = Line(renamed(use.source, path, name), use.text, use.start, use.end, tagged, use.language)
-    return line, Setting(*use.context, metadata)
 
 
 class Searcher:
@@ -56,7 +46,7 @@ class Searcher:
         self._project = project
         self._is_wanted, self._is_stopping = threading.Event(), threading.Event()
         self.unread: dict[int, str] = {}
-        self.progress: Progress | None = None
+        self.progress: SearchProgress | None = None
         self.steps = 0
 
     def wake(self) -> None:
@@ -84,7 +74,7 @@ class Searcher:
             if self._is_stopping.is_set():
                 raise _StoppedError
             done += steps
-            self.progress = Progress(title, round(min(done / (total or 1), 1), 2))
+            self.progress = SearchProgress(title, round(min(done / (total or 1), 1), 2))
             self.steps += 1
 
         advance(0)
@@ -133,42 +123,48 @@ class Searcher:
         self.steps += 1
 
     def _search(self, file: File, wanted: dict[int, str], title: str) -> None:
-        project, ids = self._project, {word: id_ for id_, word in wanted.items()}
-        numbers: Counter[str] = Counter()
-        with opened(project.store, file) as path, stage(title, path.stat().st_size) as advance:
-            found = find(
-                pipeline_of(project.wsd),
-                [Source(path, file.options)],
-                Selection(tuple(ids)),
-                points=True,
-                context=True,
-                on_sentence=lambda sentence: advance(len(sentence.text)),
-            )
-            for batch in batched(found, _STORED_AT_ONCE, lambda _: 1):
-                advance(0)
-                with project.store.writing() as db:
-                    if not read_actions(db, "id = ? AND NOT undone", file.action):
-                        return
-                    for use in batch:
-                        numbers[use.word] += 1
-                        if use.point is not None:
-                            line = line_of(use, path, file.name)
-                            add_line(
-                                db, ids[use.word], file.id, numbers[use.word], *line, use.point
-                            )
-                    for word in {use.word for use in batch}:
-                        check_room(db, ids[word], word)
-                begin_senses(project, is_complete=False)
+        """Word by word: in one search, "power station" would take its lines from "station"."""
+        with (
+            opened(self._project.store, file) as path,
+            stage(title, path.stat().st_size * len(wanted)) as advance,
+        ):
+            for id_, word in wanted.items():
+                self._search_word(file, path, id_, word, advance)
+
+    def _search_word(self, file: File, path: Path, id_: int, word: str, advance: Advance) -> None:
+        project = self._project
+        with project.store.reading() as db:
+            writer = LineWriter(db, id_, file.id)
+        found = find(
+            pipeline_of(project.wsd),
+            [Source(path, file.options)],
+            Selection((word,)),
+            points=True,
+            context=True,
+            on_sentence=lambda sentence: advance(len(sentence.text)),
+        )
+        for batch in batched(found, _STORED_AT_ONCE, lambda _: 1):
+            advance(0)
+            with project.store.writing() as db:
+                if file.id not in live_files(db):
+                    return
+                for use in batch:
+                    if use.point is not None:
+                        writer.add(db, renamed_use(use, path, file.name))
+                check_room(db, id_, word)
+            begin_senses(project, is_complete=False)
         with project.store.writing() as db:
-            pairs = ((file.id, id_) for id_ in wanted)
-            db.executemany("INSERT OR IGNORE INTO searches VALUES (?, ?)", pairs)
+            db.execute("INSERT OR IGNORE INTO searches VALUES (?, ?)", (file.id, id_))
 
 
 def begin_senses(project: Project, *, is_complete: bool) -> None:
     """The inventory's come with a word's first lines. Clusters wait until it has them all."""
     with project.store.reading() as db:
-        query = f"SELECT words.id, action, awaits FROM words {LIVE} WHERE awaits IS NOT NULL"
-        waiting = db.execute(query).fetchall()
+        waiting = db.execute(
+            "SELECT words.id, min(action), awaits FROM words "
+            f"JOIN word_additions ON word_additions.word = words.id {LIVE} "
+            "WHERE awaits IS NOT NULL GROUP BY words.id"
+        ).fetchall()
     for id_, action, origin in waiting:
         if origin == "clusters" and not is_complete:
             continue

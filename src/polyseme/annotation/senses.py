@@ -1,17 +1,22 @@
-"""A word's senses, which are the user's to add, rename, define, merge and remove."""
+"""A word's senses as they now stand, computed from the edits to each one's fields."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal
 
-from polyseme.annotation.actions import LIVE, Author, conflict, record, tidy_name, unseen
-from polyseme.annotation.store import Database, insert
+from polyseme.annotation.actions import IN_ORDER
+from polyseme.annotation.database import Database
 from polyseme.base.errors import InputError
-from polyseme.base.escaping import printable
 from polyseme.base.text import plain_form
 
 MOST_SENSES = 200
-_LONGEST_DEFINITION = 2000
+# A sense's state is one of these, or the uid of the sense that it was merged into.
+CURRENT, REMOVED = "current", "removed"
+
+Field = Literal["name", "definition", "state"]
+Cause = Field | Literal["labelled", "circle", "namesake"]
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,15 @@ class ProjectSense:
     key: str | None = None
     pos: str | None = None
     seeds: tuple[int, ...] = ()
-    removed: bool = False
-    merged_into: int | None = None
+
+
+@dataclass(frozen=True)
+class SenseConflict:
+    """Something that two copies did to a sense which cannot both hold, and what holds for now."""
+
+    sense: int
+    cause: Cause
+    message: str
 
 
 def name_key(name: str) -> str:
@@ -33,35 +45,119 @@ def name_key(name: str) -> str:
 
 
 class Senses:
-    """`every` also has those that were merged or removed; `current` has the rest, by id."""
+    """By id. `every` also has those that were merged or removed, and `current` has the rest.
+
+    `heirs` gives the current sense that each one has become, if any. Whatever was merged into the
+    project, every label has a current sense, and no two current senses have one name.
+    """
 
     def __init__(self, db: Database, word: int) -> None:
         self.word = word
+        self.conflicts: list[SenseConflict] = []
+        self.every: dict[int, ProjectSense] = {}
+        self.uids: dict[int, str] = {}
+        self._first_names: dict[int, str] = {}
+        self._former_names: dict[str, int] = {}
+        values = self._read_edits(db)
         rows = db.execute(
-            "SELECT sense, name, definition, key, pos, seeds, removed, merged_into "
-            f"FROM senses JOIN sense_versions ON sense = senses.id {LIVE} "
-            "WHERE senses.word = ? ORDER BY sense, sense_versions.id",
+            "SELECT id, uid, first_name, key, pos, seeds, EXISTS (SELECT 1 FROM decisions "
+            "WHERE decisions.word = senses.word AND sense = senses.id AND stands) "
+            "FROM senses WHERE word = ? ORDER BY id",
             (word,),
         ).fetchall()
-        self.every = {
-            sense: ProjectSense(name, text, key, pos, tuple(json.loads(seeds)), bool(gone), into)
-            for sense, name, text, key, pos, seeds, gone, into in rows
-        }
-        self._first_names = {sense: name for sense, name, *_ in reversed(rows)}
-        self.current = {id_: sense for id_, sense in self.every.items() if not sense.removed}
-        self.heirs = {id_: self._heir(id_) for id_ in self.every}
+        self.states: dict[int, str] = {}
+        for id_, uid, first_name, key, pos, seeds, is_labelled in rows:
+            if values[id_, "state"] or is_labelled:
+                name, definition, self.states[id_] = (
+                    [default, *values[id_, field]][-1]
+                    for field, default in (
+                        ("name", first_name),
+                        ("definition", ""),
+                        ("state", REMOVED),
+                    )
+                )
+                self.every[id_] = ProjectSense(name, definition, key, pos, tuple(json.loads(seeds)))
+                self.uids[id_], self._first_names[id_] = uid, first_name
+        self.heirs = self._find_heirs([row[0] for row in rows if row[-1]])
+        self._tell_namesakes_apart()
+        self.current = {id_: s for id_, s in self.every.items() if self.heirs[id_] == id_}
+        self._note_rival_edits(values)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Senses) and self.every == other.every
+        return isinstance(other, Senses) and (self.every, self.heirs) == (other.every, other.heirs)
 
-    def _heir(self, sense: int | None) -> int | None:
-        """The current sense that this one has become, if any."""
-        # Undoing and redoing merges in another order could close a circle.
-        for _ in self.every:
-            if sense in self.current or sense not in self.every:
-                break
-            sense = self.every[sense].merged_into
-        return sense if sense in self.current else None
+    def _read_edits(self, db: Database) -> dict[tuple[int, str], list[str]]:
+        """The standing values of each field of each sense, the latest last."""
+        values: dict[tuple[int, str], list[str]] = defaultdict(list)
+        first = {}
+        for sense, field, value, stands, kind in db.execute(
+            "SELECT sense, field, value, stands, kind FROM senses "
+            "JOIN sense_edits ON sense = senses.id JOIN actions ON actions.id = action "
+            f"WHERE senses.word = ? AND NOT undone {IN_ORDER}",
+            (self.word,),
+        ):
+            if field == "name":
+                self._former_names[value] = sense
+            if stands and kind == "word":
+                first[sense, field] = value
+            elif stands:
+                values[sense, field].append(value)
+        # What a word started with in one copy is no rival to a person's edit in another.
+        for place, value in first.items():
+            values.setdefault(place, [value])
+        return values
+
+    def _find_heirs(self, labelled: list[int]) -> dict[int, int | None]:
+        by_uid = {uid: id_ for id_, uid in self.uids.items()}
+        ends, kept = {}, {id_ for id_, state in self.states.items() if state == CURRENT}
+        for id_ in self.every:
+            chain = [id_]
+            while (heir := by_uid.get(self.states[chain[-1]])) and heir not in chain:
+                chain.append(heir)
+            ends[id_] = (
+                min(chain[chain.index(heir) :], key=self.uids.__getitem__) if heir else chain[-1]
+            )
+            if heir and ends[id_] not in kept:
+                kept.add(ends[id_])
+                self._note(ends[id_], "circle", "and another sense were each merged into the other")
+        for id_ in labelled:
+            if ends[id_] not in kept:
+                kept.add(ends[id_])
+                what = "was removed in one copy and used in another, so it is still here"
+                self._note(ends[id_], "labelled", what)
+        return {id_: end if end in kept else None for id_, end in ends.items()}
+
+    def _tell_namesakes_apart(self) -> None:
+        current = sorted({heir for heir in self.heirs.values() if heir}, key=self.uids.__getitem__)
+        taken, met = {name_key(self.every[id_].name) for id_ in current}, set()
+        for id_ in current:
+            name = self.every[id_].name
+            if name_key(name) in met:
+                self._note(id_, "namesake", "is the name of two senses. Rename one, or merge them")
+                numbered = (f"{name} ({n})" for n in count(2))
+                name = next(other for other in numbered if name_key(other) not in taken)
+                self.every[id_] = replace(self.every[id_], name=name)
+                taken.add(name_key(name))
+            met.add(name_key(name))
+
+    def _note_rival_edits(self, values: dict[tuple[int, str], list[str]]) -> None:
+        by_uid = {uid: f"merged into “{self.every[id_].name}”" for id_, uid in self.uids.items()}
+        for id_ in self.every:
+            if id_ in self.current and len(set(values[id_, "name"])) > 1:
+                other = next(x for x in values[id_, "name"] if x != values[id_, "name"][-1])
+                self._note(id_, "name", f"was named “{other}” in another copy")
+            if id_ in self.current and len(set(texts := values[id_, "definition"])) > 1:
+                other = next(x for x in texts if x != texts[-1])
+                self._note(id_, "definition", f"was defined as “{other}” in another copy")
+            if len(set(states := values[id_, "state"])) > 1:
+                now, other = states[-1], next(x for x in states if x != states[-1])
+                now, other = (
+                    by_uid.get(x, "kept" if x == CURRENT else REMOVED) for x in (now, other)
+                )
+                self._note(id_, "state", f"is {now}, and was {other} in another copy")
+
+    def _note(self, sense: int, cause: Cause, what: str) -> None:
+        self.conflicts.append(SenseConflict(sense, cause, f"“{self.every[sense].name}” {what}."))
 
     def __getitem__(self, sense: int) -> ProjectSense:
         if sense not in self.current:
@@ -79,104 +175,9 @@ class Senses:
 
     def by_label(self) -> dict[str, int]:
         """What a sheet or the model may call each sense: its name, its key, or a former one."""
-        heirs = [(self.every[id_], heir) for id_, heir in self.heirs.items() if heir]
-        former = {name_key(label): heir for s, heir in heirs for label in (s.name, s.key) if label}
-        return former | {name_key(sense.name): id_ for id_, sense in self.current.items()}
-
-
-def check_senses(db: Database, word: int) -> None:
-    """Run inside each transaction that could leave two senses alike, or a label with no sense."""
-    senses = Senses(db, word)
-    if len(senses.current) > MOST_SENSES:
-        raise InputError(f"A word may have {MOST_SENSES} senses, and no more.")
-    names = [name_key(sense.name) for sense in senses.current.values()]
-    if twice := [s.name for s in senses.current.values() if names.count(name_key(s.name)) > 1]:
-        raise InputError(f"Two senses would be called “{twice[0]}”. Rename one, or merge them.")
-    # SQLite takes the bare column from the row that has the maximum.
-    used = db.execute(
-        f"SELECT DISTINCT sense FROM (SELECT sense, max(decisions.id) FROM decisions {LIVE} "
-        "WHERE decisions.word = ? GROUP BY line, decisions.annotator) WHERE sense IS NOT NULL",
-        (word,),
-    )
-    for (sense,) in used.fetchall():
-        if not senses.heirs.get(sense):
-            query = "SELECT name FROM sense_versions WHERE sense = ? ORDER BY id DESC"
-            raise InputError(
-                f"Lines are labelled “{db.execute(query, (sense,)).fetchone()[0]}”, and would be "
-                "left with no sense. Merge it into another, or give them other labels first."
-            )
-
-
-def _write(db: Database, action: int, id_: int, sense: ProjectSense) -> None:
-    definition = printable(" ".join(sense.definition.split()))
-    if len(definition) > _LONGEST_DEFINITION:
-        raise InputError(f"A definition may have {_LONGEST_DEFINITION:,} characters, and no more.")
-    insert(
-        db,
-        "sense_versions",
-        action=action,
-        sense=id_,
-        name=tidy_name(sense.name, "A sense's name"),
-        definition=definition,
-        removed=sense.removed,
-        merged_into=sense.merged_into,
-    )
-
-
-def add_senses(db: Database, action: int, word: int, senses: Iterable[ProjectSense]) -> list[int]:
-    ids = []
-    for sense in senses:
-        seeds = json.dumps(sense.seeds)
-        ids.append(insert(db, "senses", word=word, key=sense.key, pos=sense.pos, seeds=seeds))
-        _write(db, action, ids[-1], sense)
-    check_senses(db, word)
-    return ids
-
-
-def _change(
-    db: Database, author: Author, word: int, summary: str, changed: dict[int, ProjectSense]
-) -> int:
-    for action, other in unseen(db, author).items():
-        touched = db.execute("SELECT sense FROM sense_versions WHERE action = ?", (action,))
-        if any(sense in changed for (sense,) in touched):
-            raise conflict(author, other, "this sense has")
-    action = record(db, author, "senses", word, summary)
-    for id_, sense in changed.items():
-        _write(db, action, id_, sense)
-    check_senses(db, word)
-    return action
-
-
-def edit_sense(
-    db: Database, author: Author, word: int, sense: int, name: str, definition: str
-) -> int:
-    old, name = Senses(db, word)[sense], tidy_name(name, "A sense's name")
-    summary = f"Defined “{name}”" if name == old.name else f"Renamed “{old.name}” to “{name}”"
-    new = replace(old, name=name, definition=definition)
-    return _change(db, author, word, summary, {sense: new})
-
-
-def merge_sense(db: Database, author: Author, word: int, sense: int, into: int) -> int:
-    """Everyone's labels follow, as they are read through the merge."""
-    if sense == into:
-        raise InputError("A sense cannot be merged into itself.")
-    senses = Senses(db, word)
-    summary = f"Merged “{senses[sense].name}” into “{senses[into].name}”"
-    merged = replace(senses[sense], removed=True, merged_into=into)
-    return _change(db, author, word, summary, {sense: merged})
-
-
-def remove_senses(db: Database, author: Author, word: int, ids: Sequence[int]) -> int:
-    senses = Senses(db, word)
-    removed = {id_: replace(senses[id_], removed=True) for id_ in ids}
-    what = f"“{senses[ids[0]].name}”" if len(ids) == 1 else f"{len(ids)} senses"
-    return _change(db, author, word, f"Removed {what}", removed)
-
-
-def replace_senses(
-    db: Database, author: Author, word: int, new: Sequence[ProjectSense], origin: str
-) -> int:
-    removed = {id_: replace(old, removed=True) for id_, old in Senses(db, word).current.items()}
-    action = _change(db, author, word, f"Started the senses from {origin}", removed)
-    add_senses(db, action, word, new)
-    return action
+        labels = [
+            *self._former_names.items(),
+            *((label, id_) for id_, s in self.every.items() for label in (s.name, s.key) if label),
+            *((sense.name, id_) for id_, sense in self.current.items()),
+        ]
+        return {name_key(label): heir for label, id_ in labels if (heir := self.heirs.get(id_))}

@@ -4,20 +4,25 @@ import hashlib
 import json
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 from polyseme.annotation.actions import LIVE, Author, record, tidy_name
-from polyseme.annotation.lines import Origin, storable, words
-from polyseme.annotation.store import Database, Store, insert
+from polyseme.annotation.database import Database, id_of, insert
+from polyseme.annotation.identities import file_uids, word_uids
+from polyseme.annotation.lines import Origin, live_files, storable, words
+from polyseme.annotation.store import Store, StoreError
 from polyseme.base.errors import InputError
-from polyseme.base.words import word_key
+from polyseme.base.words import WordKey, word_key
 from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.sentences import split_sentences
 from polyseme.uses.sources import Source
+from polyseme.uses.use import Use
 from polyseme.word_search.selection import Selection
 
 _SCRATCH = "polyseme-upload-"
@@ -26,7 +31,7 @@ SCRATCH_FOLDER = re.compile(rf"{re.escape(str(Path(tempfile.gettempdir(), _SCRAT
 
 @dataclass(frozen=True)
 class File:
-    """With no `path`, the project holds its content."""
+    """With no `path`, the project holds its content. `action` is the latest that added it."""
 
     id: int
     action: int
@@ -39,8 +44,9 @@ class File:
 def files(db: Database) -> list[File]:
     """Those that can be searched, which an imported sheet cannot."""
     rows = db.execute(
-        f"SELECT files.id, action, name, digest, options, path FROM files {LIVE} "
-        "WHERE kind = 'file' ORDER BY files.id"
+        "SELECT files.id, max(action), name, digest, options, path "
+        f"FROM files JOIN file_additions ON file = files.id {LIVE} "
+        "WHERE NOT is_sheet GROUP BY files.id ORDER BY files.id"
     )
     return [
         File(*row[:4], ReadOptions(**json.loads(row[4])), row[5] and Path(row[5]))  # type: ignore[call-arg]
@@ -63,9 +69,23 @@ def register(
     digest: str,
     options: ReadOptions,
     path: Path | None = None,
+    *,
+    is_sheet: bool = False,
 ) -> int:
-    values = {"name": storable(name), "digest": digest, "options": json.dumps(asdict(options))}
-    return insert(db, "files", action=action, path=path and str(path.resolve()), **values)
+    """A file that was taken out and is added again gets back its lines, with their labels."""
+    reading, live = json.dumps(asdict(options)), live_files(db)
+    place = {"name": storable(name), "path": path and str(path.resolve())}
+    for uid in file_uids(digest, reading, is_sheet):
+        if not (file := id_of(db, "files", uid)):
+            content = {"uid": uid, "digest": digest, "options": reading, "is_sheet": is_sheet}
+            file = insert(db, "files", **content, **place)
+            break
+        if file not in live:
+            db.execute("UPDATE files SET name = ?, path = ? WHERE id = ?", (*place.values(), file))
+            break
+    assert file
+    insert(db, "file_additions", action=action, file=file)
+    return file
 
 
 def add_paths(store: Store, author: Author, sources: Sequence[Source]) -> None:
@@ -105,7 +125,7 @@ def add_upload(
             return f"{name} is here already, as {same[0].name}"
         summary = f"Added the file {name}"
         file = register(db, record(db, author, "file", None, summary), name, digest, options)
-        insert(db, "uploads", file=file, content=content)
+        db.execute("REPLACE INTO uploads VALUES (?, ?)", (file, content))
         return summary
 
 
@@ -122,13 +142,19 @@ def unpacked(name: str, content: bytes) -> Iterator[Path]:
             ) from error
         try:
             yield path
-        except InputError as error:
-            raise InputError(renamed(str(error), path, name)) from error
+        except (InputError, StoreError) as error:
+            raise type(error)(renamed(str(error), path, name)) from error
 
 
 def renamed(text: str, path: Path, name: str) -> str:
     """With the file called as the user called it."""
     return text.replace(str(path), name)
+
+
+def renamed_use(use: Use, path: Path, name: str) -> Use:
+    folders = {str(path.parent): str(Path(name).parent)}
+    metadata = {key: renamed(folders.get(x, x), path, name) for key, x in use.metadata.items()}
+    return replace(use, source=renamed(use.source, path, name), metadata=metadata)
 
 
 @contextmanager
@@ -165,4 +191,25 @@ def add_words(store: Store, author: Author, lists: Iterable[str], origin: Origin
 
 def add_word(db: Database, action: int, word: str, origin: Origin) -> int:
     awaits = None if origin == "nothing" else origin
-    return insert(db, "words", action=action, word=word, awaits=awaits)
+    uid = next(uid for uid in word_uids(word) if not id_of(db, "words", uid))
+    id_ = insert(db, "words", uid=uid, word=word, awaits=awaits)
+    insert(db, "word_additions", action=action, word=id_)
+    return id_
+
+
+def duplicates(db: Database) -> set[str]:
+    """The words and files that are in the project twice, and whose lines therefore are too."""
+    spellings: dict[WordKey, list[str]] = defaultdict(list)
+    for word in words(db).values():
+        spellings[word_key(word)].append(word)
+    copies: dict[str, list[File]] = defaultdict(list)
+    for file in files(db):
+        copies[file.digest].append(file)
+    # Two named files may have one content, if their names differ.
+    twice = {
+        first.name
+        for same in copies.values()
+        for first, second in combinations(same, 2)
+        if not (first.path and second.path) or first.path.name == second.path.name
+    }
+    return twice | {same[0] for same in spellings.values() if len(same) > 1}

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from polyseme.annotation.lines import Lines
-from polyseme.annotation.origins import Entry, entry
+from polyseme.annotation.lines import WordLines
+from polyseme.annotation.origins import InventoryEntry, entry
 from polyseme.annotation.senses import ProjectSense, Senses, name_key
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.anchored import fit_anchored
@@ -43,7 +43,7 @@ class Suggester:
         self._defined = lru_cache(2048)(self._definition_point)
 
     def suggest(
-        self, word: str, senses: Senses, lines: Lines, examples: Mapping[int, int]
+        self, word: str, senses: Senses, lines: WordLines, examples: Mapping[int, int]
     ) -> Suggestions:
         known = self._evidence(word, senses, lines, examples) if lines else {}
         if not known:
@@ -60,7 +60,7 @@ class Suggester:
         return Suggestions(ids, fitted, chances, best, confidences * (len(ids) > 1))
 
     def _evidence(
-        self, word: str, senses: Senses, lines: Lines, examples: Mapping[int, int]
+        self, word: str, senses: Senses, lines: WordLines, examples: Mapping[int, int]
     ) -> dict[int, tuple[Matrix, Matrix, float]]:
         """The points, anchor and prior of each sense that anything is known of."""
         shown: dict[int, list[int]] = defaultdict(list)
@@ -82,7 +82,9 @@ class Suggester:
         return self._wsd.embed(f"{word}: {definition}", 0, len(word))
 
 
-def _anchor(listed: Entry, parts: Sequence[ProjectSense], dim: int) -> tuple[Matrix, float]:
+def _anchor(
+    listed: InventoryEntry, parts: Sequence[ProjectSense], dim: int
+) -> tuple[Matrix, float]:
     """A prototype and a prior. Senses that were merged count as far as each is likely."""
     senses = [listed.senses[part.key] for part in parts if part.key in listed.senses]
     if not senses or not listed.lexicon.scorer.space:
@@ -93,12 +95,10 @@ def _anchor(listed: Entry, parts: Sequence[ProjectSense], dim: int) -> tuple[Mat
     return unit_rows(mean[None])[0], float(np.logaddexp.reduce(priors))
 
 
-def _prefer_tagged(scores: Matrix, known: list[int], senses: Senses, lines: Lines) -> None:
+def _prefer_tagged(scores: Matrix, known: list[int], senses: Senses, lines: WordLines) -> None:
     """Until it is taught, the model says what `tag` says, which also knows the part of speech."""
     columns = {label: known.index(id_) for label, id_ in senses.by_label().items() if id_ in known}
-    column_of = {
-        key: columns.get(name_key(key or ""), -1) for key in {x.tagged for x in lines.lines}
-    }
-    tagged = np.array([column_of[line.tagged] for line in lines.lines])
+    column_of = {key: columns.get(name_key(key or ""), -1) for key in set(lines.tagged)}
+    tagged = np.array([column_of[key] for key in lines.tagged])
     rows = np.flatnonzero((tagged >= 0) & (tagged != scores.argmax(axis=1)))
     scores[rows, tagged[rows]] = scores[rows].max(axis=1) + 0.01

@@ -5,28 +5,47 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from polyseme.annotation.labels import Label, Labels
-from polyseme.annotation.lines import Lines
-from polyseme.annotation.samples import Sample
+from polyseme.annotation.lines import WordLines
+from polyseme.annotation.samples import RandomSample
 from polyseme.annotation.senses import Senses
 from polyseme.annotation.suggestions import Suggester, Suggestions
 
 
 @dataclass(frozen=True)
-class Word:
+class ProjectWord:
     """Where a method takes an annotator, None stands for the project: the agreed labels."""
 
     id: int
     text: str
     revision: int
     senses: Senses
-    lines: Lines
+    lines: WordLines
     labels: Labels
-    sample: Sample
+    sample: RandomSample
+    finishers: frozenset[str]
     suggester: Suggester
     _suggestions: dict[str | None, Suggestions] = field(default_factory=dict)
 
     def labels_of(self, annotator: str | None) -> Mapping[int, Label]:
         return self.labels.agreed if annotator is None else self.labels.seen_by(annotator)
+
+    def is_blinded(self, annotator: str) -> bool:
+        """While a person has second opinions to give, nothing may show what colleagues decided."""
+        return annotator not in self.finishers and bool(self.second_opinions(annotator))
+
+    def to_settle(self, annotator: str) -> set[int]:
+        """The disputed lines that this person may know of."""
+        is_blinded = self.is_blinded(annotator)
+        return self.labels.clashes_of(annotator) if is_blinded else self.labels.disputed
+
+    def second_opinions(self, annotator: str) -> set[int]:
+        """The lines that only colleagues have labelled."""
+        labels = self.labels
+        others = (
+            own for by in (labels.by, labels.clashes) for who, own in by.items() if who != annotator
+        )
+        theirs: set[int] = set().union(*others)
+        return theirs and theirs.difference(labels.seen_by(annotator), labels.clashes_of(annotator))
 
     def lessons(self, annotator: str | None) -> dict[int, int]:
         """The lines that the model learns from, with their senses. None is of the sample."""

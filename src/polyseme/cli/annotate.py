@@ -1,6 +1,5 @@
 """`polyseme annotate`."""
 
-import getpass
 import logging
 import re
 import secrets
@@ -18,9 +17,10 @@ from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.serve import Port, listening
 from polyseme.disambiguator.settings import Loading
 from polyseme.formats.columns import ReadOptions
-from polyseme.model import pipeline_of
 
 if TYPE_CHECKING:
+    from polyseme.annotation.imports import Imported
+    from polyseme.annotation.merging import Merged
     from polyseme.annotation.project import Project
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Origin(StrEnum):
     NOTHING = "nothing"
 
 
-class Table(StrEnum):
+class ExportedTable(StrEnum):
     LABELLED = "labelled"
     LINES = "lines"
     FIGURES = "figures"
@@ -54,13 +54,26 @@ def annotate(
         list[Path] | None,
         typer.Option(metavar="SHEET", help="Import this sheet's lines and labels."),
     ] = None,
+    merge: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="COPY", help="Take in another copy's work, and open no page."),
+    ] = None,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help="The real name of someone in that copy or sheet."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say what --merge or --labels would change.")
+    ] = False,
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who labels.  [default: your login name]")
     ] = None,
     export: Annotated[
         Path | None, typer.Option(metavar="SHEET", help="Write a sheet, and open no page.")
     ] = None,
-    table: Annotated[Table, typer.Option(help="What --export writes.")] = Table.LABELLED,
+    table: Annotated[
+        ExportedTable, typer.Option(help="What --export writes.")
+    ] = ExportedTable.LABELLED,
     save_model: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Save the model, and open no page.")
     ] = None,
@@ -75,50 +88,70 @@ def annotate(
     loading: Loading,
 ) -> None:
     """Label a word's lines in the browser, and teach the model as you go."""
-    from polyseme.annotation import exports, saving
-    from polyseme.annotation.actions import Author, tidy_name
+    from polyseme.annotation import api, saving
     from polyseme.annotation.imports import import_sheet
+    from polyseme.annotation.merging import check_mergeable
     from polyseme.annotation.opening import open_project
     from polyseme.annotation.searching import Searcher
     from polyseme.annotation.sources import add_paths, add_words
-    from polyseme.annotation.sources import files as searched_files
+    from polyseme.annotation.store import check_exists
     from polyseme.base.outputs import check_outputs
     from polyseme.corpora.reading import files_read
-    from polyseme.formats.writers.rows import row_kind, write_rows
+    from polyseme.formats.writers.rows import row_kind
     from polyseme.uses.sources import sources_of
 
+    copies, renamed = merge or [], _pairs(rename or [])
+    if dry_run and (files or words or export or save_model or not (copies or labels)):
+        raise InputError("--dry-run goes with --merge or --labels, and with nothing that writes.")
     if export:
         row_kind(export)
-        check_outputs([export], [project, *files_read(files or ()), *(labels or ())])
-    if (export or save_model) and not (project.exists() or files or labels):
-        raise InputError(f"{project}: no such project. Check the name and the folder.")
-    author = Author(tidy_name(annotator or getpass.getuser(), "--annotator"))
+        check_outputs([export], [project, *files_read(files or ()), *(labels or ()), *copies])
+    serves = not (export or save_model or copies or dry_run)
+    if dry_run or not (serves or files or labels):
+        check_exists(project)
+    for copy in copies:
+        check_mergeable(project, copy)
+    author = api.author_named(annotator)
     of_texts = ReadOptions.of(reading.columns.get("sentence"), reading.encoding, reading.format)
     sources = sources_of(files, of_texts if words else reading) if files else []
     # With no words named, a sheet of uses brings its own.
     sheets = [source for source in sources if source.has_headwords and not words]
     with (
-        nullcontext() if export or save_model else listening(host, port, "annotate") as listener,
+        listening(host, port, "annotate") if serves else nullcontext() as listener,
         open_project(project, loading) as opened,
     ):
-        with opened.store.reading() as db:
-            corpus = [file.path for file in searched_files(db)]
-        check_outputs([export], [*corpus, *pipeline_of(opened.wsd).loading.files])
+        api.check_export(opened, export)
+        for copy in copies:
+            _tell(
+                api.merge_projects(
+                    opened, copy, annotator=annotator, rename=renamed, dry_run=dry_run
+                )
+            )
         add_paths(opened.store, author, [source for source in sources if source not in sheets])
         if words:
             add_words(opened.store, author, words, senses.value)
-        if labels or not listener:
+        if (labels or export or save_model) and not dry_run:
             Searcher(opened).search()
         for sheet in [*(Path(str(source.content)) for source in sheets), *(labels or ())]:
-            imported = import_sheet(opened, author, sheet, reading)
-            logger.info("%s", " ".join([f"{imported.summary}.", *imported.notes]))
+            _tell(import_sheet(opened, author, sheet, reading, renamed=renamed, dry_run=dry_run))
         if export:
-            columns = exports.COLUMNS[table.value]
-            write_rows(exports.table_rows(opened, table.value), export, columns=columns)
+            api.export_project(opened, export, table=table.value)
         if save_model:
             logger.info("%s", saving.save_model(opened, save_model, overwrite=overwrite))
         if listener:
             _serve(opened, listener, author.annotator, browser and sys.stderr.isatty())
+
+
+def _pairs(renamings: list[str]) -> dict[str, str]:
+    pairs = {old.strip(): new.strip() for old, _, new in (x.partition("=") for x in renamings)}
+    if not all([*pairs, *pairs.values()]):
+        raise InputError('--rename takes two names, as in --rename "user=Bob".')
+    return pairs
+
+
+def _tell(outcome: "Imported | Merged") -> None:
+    for sentence in (f"{outcome.summary}.", *outcome.notes):
+        logger.info("%s", sentence)
 
 
 def _serve(project: "Project", listener: socket.socket, annotator: str, opens_page: bool) -> None:

@@ -24,6 +24,7 @@ class _Author(_Strict):
     annotator: Name
     tab: Name = "-"
     seen: Id | None = None
+    request: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")] | None = None
 
 
 class Message(_Strict):
@@ -31,7 +32,7 @@ class Message(_Strict):
 
     @property
     def author(self) -> Author:
-        return Author(self.sender.annotator, self.sender.tab, self.sender.seen)
+        return Author(**self.sender.model_dump())
 
     @property
     def annotator(self) -> str:
@@ -63,6 +64,11 @@ class SomeLines(Message):
 class Labelling(SomeLines):
     label: Label | None
     settles: bool = False
+    blind: bool | None = None
+
+
+class Accepting(SomeLines):
+    shown: dict[Id, Id] = Field(default_factory=dict)
 
 
 class OneSense(Message):
@@ -75,14 +81,18 @@ class NewSense(Message):
     lines: list[Id] = Field(default_factory=list)
     split_from: Id | None = None
     staying: list[Id] = Field(default_factory=list)
+    settles: bool = False
+    blind: bool | None = None
 
 
 class EditedSense(OneSense):
-    name: str
-    definition: str
+    """What is not given stays as it is."""
+
+    name: str | None = None
+    definition: str | None = None
 
 
-class Merge(OneSense):
+class SenseMerge(OneSense):
     into: Id
 
 
@@ -128,10 +138,18 @@ class Saving(Message):
 
 
 class Upload(BaseModel):
+    """`namesake` is the real name of whoever worked under the annotator's name in that file."""
+
     name: Name
     annotator: Name
+    namesake: Name | None = None
+    dry_run: bool = False
     encoding: str | None = None
     input_format: str | None = None
     text_column: str | None = None
     word_column: str | None = None
     sense_column: str | None = None
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        return {self.annotator: self.namesake} if self.namesake else {}

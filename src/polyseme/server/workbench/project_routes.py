@@ -5,25 +5,31 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
-from functools import partial
-from pathlib import PureWindowsPath
-from typing import Annotated, Any
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 
 from polyseme.annotation.actions import Author, annotators, read_actions, revision
-from polyseme.annotation.exports import COLUMNS, table_rows
-from polyseme.annotation.imports import import_upload
+from polyseme.annotation.api import export_project, merge_projects
+from polyseme.annotation.imports import import_sheet
 from polyseme.annotation.lines import progress_by_word, words
 from polyseme.annotation.project import Project
 from polyseme.annotation.saving import save_model
 from polyseme.annotation.searching import Searcher
-from polyseme.annotation.sources import SCRATCH_FOLDER, add_upload, add_words, files
-from polyseme.annotation.undoing import latest_done, latest_undone, set_undone
+from polyseme.annotation.sources import (
+    SCRATCH_FOLDER,
+    add_upload,
+    add_words,
+    duplicates,
+    files,
+    unpacked,
+)
+from polyseme.annotation.undoing import latest_done, latest_undone, set_undone, why_not
 from polyseme.base.errors import InputError
 from polyseme.base.progress import shown_on
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.writers.rows import rows_bytes
 from polyseme.server.routes import reply
 from polyseme.server.waiting import on_own_thread, while_wanted
 from polyseme.server.workbench import messages
@@ -33,6 +39,7 @@ MOST_UPLOAD_BYTES = 100_000_000
 _SHOWN_WARNINGS = 3
 
 _Upload = Annotated[messages.Upload, Query()]
+_UseOfUpload = Callable[[str, ReadOptions, bytes], Reply]
 
 
 class _Warnings(logging.Handler):
@@ -82,6 +89,7 @@ def _add_state(
             state = {
                 "revision": revision(db),
                 "annotators": annotators(db),
+                "twice": sorted(duplicates(db)),
                 "words": [
                     {"id": id_, "word": word, "lines": counts[id_][0], "labelled": counts[id_][1]}
                     for id_, word in words(db).items()
@@ -105,22 +113,23 @@ def _add_state(
 
     @router.post("/history")
     def history(message: messages.History) -> Response:
-        with project.store.reading() as db:
-            actions = read_actions(db, "reverses IS NULL", limit=message.length)
-            names = dict(db.execute("SELECT id, word FROM words"))
         rows = []
-        for action in actions:
-            is_private = action.kind == "label" and action.annotator != message.annotator
-            hidden = {"summary": "Labelled, unseen by you"} if is_private else {}
-            more = {"word": names.get(action.word, ""), "may_undo": not is_private}
-            rows.append(asdict(action) | more | hidden)
+        with project.store.reading() as db:
+            names = dict(db.execute("SELECT id, word FROM words"))
+            order = "clock DESC, uid DESC"
+            for action in read_actions(db, "reverses IS NULL", order=order, limit=message.length):
+                is_private = action.kind == "label" and action.annotator != message.annotator
+                hidden = {"summary": "Labelled, unseen by you"} if is_private else {}
+                may_undo = not why_not(db, action, message.annotator)
+                more = {"word": names.get(action.word, ""), "may_undo": may_undo}
+                rows.append(asdict(action) | more | hidden)
         return reply({"actions": rows})
 
     @router.post("/undo")
     def undo(it: messages.Undoing) -> Reply:
         latest = latest_done if it.undone else latest_undone
         with project.store.writing() as db:
-            target = it.action or latest(db, it.annotator, it.word or 0)
+            target = it.action or latest(db, it.author, it.word or 0)
             action = set_undone(db, it.author, target, it.undone)
             query = "SELECT min(line) FROM decisions WHERE action = ?"
             (line,) = db.execute(query, (action.id,)).fetchone()
@@ -138,7 +147,7 @@ def _add_state(
 
 
 def _add_transfers(router: APIRouter, project: Project, searcher: Searcher) -> None:
-    async def uploaded(request: Request, it: messages.Upload, use: Callable[..., Any]) -> Any:
+    async def uploaded(request: Request, it: messages.Upload, use: _UseOfUpload) -> Reply:
         named = {"sentence": it.text_column, "word": it.word_column, "sense": it.sense_column}
         columns = {role: name for role, name in named.items() if name}
         options = ReadOptions(it.encoding, columns, it.input_format)
@@ -147,9 +156,9 @@ def _add_transfers(router: APIRouter, project: Project, searcher: Searcher) -> N
         if not name.strip("."):
             raise InputError("The upload has no name.")
 
-        def work() -> Any:
+        def work() -> Reply:
             with shown_on(searcher.display):
-                result = use(Author(it.annotator), name, options, content)
+                result = use(name, options, content)
             searcher.wake()
             return result
 
@@ -157,16 +166,50 @@ def _add_transfers(router: APIRouter, project: Project, searcher: Searcher) -> N
 
     @router.post("/uploads/file")
     async def upload_file(request: Request, it: _Upload) -> Reply:
-        return {"summary": await uploaded(request, it, partial(add_upload, project.store))}
+        def add(name: str, options: ReadOptions, content: bytes) -> Reply:
+            author = Author(it.annotator)
+            return {"summary": add_upload(project.store, author, name, options, content)}
+
+        return await uploaded(request, it, add)
 
     @router.post("/uploads/sheet")
     async def upload_sheet(request: Request, it: _Upload) -> Reply:
-        return asdict(await uploaded(request, it, partial(import_upload, project)))
+        def take_in(name: str, options: ReadOptions, content: bytes) -> Reply:
+            author = Author(it.annotator)
+            with unpacked(name, content) as path:
+                return asdict(
+                    import_sheet(
+                        project,
+                        author,
+                        path,
+                        options,
+                        name=name,
+                        renamed=it.renamed,
+                        dry_run=it.dry_run,
+                    )
+                )
+
+        return await uploaded(request, it, take_in)
+
+    @router.post("/uploads/copy")
+    async def upload_copy(request: Request, it: _Upload) -> Reply:
+        def merge(name: str, _: ReadOptions, content: bytes) -> Reply:
+            with unpacked(name, content) as path:
+                return asdict(
+                    merge_projects(
+                        project, path, annotator=it.annotator, rename=it.renamed, dry_run=it.dry_run
+                    )
+                )
+
+        return await uploaded(request, it, merge)
 
     @router.post("/export")
     async def export(it: messages.Export, request: Request) -> Response:
         def write() -> bytes:
-            return rows_bytes(table_rows(project, it.table), it.kind, columns=COLUMNS[it.table])
+            with TemporaryDirectory() as folder:
+                path = Path(folder, f"{it.table}.{it.kind}")
+                export_project(project, path, table=it.table)
+                return path.read_bytes()
 
         content = await while_wanted(request, on_own_thread(write))
         return Response(content, media_type="application/octet-stream")

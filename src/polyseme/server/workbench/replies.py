@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from polyseme.annotation.actions import read_actions, revision
+from polyseme.annotation.labels import Label
 from polyseme.annotation.listing import View
 from polyseme.annotation.project import Project
-from polyseme.annotation.word import Word
+from polyseme.annotation.word import ProjectWord
 
 Reply = dict[str, Any]
 
@@ -26,14 +30,24 @@ def done(project: Project, action: int) -> Reply:
         return {"revision": revision(db), "summary": read_actions(db, "id = ?", action)[0].summary}
 
 
-def rows(word: Word, annotator: str, view: View, ids: Iterable[int]) -> list[Reply]:
+def rows(word: ProjectWord, annotator: str, view: View, ids: Iterable[int]) -> list[Reply]:
     own, suggestions = word.labels_of(annotator), word.suggestions(annotator)
+    is_blinded = view == "disputed" and word.is_blinded(annotator)
+    clashes = word.labels.clashes_of(annotator)
+
+    def opinions(id_: int) -> list[tuple[str, Label]]:
+        return [
+            (who or "Settled", label)
+            for who, label in word.labels.opinions(id_)
+            if who == annotator or not is_blinded
+        ]
 
     def row(id_: int) -> Reply:
         line, position = word.lines[id_], word.lines.rows[id_]
         # Two people who see the same suggestion would agree too well.
         is_blind = view in ("second", "disputed") or id_ in word.sample.members
-        is_settling = view == "disputed" and id_ in word.labels.touched
+        # Whoever gave a line two labels, in two copies, first chooses between their own.
+        is_settling = view == "disputed" and not is_blinded and id_ not in clashes
         chances = zip(suggestions.senses, suggestions.chances[position].tolist(), strict=True)
         has_chances = not is_blind and len(suggestions.senses) > 1
         left = line.text[max(line.start - _SHOWN_CHARACTERS, 0) : line.start]
@@ -47,21 +61,19 @@ def rows(word: Word, annotator: str, view: View, ids: Iterable[int]) -> list[Rep
             "label": (word.labels.settled if is_settling else own).get(id_),
             "suggestion": None if is_blind else int(suggestions.best[position]) or None,
             "chances": {s: round(p, 3) for s, p in chances if has_chances and p > _LEAST_CHANCE},
-            "opinions": _opinions(word, id_) if is_settling else None,
+            "blind": is_blind,
+            "settles": is_settling,
+            "opinions": opinions(id_) if view == "disputed" else None,
         }
 
     return [row(id_) for id_ in dict.fromkeys(ids) if id_ in word.lines.rows]
 
 
-def _opinions(word: Word, line: int) -> list[Any]:
-    given = [(who, own[line]) for who, own in word.labels.by.items() if line in own]
-    return given if len(given) > 1 else []
-
-
-def about(word: Word, annotator: str) -> Reply:
+def about(word: ProjectWord, annotator: str) -> Reply:
     own = word.labels_of(annotator)
     confirmed = Counter(own.values())
-    used = set(word.suggestions(annotator).best.tolist()).union(
+    is_blinded = word.is_blinded(annotator)
+    used = set(np.unique(word.suggestions(annotator).best).tolist()).union(
         word.labels.settled.values(), *(labels.values() for labels in word.labels.by.values())
     )
     return {
@@ -72,16 +84,20 @@ def about(word: Word, annotator: str) -> Reply:
                 "definition": sense.definition,
                 "key": sense.key,
                 "confirmed": confirmed[id_],
-                "is_used": id_ in used,
+                # Which senses a colleague has used would tell of their labels.
+                "is_used": is_blinded or id_ in used,
             }
             for id_, sense in word.senses.current.items()
         ],
+        "conflicts": [asdict(conflict) for conflict in word.senses.conflicts],
+        "is_blinded": is_blinded,
         "counts": {
             "lines": len(word.lines),
             "labelled": len(own),
             "sample": len(word.sample.lines),
             "checked": sum(line in own for line in word.sample.lines),
-            "second": len(word.labels.touched) - len(own),
-            "disputed": len(word.labels.disputed),
+            "second": len(word.second_opinions(annotator)),
+            "disputed": len(word.to_settle(annotator)),
+            "clashes": len(word.labels.clashes_of(annotator)),
         },
     }

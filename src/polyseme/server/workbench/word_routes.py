@@ -6,17 +6,19 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from polyseme.annotation.figures import figures
-from polyseme.annotation.lines import read_settings
-from polyseme.annotation.listing import Listing, halves, listed
+from polyseme.annotation.lines import read_uses
+from polyseme.annotation.listing import LineListing, halves, listed
 from polyseme.annotation.origins import first_senses
+from polyseme.annotation.people import finish_opinions
 from polyseme.annotation.project import Project
-from polyseme.annotation.senses import (
-    ProjectSense,
+from polyseme.annotation.sense_changes import (
     edit_sense,
+    keep_sense,
     merge_sense,
     remove_senses,
     replace_senses,
 )
+from polyseme.annotation.senses import ProjectSense
 from polyseme.base.errors import InputError
 from polyseme.questions.statistics.maps import flatten
 from polyseme.server.routes import reply
@@ -40,7 +42,7 @@ def _add_showing(router: APIRouter, project: Project) -> None:
 
     @router.post("/order")
     def order(id_: Id, message: messages.Order) -> Response:
-        word, listing = project.word(id_), Listing(**message.model_dump(exclude={"sender"}))
+        word, listing = project.word(id_), LineListing(**message.model_dump(exclude={"sender"}))
         ids, own = listed(word, message.annotator, listing), word.labels_of(message.annotator)
         first_open = next((i for i, line in enumerate(ids) if line not in own), 0)
         return reply({"ids": ids, "first_open": first_open})
@@ -57,10 +59,10 @@ def _add_showing(router: APIRouter, project: Project) -> None:
         lines = project.word(id_).lines
         lines.require([message.line])
         with project.store.reading() as db:
-            setting = read_settings(db, [message.line])[message.line]
-        line = lines[message.line]
-        sides = {"left": line.text[: line.start], "right": line.text[line.end :]}
-        return reply({"id": message.line, "form": line.form, **sides, **asdict(setting)})
+            use = read_uses(db, [message.line])[message.line]
+        (before, after), sides = use.context, {"left": use.left, "right": use.right}
+        around = {"before": before, "after": after, "metadata": use.metadata}
+        return reply({"id": message.line, "form": use.form, **sides, **around})
 
     @router.post("/map")
     async def map_of_uses(id_: Id, message: messages.Message, request: Request) -> Response:
@@ -87,8 +89,16 @@ def _add_showing(router: APIRouter, project: Project) -> None:
         return reply({"halves": [replies.rows(word, who, "lines", part) for part in parts]})
 
     @router.post("/figures")
-    def word_figures(id_: Id, _: messages.Message) -> Response:
-        return reply(asdict(figures(project.word(id_))))
+    def word_figures(id_: Id, message: messages.Message) -> Response:
+        word = project.word(id_)
+        if word.is_blinded(message.annotator):
+            return reply({"withheld": len(word.second_opinions(message.annotator))})
+        return reply(asdict(figures(word)))
+
+    @router.post("/labelled")
+    def labelled_among(id_: Id, message: messages.SomeLines) -> Response:
+        own = project.word(id_).labels_of(message.annotator)
+        return reply({"labelled": len(own.keys() & message.lines)})
 
 
 def _add_changing(router: APIRouter, project: Project) -> None:
@@ -98,25 +108,48 @@ def _add_changing(router: APIRouter, project: Project) -> None:
         return done(project, action)
 
     @router.post("/label")
-    def label(id_: Id, it: messages.Labelling) -> Reply:
-        return done(project, project.label(it.author, id_, it.lines, it.label, settles=it.settles))
+    def label(id_: Id, it: messages.Labelling) -> Response:
+        return reply(
+            vars(
+                project.label(
+                    it.author, id_, it.lines, it.label, settles=it.settles, blind=it.blind
+                )
+            )
+        )
 
     @router.post("/accept")
-    def accept(id_: Id, it: messages.SomeLines) -> Reply:
-        return done(project, project.accept(it.author, id_, it.lines))
+    def accept(id_: Id, it: messages.Accepting) -> Response:
+        return reply(vars(project.accept(it.author, id_, it.lines, it.shown)))
+
+    @router.post("/finish")
+    def finish(id_: Id, it: messages.Message) -> Reply:
+        return changed(finish_opinions, id_, it)
 
     @router.post("/senses/add")
     def add(id_: Id, it: messages.NewSense) -> Reply:
         sense = ProjectSense(it.name, it.definition)
-        action = project.add_sense(it.author, id_, sense, it.lines, it.split_from, it.staying)
+        action = project.add_sense(
+            it.author,
+            id_,
+            sense,
+            it.lines,
+            it.split_from,
+            it.staying,
+            settles=it.settles,
+            blind=it.blind,
+        )
         return done(project, action)
 
     @router.post("/senses/edit")
     def edit(id_: Id, it: messages.EditedSense) -> Reply:
         return changed(edit_sense, id_, it, it.sense, it.name, it.definition)
 
+    @router.post("/senses/keep")
+    def keep(id_: Id, it: messages.OneSense) -> Reply:
+        return changed(keep_sense, id_, it, it.sense)
+
     @router.post("/senses/merge")
-    def merge(id_: Id, it: messages.Merge) -> Reply:
+    def merge(id_: Id, it: messages.SenseMerge) -> Reply:
         return changed(merge_sense, id_, it, it.sense, it.into)
 
     @router.post("/senses/remove")
@@ -125,6 +158,8 @@ def _add_changing(router: APIRouter, project: Project) -> None:
 
     @router.post("/senses/start")
     def start(id_: Id, it: messages.Start) -> Reply:
+        if it.clusters and it.origin != "clusters":
+            raise InputError("A number of clusters is only for senses that start from clusters.")
         word = project.word(id_)
         senses = first_senses(project.wsd, word.text, word.lines, it.origin, it.clusters)
         if not senses and it.origin != "nothing":

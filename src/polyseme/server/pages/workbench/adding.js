@@ -1,9 +1,10 @@
-// Adding files and words, and importing a labelled sheet.
+// Adding files and words, importing a labelled sheet, and merging another copy of the project.
 import { button, counted, element } from "../shared/dom.js";
 import { request } from "../shared/requests.js";
 import { choice, dialog, field, form, input } from "./dialog.js";
+import { change } from "./outbox.js";
 import { ORIGINS } from "./sense-dialogs.js";
-import { address, change, say } from "./server.js";
+import { address, say } from "./server.js";
 import { state } from "./state.js";
 import { show, sync } from "./syncing.js";
 
@@ -27,23 +28,28 @@ const readingFields = (...more) =>
     field("Encoding", input("encoding"), "Such as cp1250 or koi8-r."),
   );
 
-async function upload(route, values, working) {
+async function upload(route, values, working, dry_run = false) {
   const files = values.getAll("files").filter(({ name }) => name);
   const limit = state.project.most_upload_bytes;
   const large = files.find(({ size }) => size > limit);
   if (large) {
     throw new Error(
       `${large.name} has ${megabytes(large.size)}, and an upload may have ${megabytes(limit)}. ` +
-        "Compress it with gzip, or name it in the command, where there is no limit.",
+        "Name it in the command, where there is no limit, or compress a text with gzip.",
     );
   }
   const reading = [...values].filter(
-    ([name, value]) => /_column|encoding|format/.test(name) && value,
+    ([name, value]) => /_column|encoding|format|namesake/.test(name) && value,
   );
   const replies = [];
   for (const [i, file] of files.entries()) {
     working(`Reading ${file.name} (${i + 1} of ${files.length})…`);
-    const query = { name: file.name, annotator: state.annotator, ...Object.fromEntries(reading) };
+    const query = {
+      name: file.name,
+      annotator: state.annotator,
+      dry_run,
+      ...Object.fromEntries(reading),
+    };
     replies.push(
       await (
         await request(address(`uploads/${route}`, query), { method: "POST", body: file })
@@ -85,32 +91,57 @@ async function add(values, working) {
   if (added) show({ word: added.word, view: "queue" });
 }
 
-function importSheet() {
-  dialog(
-    "Import a sheet",
-    [
-      field(
-        "Sheet",
-        input("files", { type: "file", required: true }),
-        "CSV, xlsx or JSONL, with columns word, text and sense: an export, or any sheet that “polyseme train” reads. Lines that are here already get its labels, and the others are added.",
-      ),
-      readingFields(
-        field("Word column", input("word_column")),
-        field("Sense column", input("sense_column")),
-      ),
-    ],
-    "Import",
-    async (values, working) => {
-      const [{ summary, notes }] = await upload("sheet", values, working);
-      await sync(true);
-      say(`${summary}.`);
-      return notes.length ? [`${summary}.`, ...notes].join(" ") : undefined;
-    },
+const outcomeNodes = ({ summary, notes }) =>
+  [summary + ".", ...notes].map((text) => element("p", text));
+
+/** A first upload only says what would change. */
+function previewed(route, title, verb, ...fields) {
+  const namesake = field(
+    "A colleague's real name",
+    input("namesake"),
+    `Only if a colleague worked there under your name, “${state.annotator}”.`,
   );
+  dialog(title, [fields, namesake], "Preview", async (values, working) => {
+    const [plan] = await upload(route, values, working, true);
+    dialog(title, outcomeNodes(plan), plan.is_change && verb, async (_, working) => {
+      const [outcome] = await upload(route, values, working);
+      await sync(true);
+      say(`${outcome.summary}.`);
+    });
+  });
 }
+
+const importSheet = () =>
+  previewed(
+    "sheet",
+    "Import a sheet",
+    "Import",
+    field(
+      "Sheet",
+      input("files", { type: "file", required: true }),
+      "CSV, xlsx or JSONL, with columns word, text and sense: an export, or any sheet that “polyseme train” reads. Lines that are here already get its labels, and the others are added.",
+    ),
+    readingFields(
+      field("Word column", input("word_column")),
+      field("Sense column", input("sense_column")),
+    ),
+  );
+
+const mergeCopy = () =>
+  previewed(
+    "copy",
+    "Merge a copy",
+    "Merge",
+    field(
+      "Project",
+      input("files", { type: "file", required: true }),
+      "Another copy of this project's file. All that was done in it is added here, under its authors' names.",
+    ),
+  );
 
 const importButton = () => [
   button("", importSheet, "Import a labelled sheet…"),
+  state.project.revision > 0 && button("", mergeCopy, "Merge a copy…"),
   element("span.spacer"),
 ];
 

@@ -1,6 +1,7 @@
 // The list of lines. Only the rows in sight exist, so it scrolls alike with 50 lines or 50,000.
 import { byId, element } from "../shared/dom.js";
-import { chip, chipOf, kwic } from "./labels.js";
+import { chipOf, kwic, unsavedChip } from "./labels.js";
+import { isLate, unsavedOn } from "./outbox.js";
 import { alwaysPaint, currentId, isListing, paint, painter, senses, state } from "./state.js";
 import { bringIntoSight } from "./syncing.js";
 
@@ -18,13 +19,13 @@ export const focusList = () => (isListing() ? list : byId("report")).focus({ pre
 function rowNode(id, position, height) {
   const row = state.rows.get(id);
   const isSelected = state.selection.has(id);
+  const entry = unsavedOn(id);
   const looks = JSON.stringify([
     position,
     height,
     position === state.cursor,
     isSelected,
-    state.saving.get(id),
-    state.saving.has(id),
+    entry && [entry.request, entry.refusal, isLate(entry)],
     row && [row.label, row.suggestion, row.chances[row.suggestion]],
     senses().map(({ name }) => name),
   ]);
@@ -41,7 +42,7 @@ function rowNode(id, position, height) {
     properties,
     element("span.tick"),
     row && kwic(row),
-    state.saving.has(id) ? chip("saving", state.saving.get(id)) : row && chipOf(row),
+    entry ? unsavedChip(entry, id) : row && chipOf(row),
   );
   node.style.top = `${position * height}px`;
   return Object.assign(node, { looks, position });
@@ -70,7 +71,7 @@ function scrollToCursor() {
 }
 
 export function select(ids) {
-  if (!state.selection.size) state.selectedAt = state.revision;
+  if (!state.selection.size) state.selectedAt = state.seen;
   state.selection = new Set(ids);
   paint();
 }

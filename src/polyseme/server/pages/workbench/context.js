@@ -3,9 +3,11 @@ import { button, byId, counted, direction, element, fill } from "../shared/dom.j
 import { focusList, select } from "./concordance.js";
 import { accept } from "./labelling.js";
 import { chip } from "./labels.js";
+import { unsavedOn } from "./outbox.js";
 import { addSense } from "./sense-dialogs.js";
-import { ask, failed, wordRoute } from "./server.js";
+import { ask, failed, oneAtATime, wordRoute } from "./server.js";
 import { currentId, currentRow, paint, painter, senses, state } from "./state.js";
+import { refusalNode } from "./unsaved.js";
 
 const pane = byId("context");
 let wider = null;
@@ -17,7 +19,7 @@ export function toggleWide() {
 }
 
 painter(
-  () => state.isWide && currentId(),
+  () => state.isWide && [currentId(), state.recoveries],
   async () => {
     const line = currentId();
     if (!state.isWide || !line) return;
@@ -31,6 +33,8 @@ painter(
   () => [
     currentRow()?.id,
     currentRow()?.opinions,
+    currentRow()?.label,
+    unsavedOn(currentId())?.refusal && unsavedOn(currentId()).request,
     senses().map(({ name }) => name),
     state.isWide,
     wider?.id,
@@ -44,27 +48,33 @@ painter(
     const facts = Object.entries(more?.metadata ?? {})
       .filter(([, value]) => value && value !== ".")
       .map(([name, value]) => `${name}: ${value}`);
+    const isContested = unsavedOn(row.id)?.refusal && row.label !== null;
+    const opinions = row.opinions ?? (isContested ? [["Saved", row.label]] : []);
     fill(
       pane,
       element(
-        "div.row-of.facts",
-        element("bdi.note.clipped", row.source),
-        element("span.spacer"),
-        button(
-          "quiet",
-          toggleWide,
-          element("kbd", "C"),
-          state.isWide ? " Less context" : " More context",
-        ),
-      ),
-      row.opinions &&
+        "div.pinned",
         element(
-          "div.row-of.opinions",
-          row.opinions.flatMap(([annotator, label]) => [
-            element("bdi", `${annotator}:`),
-            chip("confirmed", label),
-          ]),
+          "div.row-of.facts",
+          element("bdi.note.clipped", row.source),
+          element("span.spacer"),
+          button(
+            "quiet",
+            toggleWide,
+            element("kbd", "C"),
+            state.isWide ? " Less context" : " More context",
+          ),
         ),
+        refusalNode(row.id),
+        opinions.length > 0 &&
+          element(
+            "div.row-of.opinions",
+            opinions.flatMap(([annotator, label]) => [
+              element("bdi", `${annotator}:`),
+              chip("confirmed", label),
+            ]),
+          ),
+      ),
       element(
         "p.passage",
         { dir: direction(left + form + right) },
@@ -77,19 +87,30 @@ painter(
       facts.length > 0 && element("p.note.facts", facts.join(" · ")),
     );
     const mark = pane.querySelector("mark").getBoundingClientRect();
-    pane.scrollTop += mark.top - pane.getBoundingClientRect().top - 0.6 * pane.clientHeight;
+    const top = pane.querySelector(".pinned").getBoundingClientRect().bottom;
+    pane.scrollTop += mark.top - (top + pane.getBoundingClientRect().bottom) / 2;
   },
 );
 
+const replacing = element("span.error");
+const countLabelled = oneAtATime(async () => {
+  const lines = [...state.selection];
+  const { labelled } = lines.length ? await ask(wordRoute("labelled"), { lines }) : {};
+  replacing.textContent = labelled ? `It replaces ${counted(labelled, "label")}.` : "";
+});
+
 painter(
-  () => state.selection.size,
+  () => [state.selection.size, state.selection.values().next().value],
   () => {
+    replacing.textContent = "";
+    countLabelled();
     byId("selection").hidden = !state.selection.size;
     const then = (act) => () => (focusList(), act());
     fill(
       byId("selection"),
       element("b", `${counted(state.selection.size, "line")} selected`),
       element("span.note", "A sense's key labels them all."),
+      replacing,
       element("span.spacer"),
       button("", then(accept), "Accept suggestions"),
       button("", addSense, "New sense"),

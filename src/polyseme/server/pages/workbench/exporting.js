@@ -1,8 +1,8 @@
 // Downloading sheets, and saving the model.
 import { button, download, element } from "../shared/dom.js";
-import { post } from "../shared/requests.js";
+import { post, postJson } from "../shared/requests.js";
 import { choice, dialog, field, input } from "./dialog.js";
-import { address, ask, author } from "./server.js";
+import { address, author } from "./server.js";
 import { state } from "./state.js";
 
 export async function downloadTable(table, kind) {
@@ -28,8 +28,8 @@ function saveModel() {
     "Save",
     async (values, working) => {
       working("Training…");
-      return (await ask("model", { name: values.get("name"), overwrite: values.has("overwrite") }))
-        .summary;
+      const folder = { name: values.get("name"), overwrite: values.has("overwrite") };
+      return (await postJson(address("model"), { author: author(), ...folder })).summary;
     },
   );
 }
@@ -47,7 +47,7 @@ export function exportProject() {
       field(
         "What",
         choice("table", tables),
-        "The commands train, count and compare read the first two as they are.",
+        "The commands train, count and compare read the first two as they are. To share work with a colleague, send the project's file, which they can merge.",
       ),
       field(
         "As",

@@ -1,9 +1,11 @@
 // The figures of a word: the model's accuracy, the senses' shares, and the annotators' agreement.
 import { button, counted, element, number } from "../shared/dom.js";
+import { dialog } from "./dialog.js";
 import { downloadTable } from "./exporting.js";
 import { toned } from "./labels.js";
-import { failed } from "./server.js";
-import { show } from "./syncing.js";
+import { change } from "./outbox.js";
+import { failed, wordRoute } from "./server.js";
+import { show, sync } from "./syncing.js";
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const range = ({ low, high }) => `${(100 * low).toFixed(1)}–${percent(high)}`;
@@ -26,7 +28,7 @@ function whisker({ value, low, high }) {
   return element("span.whisker", line, point);
 }
 
-function shareTable(shares) {
+function shareTable(shares, isExact) {
   const isCorrected = shares.some(({ corrected }) => corrected);
   const row = ({ label, name, definition, confirmed, uncorrected, corrected }) =>
     toned(
@@ -35,13 +37,13 @@ function shareTable(shares) {
         element(
           "td",
           element("b", element("bdi", name)),
-          element("small.optional", { dir: "auto" }, definition),
+          element("small", { dir: "auto" }, definition),
         ),
         element("td.figure.optional", number(confirmed)),
-        element("td.figure.note", percent(uncorrected)),
+        !isExact && element("td.figure.note", percent(uncorrected)),
         corrected && [
           element("td.figure", element("b", percent(corrected.value))),
-          element("td.figure", range(corrected)),
+          !isExact && element("td.figure", range(corrected)),
           element("td.plot", whisker(corrected)),
         ],
       ),
@@ -54,10 +56,13 @@ function shareTable(shares) {
         ["plot", ""],
       ]
     : [];
-  return table(
-    ["Sense", ["figure.optional", "Labelled"], ["figure", "Unchecked"], ...more],
-    shares.map(row),
-  );
+  const columns = isExact
+    ? [
+        ["figure", "Share"],
+        ["plot", ""],
+      ]
+    : [["figure", "Unchecked"], ...more];
+  return table(["Sense", ["figure.optional", "Labelled"], ...columns], shares.map(row));
 }
 
 function accuracyNodes({ accuracy, untaught, tagged, judged, sample }) {
@@ -92,12 +97,13 @@ function accuracyNodes({ accuracy, untaught, tagged, judged, sample }) {
 }
 
 function agreementNodes({ pairs, disputed }) {
-  const row = ({ first, second, lines, observed, kappa }) =>
+  const row = ({ first, second, lines, blind, observed, kappa }) =>
     element(
       "tr",
       element("td", element("bdi", first), " and ", element("bdi", second)),
       element("td.figure", number(lines)),
       element("td.figure", percent(observed)),
+      element("td.figure.optional", number(blind)),
       element(
         "td.figure",
         kappa
@@ -112,6 +118,7 @@ function agreementNodes({ pairs, disputed }) {
         "Annotators",
         ["figure", "Lines"],
         ["figure", "Same label"],
+        ["figure.optional", "Blind"],
         ["figure", "Cohen's κ, 95% interval"],
       ],
       pairs.map(row),
@@ -128,7 +135,32 @@ function agreementNodes({ pairs, disputed }) {
   ];
 }
 
+function finish() {
+  const text =
+    "You will see where your colleagues disagree with you, and the figures that rest on their labels.";
+  dialog("Finish your second opinions", [element("p", text)], "Finish", async () => {
+    await change(wordRoute("finish"));
+    await sync(true);
+  });
+}
+
+export const finishButton = () => button("", finish, "Finish");
+
+const withheldNodes = (lines) => [
+  element("h2", "Figures"),
+  element(
+    "p",
+    `Colleagues have labelled ${counted(lines, "line")} that you have not. The figures would give their labels away, so they wait until you have labelled those, or say that you have finished.`,
+  ),
+  element(
+    "p.row-of",
+    button("primary", () => show({ view: "agreement", settling: false }), "Give second opinions"),
+    finishButton(),
+  ),
+];
+
 export function figureNodes(figures) {
+  if (figures.withheld) return withheldNodes(figures.withheld);
   const isMet = ({ confirmed, uncorrected }) => confirmed || uncorrected;
   const unmet = figures.shares.filter((share) => !isMet(share));
   const most = Math.max(0, ...unmet.map(({ corrected }) => corrected?.high ?? 0));
@@ -139,9 +171,11 @@ export function figureNodes(figures) {
     element("h2", "Shares of the senses"),
     element(
       "p.note",
-      "“Unchecked” counts the labels, and the model's suggestions for the other lines. “Corrected” allows for the mistakes that the sample shows.",
+      figures.is_exact
+        ? "Every line has a label, so the shares are exact."
+        : "“Unchecked” counts the labels, and the model's suggestions for the other lines. “Corrected” allows for the mistakes that the sample shows.",
     ),
-    shareTable(figures.shares.filter(isMet)),
+    shareTable(figures.shares.filter(isMet), figures.is_exact),
     unmet.length > 0 &&
       element(
         "p.note",

@@ -6,6 +6,7 @@ import { dialog } from "./dialog.js";
 import { accept, giveLabel, setUndone } from "./labelling.js";
 import { senseWithKey } from "./labels.js";
 import { addSense } from "./sense-dialogs.js";
+import { findSense } from "./sense-finder.js";
 import { currentWord, isListing, state } from "./state.js";
 import { show } from "./syncing.js";
 
@@ -22,10 +23,11 @@ export const VIEWS = {
 const HELP = [
   [["Enter"], "Accept the suggestion"],
   [["1", "2", "…"], "Give the sense that has this key"],
+  [[";"], "Give any sense, by its number or name"],
   [["N", "X", "U"], "None of these; not this word; unsure"],
   [["Del"], "Clear the label"],
   [["+"], "Add a sense"],
-  [["Z"], "Undo; with Shift, redo"],
+  [["Z"], "Undo what was done in this tab; with Shift, redo"],
   [["↑", "↓", "J", "K"], "Move; with Shift, select"],
   [["Space"], "Select the line. A label then goes to all that are selected"],
   [["Ctrl+A"], "Select every listed line"],
@@ -106,6 +108,7 @@ const onLines = {
   c: toggleWide,
   "+": addSense,
   "=": addSense,
+  ";": findSense,
   n: () => giveLabel("none"),
   x: () => giveLabel("not-word"),
   u: () => giveLabel("unsure"),
@@ -116,7 +119,9 @@ const onLines = {
 
 function commandFor(event, key) {
   const { target } = event;
-  if (target.matches("input, select, textarea")) {
+  // A menu that was closed with no choice keeps the focus, but has no use for these keys.
+  const isPassedOn = target.matches("#tools select") && /^\S$/.test(key);
+  if (target.matches("input, select, textarea") && !isPassedOn) {
     return target.closest("#tools") && ["Escape", "Enter"].includes(key) && focusList;
   }
   if (event.ctrlKey || event.metaKey) {

@@ -1,67 +1,94 @@
-// Giving labels and taking them back. A label is ticked only once the server has it on the disk.
-import { counted } from "../shared/dom.js";
-import { Unreachable } from "../shared/requests.js";
+// @ts-check
+// Giving labels and taking them back. The cursor never waits for the server, nor goes back for it.
 import { moveTo } from "./concordance.js";
-import { change, failed, say, warn, wordRoute } from "./server.js";
-import { currentRow, paint, state } from "./state.js";
-import { sync } from "./syncing.js";
+import { afterLabels, discard, post, send, unsavedOn } from "./outbox.js";
+import { author, failed, say } from "./server.js";
+import { currentId, currentRow, paint, state } from "./state.js";
+import { seenAt, sync } from "./syncing.js";
 
-async function save(route, body, labelOf) {
-  const isBulk = state.selection.size > 0;
-  if (!isBulk && !currentRow()) return;
-  const lines = isBulk ? [...state.selection] : [currentRow().id];
-  const seen = isBulk ? state.selectedAt : currentRow().revision;
-  const { annotator, view } = state;
-  const shown = lines
-    .filter((id) => state.rows.has(id))
-    .map((id) => [id, labelOf(state.rows.get(id))]);
-  for (const [id, label] of shown) state.saving.set(id, label);
-  state.selection = new Set();
-  if (!isBulk && body.label !== null) moveTo(state.cursor + 1);
-  paint();
-  try {
-    await change(wordRoute(route), { lines, ...body }, seen);
-    for (const [id, label] of annotator === state.annotator && route === "label" ? shown : []) {
-      if (state.rows.has(id)) state.rows.get(id).label = label;
-    }
-  } catch (error) {
-    failed(error);
-    if (error instanceof Unreachable)
-      warn(
-        "failure",
-        `The label of ${counted(lines.length, "line")} was not confirmed. Give it again.`,
-      );
-    if (view === state.view && state.ids?.includes(lines[0]))
-      moveTo(Math.min(state.cursor, state.ids.indexOf(lines[0])));
+/**
+ * How the selected lines, or else the current one, are being shown.
+ * @returns {{lines: number[], seen: number, blind: boolean, settles: boolean} | undefined}
+ */
+export function target() {
+  const row = currentRow();
+  if (state.selection.size) {
+    const lines = [...state.selection];
+    const shown = [...state.rows.values()].filter(({ id }) => state.selection.has(id));
+    const blind = ["sample", "agreement"].includes(state.view);
+    return { lines, seen: state.selectedAt, blind, settles: shown.some((it) => it.settles) };
   }
-  for (const [id, label] of shown) if (state.saving.get(id) === label) state.saving.delete(id);
+  return row && { lines: [row.id], seen: seenAt(row), blind: row.blind, settles: row.settles };
+}
+
+/** @type {(...values: Parameters<typeof send>) => Promise<void>} */
+async function save(...values) {
+  const sent = send(...values);
+  state.selection = new Set();
   paint();
+  await sent;
   sync();
 }
 
-export const giveLabel = (label) =>
-  save("label", { label, settles: state.view === "agreement" && state.settling }, () => label);
+/** @param {import("./state.js").Label} label */
+export function giveLabel(label) {
+  const chosen = target();
+  if (!chosen)
+    return void (currentId() && say("This line has not arrived yet, so it has no label."));
+  const { lines, seen, ...how } = chosen;
+  const movesOn = !state.selection.size && label !== null;
+  save("label", lines, { label, ...how }, seen);
+  if (movesOn) moveTo(state.cursor + 1);
+}
+
+function acceptSelected() {
+  if (["sample", "agreement"].includes(state.view))
+    return say("These lines have no suggestions. Pick a sense.");
+  /** @param {number} id */
+  const isOpen = (id) => (state.rows.get(id)?.label ?? null) === null && !unsavedOn(id);
+  const lines = [...state.selection].filter(isOpen);
+  if (!lines.length) return say("These lines have labels already.");
+  const rows = lines.flatMap((id) => state.rows.get(id) ?? []);
+  const shown = Object.fromEntries(rows.map((row) => [row.id, row.suggestion ?? 0]));
+  return save("accept", lines, { shown }, state.selectedAt);
+}
 
 export function accept() {
   const row = currentRow();
-  if (state.selection.size) {
-    if (["sample", "agreement"].includes(state.view))
-      return say("These lines have no suggestions. Pick a sense.");
-    return save("accept", {}, (own) => own.label ?? own.suggestion);
-  }
-  if (!row) return;
-  if (row.label !== null || state.saving.has(row.id)) moveTo(state.cursor + 1);
+  if (state.selection.size) acceptSelected();
+  else if (!row) return;
+  else if (row.label !== null || unsavedOn(row.id)) moveTo(state.cursor + 1);
   else if (row.suggestion !== null) giveLabel(row.suggestion);
   else say("This line has no suggestion to accept. Pick a sense.");
 }
 
-/** With no `action`, it is this person's latest on this word. */
+/**
+ * Sends a refused label again, now that the user has seen what stood in its way.
+ * @param {import("./outbox.js").Entry} entry
+ */
+export const insist = ({ route, lines, body }) => save(route, lines, body, state.seen);
+
+/**
+ * With no `action`, it is this tab's latest on this word, which may be a label that was refused.
+ * @param {boolean} undone
+ * @param {number | null} action
+ */
 export async function setUndone(undone, action = null) {
+  const message = { author: author(), undone, action, word: state.word };
+  const from = currentId();
   try {
-    const { line } = await change("undo", { undone, action, word: state.word });
-    if (state.ids?.includes(line)) moveTo(state.ids.indexOf(line));
+    const { line } = await afterLabels(async (refused) => {
+      if (!refused || !undone || action) return post("undo", message);
+      discard(refused);
+      say("Discarded the label that was not saved.");
+      return { line: refused.lines[0] };
+    });
+    // Someone who has typed on meanwhile must not be pulled back.
+    if (from === currentId() && state.ids?.includes(line)) moveTo(state.ids.indexOf(line));
+    paint();
     await sync(!line);
   } catch (error) {
     failed(error);
+    say(`Nothing has been ${undone ? "undone" : "redone"}.`);
   }
 }

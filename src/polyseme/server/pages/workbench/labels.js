@@ -1,5 +1,6 @@
 // How a label and a line look, wherever they are shown.
 import { chance, direction, element } from "../shared/dom.js";
+import { isLate } from "./outbox.js";
 import { senses } from "./state.js";
 
 export const VERDICTS = { none: "none of these", "not-word": "not this word", unsure: "unsure" };
@@ -10,7 +11,8 @@ const SIDE = 130;
 // The first few, which most lines get, are the furthest apart.
 const HUES = [258, 35, 148, 312, 85, 205, 355, 120, 285, 60, 178];
 
-export const keyOf = (position) => KEYS[position];
+/** Past the last key, a sense is given by its number, after a semicolon. */
+export const keyOf = (position) => KEYS[position] ?? `;${position + 1}`;
 export const senseWithKey = (key) => senses()[KEYS.indexOf(key)];
 export const nameOf = (label) =>
   VERDICTS[label] ?? senses().find(({ id }) => id === label)?.name ?? "no label";
@@ -26,7 +28,13 @@ export function toned(node, label) {
 
 export function chip(kind, label, note) {
   const name = element("bdi.clipped", nameOf(label));
-  const parts = { confirmed: ["✓", name], suggested: [name, note], saving: ["…", name] }[kind];
+  const [before, after] = {
+    confirmed: ["✓"],
+    suggested: [null, note],
+    saving: ["…"],
+    unsaved: ["!"],
+  }[kind];
+  const parts = [before, name, after].filter(Boolean);
   const title = `${nameOf(label)}: ${kind}`;
   const node = element(
     `span.chip.${kind}`,
@@ -34,6 +42,11 @@ export function chip(kind, label, note) {
     parts.map((part) => (part.nodeType ? part : element("span", part))),
   );
   return toned(node, label);
+}
+
+export function unsavedChip(entry, line) {
+  const label = entry.body.shown ? entry.body.shown[line] : entry.body.label;
+  return chip(entry.refusal || isLate(entry) ? "unsaved" : "saving", label);
 }
 
 export function chipOf(row) {

@@ -4,6 +4,7 @@ import "./reports.js";
 import "./tools.js";
 import "./map.js";
 import "./senses.js";
+import "./unsaved.js";
 import { addToProject } from "./adding.js";
 import { focusList } from "./concordance.js";
 import { dialog, field, input } from "./dialog.js";
@@ -11,7 +12,7 @@ import { exportProject } from "./exporting.js";
 import { showKeys, VIEWS } from "./keys.js";
 import { setUndone } from "./labelling.js";
 import { say, warn, withdraw } from "./server.js";
-import { currentWord, painter, state } from "./state.js";
+import { addressed, currentWord, painter, state } from "./state.js";
 import { show, sync, watch } from "./syncing.js";
 
 const go = (changes) => () => show(changes).then(focusList);
@@ -132,6 +133,19 @@ painter(
 );
 
 painter(
+  () => state.project?.twice,
+  () => {
+    const [name] = state.project?.twice ?? [];
+    if (!name) return withdraw("twice");
+    warn(
+      "twice",
+      `Since a merge, “${name}” is in the project twice. Undo one of its addings.`,
+      button("", go({ view: "history" }), "History"),
+    );
+  },
+);
+
+painter(
   () => state.project?.warnings,
   () => {
     for (const message of state.project?.warnings ?? []) {
@@ -162,7 +176,11 @@ byId("export").onclick = exportProject;
 byId("help").onclick = showKeys;
 byId("person").onclick = changePerson;
 byId("undo").onclick = () => (focusList(), setUndone(true));
-addEventListener("beforeunload", (event) => state.saving.size && event.preventDefault());
+addEventListener("popstate", () => {
+  document.querySelector("dialog")?.close();
+  const { word, view } = addressed();
+  if (view in VIEWS) go({ word, view })();
+});
 
 if (!(state.view in VIEWS)) state.view = "queue";
 say("Every decision is saved as you make it. Press ? for the keys.");

@@ -175,7 +175,7 @@ const load = oneAtATime(async () => {
 });
 
 painter(
-  () => state.view === "map" && [currentWord(), state.revision, state.annotator],
+  () => state.view === "map" && [currentWord(), state.revision, state.annotator, state.recoveries],
   () => {
     frame.hidden = state.view !== "map";
     if (!frame.hidden && currentWord()) load();

@@ -35,7 +35,7 @@ function historyNodes({ actions }) {
     element("h2", "History"),
     element(
       "p.note",
-      "Anything can be undone, in any order. To take a file or a word out of the project, undo its adding.",
+      "An action can be undone unless later work rests on it or has replaced it. To take a file or a word out of the project, undo its adding.",
     ),
     table(["When", "Who", ["optional", "Word"], "What", ""], actions.map(row)),
     actions.length === length && element("p", button("", more, "Show earlier ones")),
@@ -74,6 +74,7 @@ painter(
       currentWord(),
       state.project.revision,
       state.annotator,
+      state.recoveries,
       senses().length,
     ],
   load,

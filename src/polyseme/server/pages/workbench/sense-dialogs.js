@@ -1,9 +1,11 @@
 // Adding, changing, merging and splitting senses.
 import { button, counted, element } from "../shared/dom.js";
 import { choice, dialog, field, input } from "./dialog.js";
+import { target } from "./labelling.js";
 import { kwic } from "./labels.js";
-import { ask, change, wordRoute } from "./server.js";
-import { currentId, currentWord, senses, state } from "./state.js";
+import { change } from "./outbox.js";
+import { ask, wordRoute } from "./server.js";
+import { currentWord, senses, state } from "./state.js";
 import { sync } from "./syncing.js";
 
 export const ORIGINS = [
@@ -28,18 +30,26 @@ const nameFields = ({ name = "", definition = "" }) => [
 ];
 const named = (values) => ({ name: values.get("name"), definition: values.get("definition") });
 
-/** The change is checked against the project as it was when the dialog opened. */
-function changing(route, bodyOf, seen = state.revision) {
+/** The change is checked against the project as the dialog last showed it. */
+function changing(route, bodyOf, seen = state.seen) {
   return async (values, working) => {
     working("Saving…");
-    await change(wordRoute(route), bodyOf(values), seen);
+    try {
+      const body = bodyOf(values);
+      if (body) await change(wordRoute(route), body, seen);
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      await sync();
+      seen = state.seen;
+      throw new Error(`${error.message} To replace that change with yours, send this again.`);
+    }
     state.selection = new Set();
     await sync();
   };
 }
 
 export function addSense() {
-  const lines = state.selection.size ? [...state.selection] : [currentId()].filter(Boolean);
+  const { lines = [], seen, ...how } = target() ?? {};
   const which = state.selection.size
     ? `the ${counted(lines.length, "selected line")}`
     : "the current line";
@@ -51,14 +61,19 @@ export function addSense() {
         element(
           "label",
           input("labels", { type: "checkbox", checked: true }),
-          ` Label ${which} with it`,
+          ` ${how.settles ? "Settle" : "Label"} ${which} with it`,
         ),
     ],
     "Add",
-    changing("senses/add", (values) => ({
-      ...named(values),
-      lines: values.has("labels") ? lines : [],
-    })),
+    changing(
+      "senses/add",
+      (values) => ({
+        ...named(values),
+        lines: values.has("labels") ? lines : [],
+        ...how,
+      }),
+      seen,
+    ),
   );
 }
 
@@ -108,7 +123,7 @@ async function splitSense(sense) {
         .flat()
         .map(({ id }) => id)
         .filter((id) => !lines.includes(id));
-      return { ...named(values), lines, split_from: sense.id, staying };
+      return { ...named(values), lines, split_from: sense.id, staying, blind: false };
     }),
   );
 }
@@ -127,7 +142,10 @@ export function editSense(sense) {
     "Change the sense",
     [...nameFields(sense), sense.key && element("p.note", `In the inventory: ${sense.key}`)],
     "Save",
-    changing("senses/edit", (values) => ({ sense: sense.id, ...named(values) })),
+    changing("senses/edit", (values) => {
+      const edits = Object.entries(named(values)).filter(([name, text]) => text !== sense[name]);
+      return edits.length > 0 && { sense: sense.id, ...Object.fromEntries(edits) };
+    }),
     senses().length > 1 && button("", () => mergeSense(sense), "Merge…"),
     button(
       "",
@@ -149,7 +167,9 @@ export function tidySenses() {
     [
       element(
         "p",
-        `${counted(unused.length, "sense")} of ${senses().length}: no line has them as its label or its suggestion. You can undo this.`,
+        state.about.is_blinded
+          ? "Finish your second opinions first: this would show which senses your colleagues have used."
+          : `${counted(unused.length, "sense")} of ${senses().length}: no line has them as its label or its suggestion. You can undo this.`,
       ),
     ],
     unused.length > 0 && "Remove",
@@ -158,18 +178,20 @@ export function tidySenses() {
 }
 
 export function restartSenses() {
+  const origin = choice("origin", ORIGINS);
+  const placeholder = "Let the model choose";
+  const clusters = input("clusters", { type: "number", min: 2, max: 50, placeholder });
+  clusters.oninput = () => (origin.value = "clusters");
+  origin.onchange = () => origin.value === "clusters" || (clusters.value = "");
   dialog(
     `Start the senses of “${currentWord().word}” again`,
     [
       field(
         "From",
-        choice("origin", ORIGINS),
+        origin,
         "They replace the present senses, so no line may be labelled with one of those.",
       ),
-      field(
-        "Number of clusters",
-        input("clusters", { type: "number", min: 2, max: 50, placeholder: "Let the model choose" }),
-      ),
+      field("Number of clusters", clusters),
     ],
     "Start",
     changing("senses/start", (values) => ({

@@ -3,8 +3,11 @@ import { button, byId, chance, element, fill, number } from "../shared/dom.js";
 import { focusList } from "./concordance.js";
 import { accept, giveLabel } from "./labelling.js";
 import { keyOf, toned, VERDICTS } from "./labels.js";
+import { change } from "./outbox.js";
 import { addSense, editSense, restartSenses, tidySenses } from "./sense-dialogs.js";
+import { failed, wordRoute } from "./server.js";
 import { currentRow, painter, senses, state } from "./state.js";
+import { sync } from "./syncing.js";
 
 const panel = byId("senses");
 const LEAST_SHOWN = 0.01;
@@ -20,7 +23,7 @@ function senseNode(sense, position) {
   const pick = button(
     "quiet.pick",
     backToList(() => giveLabel(sense.id)),
-    element("span", keyOf(position) && element("kbd", keyOf(position).toUpperCase())),
+    element("span", element("kbd", keyOf(position).toUpperCase())),
     element("span.clipped", element("b", element("bdi", sense.name)), " ", element("small.count")),
     element("span.figure"),
     element("span.definition", { title: sense.definition, dir: "auto" }, sense.definition),
@@ -65,6 +68,22 @@ painter(
     });
     panel.querySelector(".confirmed, .suggested")?.scrollIntoView({ block: "nearest" });
   },
+);
+
+function conflictNode({ sense, message }) {
+  const current = senses().find(({ id }) => id === sense);
+  const keep = () => change(wordRoute("senses/keep"), { sense }).then(() => sync(), failed);
+  return element(
+    "li",
+    element("p", message),
+    button("", keep, "Keep as it is"),
+    current && button("", () => editSense(current), "Change…"),
+  );
+}
+
+painter(
+  () => [state.about?.conflicts, identities()],
+  () => fill(byId("conflicts"), state.about?.conflicts.map(conflictNode)),
 );
 
 const titled = (node, title) => Object.assign(node, { title });

@@ -2,8 +2,10 @@
 import { button, byId, counted, element, fill, number } from "../shared/dom.js";
 import { focusList, select } from "./concordance.js";
 import { choice, dialog, field, input } from "./dialog.js";
+import { finishButton } from "./figures.js";
 import { VERDICTS } from "./labels.js";
-import { change, wordRoute } from "./server.js";
+import { change } from "./outbox.js";
+import { wordRoute } from "./server.js";
 import { currentId, isListing, painter, senses, state } from "./state.js";
 import { show } from "./syncing.js";
 
@@ -23,14 +25,17 @@ let typing;
 
 const hint = (...text) => element("p.note.hint", ...text);
 const counts = () => state.about?.counts ?? {};
+const isBlinded = () => state.about?.is_blinded;
 
 function menu(name, ariaLabel, options) {
   const node = Object.assign(choice(name, options, state[name]), { id: name, ariaLabel });
-  node.onchange = () =>
+  node.onchange = () => {
+    focusList();
     show({
       [name]: options[node.selectedIndex][0],
-      like: node.value === "similar" ? currentId() : state.like,
+      like: node.value === "similar" ? currentId() || null : state.like,
     });
+  };
   return node;
 }
 
@@ -135,12 +140,18 @@ const TOOLS = {
   ],
   agreement: () => [
     toggle(false, `Second opinion · ${number(counts().second ?? 0)}`),
-    toggle(true, `To settle · ${number(counts().disputed ?? 0)}`),
-    hint(
-      state.settling
-        ? "The label that you give here holds for everyone."
-        : "Someone else labelled these. You see neither their label nor a suggestion.",
+    toggle(
+      true,
+      `To settle${isBlinded() && !counts().clashes ? "" : ` · ${number(counts().disputed ?? 0)}`}`,
     ),
+    hint(
+      !state.settling
+        ? "Someone else labelled these. You see neither their label nor a suggestion."
+        : counts().clashes
+          ? "Where you gave two labels in two copies, choose yours. Elsewhere, a label holds for everyone."
+          : "The label that you give here holds for everyone.",
+    ),
+    isBlinded() && finishButton(),
   ],
 };
 
@@ -150,7 +161,9 @@ const EMPTY = {
     "A random sample tells how accurate the model is on this corpus, and corrects the senses' shares.",
   agreement: () =>
     state.settling
-      ? "There is no disagreement to settle."
+      ? isBlinded()
+        ? "Any disagreements stay hidden until you have finished your second opinions."
+        : "There is no disagreement to settle."
       : "Nobody else has labelled a line that you have not. A colleague takes a turn by giving their name, at the top right.",
 };
 
@@ -159,7 +172,7 @@ const varying = () =>
     lines: senses().map(({ id, name }) => [id, name]),
     map: Boolean(state.region),
     sample: counts(),
-    agreement: [counts(), state.settling],
+    agreement: [counts(), state.settling, isBlinded()],
   })[state.view];
 
 painter(
@@ -168,7 +181,14 @@ painter(
 );
 
 painter(
-  () => [state.view, state.settling, state.ids?.length, counts(), state.project?.search],
+  () => [
+    state.view,
+    state.settling,
+    state.ids?.length,
+    counts(),
+    isBlinded(),
+    state.project?.search,
+  ],
   () => {
     const { lines, labelled, sample } = counts();
     const apart = sample ? `, besides ${number(sample)} in the sample` : "";
