@@ -1,10 +1,11 @@
 """Whether a text's capitals allow a headword: *IT* is not "it", nor *Slack* the slack in a rope."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from polyseme.base.text import Sentence, plain_form
+from polyseme.base.text import UNTAGGED, Sentence, plain_form
 from polyseme.finders import Mention
 from polyseme.finders.tagger import Tag
 from polyseme.inventories import Sense
@@ -36,36 +37,54 @@ class Capitals:
         code = dictionary_code(self._language.code)
         return code is None or is_known(word.lower(), code, low_memory=True)
 
-    def narrowed(self, mention: Mention, sentence: Sentence, tags: list[Tag]) -> Mention:
-        """With those candidates that the capitals allow, which may be none."""
+    def first_allowed(
+        self, readings: Sequence[Mention], sentence: Sentence, tags: list[Tag]
+    ) -> Mention | None:
+        """The first reading that has candidates which the capitals allow, with those alone."""
         if not self._headwords.capitals_matter:
-            return mention
-        tokens, senses = mention.target.tokens, mention.candidates
-        first, last = sentence.tokens[tokens[0]], sentence.tokens[tokens[-1]]
-        written = plain_form(sentence.slice(first.start, last.end))
-        if written.islower() and all(written.startswith(sense.lemma) for sense in senses):
-            return mention
+            return next(iter(readings), None)
+        careless = None
+        for mention in readings:
+            tokens, senses = mention.target.tokens, mention.candidates
+            first, last = sentence.tokens[tokens[0]], sentence.tokens[tokens[-1]]
+            written = plain_form(sentence.slice(first.start, last.end))
+            if written.islower() and all(written.startswith(sense.lemma) for sense in senses):
+                return mention
+            if _is_due_to_place(sentence, tokens[0], written):
+                kept = self._wherever(mention, written, tags[tokens[0]])
+            else:
+                kept = self._as_written(senses, written)
+            if kept:
+                return _with(mention, kept)
+            if " " in written and (common := [s for s in senses if s.pos != "PROPN"]):
+                return replace(_with(mention, common), chance=mention.chance * _LOWERED_PHRASE)
+            if " " not in written and self._is_careless(written, mention.target.pos):
+                careless = careless or mention
+        return careless
+
+    def _as_written(self, senses: Sequence[Sense], written: str) -> list[Sense]:
         differences = [self._difference(written, sense.lemma) for sense in senses]
-        pairs, chance = list(zip(senses, differences, strict=True)), mention.chance
-        if _tell_nothing(sentence, tokens[0], written):
-            kept = [s for s, (lacks, _) in pairs if not lacks]
-            # "Will you come?" and "Go home" are about no person and no programming language.
-            is_nominal = sum(tags[tokens[0]].chances.get(pos, 0) for pos in _NOUNS) >= _PLAUSIBLE
-            if len(tokens) == 1 and not is_nominal and self.is_ordinary(written):
-                kept = [sense for sense in kept if not self._is_a_name(sense)]
-        else:
-            has_exact = (False, False) in differences
-            kept = [
-                replace(sense, prior=sense.prior + _UNFAVOURED) if adds and has_exact else sense
-                for sense, (lacks, adds) in sorted(pairs, key=lambda pair: pair[1])
-                if not lacks
-            ]
-        if not kept and " " in written:
-            kept, chance = [s for s in senses if s.pos != "PROPN"], chance * _LOWERED_PHRASE
-        elif not kept and self._is_careless(written, mention.target.pos):
-            kept = list(senses)
-        target = replace(mention.target, lemma=kept[0].lemma) if kept else mention.target
-        return replace(mention, target=target, candidates=tuple(kept), chance=chance)
+        has_exact = (False, False) in differences
+        pairs = sorted(zip(senses, differences, strict=True), key=lambda pair: pair[1])
+        return [
+            replace(sense, prior=sense.prior + _UNFAVOURED) if adds and has_exact else sense
+            for sense, (lacks, adds) in pairs
+            if not lacks
+        ]
+
+    def _wherever(self, mention: Mention, written: str, tag: Tag) -> list[Sense]:
+        """Where any word would have these capitals, so that "Morgen" may be "morgen"."""
+        labels = {sense.label for sense in mention.candidates}
+        alike = (
+            self._headwords.senses(written, UNTAGGED) if self._language.capitalises_nouns else ()
+        )
+        senses = [*mention.candidates, *(s for s in alike if not s.pos and s.label not in labels)]
+        kept = [sense for sense in senses if not self._difference(written, sense.lemma)[0]]
+        # "Will you come?" and "Go home" are about no person and no programming language.
+        is_nominal = sum(tag.chances.get(pos, 0) for pos in _NOUNS) >= _PLAUSIBLE
+        if len(mention.target.tokens) == 1 and not is_nominal and self.is_ordinary(written):
+            return [sense for sense in kept if not self._is_a_name(sense)]
+        return kept
 
     def _is_a_name(self, sense: Sense) -> bool:
         """English "I" and "French" have their capitals without being names."""
@@ -79,6 +98,11 @@ class Capitals:
         return min(_difference(written, own) for own in self._headwords.as_listed(written, lemma))
 
 
+def _with(mention: Mention, senses: list[Sense]) -> Mention:
+    target = replace(mention.target, lemma=senses[0].lemma)
+    return replace(mention, target=target, candidates=tuple(senses))
+
+
 def _difference(written: str, listed: str) -> tuple[bool, bool]:
     """Whether the text lacks a capital of the dictionary's, and whether it adds one."""
     pairs = list(zip(written, listed, strict=False))
@@ -89,7 +113,7 @@ def _difference(written: str, listed: str) -> tuple[bool, bool]:
     )
 
 
-def _tell_nothing(sentence: Sentence, position: int, written: str) -> bool:
+def _is_due_to_place(sentence: Sentence, position: int, written: str) -> bool:
     """Whether any word would have these capitals here: at the start, or in a line of capitals."""
     if written[1:] != written[1:].lower():
         return sentence.text.isupper() and len(sentence.text.split()) > 2

@@ -62,14 +62,15 @@ class DictionaryFinder:
         for i in range(len(tags)):
             if i in taken:
                 continue
-            readings = [content[i]] if i in content else []
-            readings += [*self._phrases(sentence, tags, lemmas, i)]
-            readings += [*self._with_particle(tags, lemmas, i)]
-            readings += [*self._singles(sentence, tags, lemmas[i], i)]
+            readings = [
+                *filter(None, [content.get(i)]),
+                *self._phrases(sentence, tags, lemmas, i),
+                *self._with_particle(tags, lemmas, i),
+                *self._singles(sentence, tags, lemmas[i], i),
+            ]
             readings.sort(key=lambda mention: -len(mention.target.tokens))
-            free = (m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens))
-            fitting = (self._capitals.narrowed(mention, sentence, tags) for mention in free)
-            if found := next((mention for mention in fitting if mention.candidates), None):
+            free = [m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens)]
+            if found := self._capitals.first_allowed(free, sentence, tags):
                 mentions.append(found)
                 taken.update(found.target.tokens)
         return mentions
@@ -99,9 +100,8 @@ class DictionaryFinder:
             *self._singles(sentence, tags, lemmas[first], first),
         ]
         readings = [m for m in readings if m.candidates and m.target.tokens == tokens]
-        for reading in readings:
-            if (narrowed := self._capitals.narrowed(reading, sentence, tags)).candidates:
-                return narrowed
+        if allowed := self._capitals.first_allowed(readings, sentence, tags):
+            return allowed
         return replace(readings[0], chance=_IN_ANOTHER_CASE) if readings else found
 
     def _tags(self, sentence: Sentence, vectors: Matrix) -> list[Tag]:
@@ -167,13 +167,19 @@ class DictionaryFinder:
                     senses = self._headwords.senses(lemma, pos)
                     yield replace(_mention((i,), pos, senses), chance=_AS_A_NAME)
         else:
+            if word_class(pos) == FUNCTION_WORD:
+                # "Den" is a unit of measure, and the article is under "der".
+                near = [lemmas[0], *(x for x in lemmas[1:2] if not lemmas[0].startswith(x))]
+                rivals = (s for x in near for s in self._headwords.senses(x, pos))
+                yield _mention((i,), pos, list(dict.fromkeys(rivals)))
             for own in [pos, "VERB"] if pos == "AUX" else [pos]:
                 yield from (_mention((i,), own, self._headwords.senses(x, own)) for x in lemmas)
         # No tagger is trusted with "k8s", or with the "Go" of "written in Go".
         for lemma in lemmas if is_term else lemmas[:1]:
             senses = self._headwords.senses(lemma, UNTAGGED)
             if not is_term:
-                senses = tuple(s for s in senses if s.lemma == form and i and not form.islower())
+                has_capital = i and not form.islower()
+                senses = tuple(s for s in senses if s.lemma == form and (has_capital or not s.pos))
             pos = _likeliest_pos(senses, tags[i]) or tags[i].pos
             yield _mention((i,), pos, [sense for sense in senses if sense.pos in (None, pos)])
 

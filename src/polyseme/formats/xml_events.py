@@ -27,7 +27,6 @@ def xml_events(
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     try:
         _, root = first = next(events)

@@ -7,7 +7,12 @@ from polyseme.base.text import UNTAGGED
 from polyseme.base.words import folded
 from polyseme.formats.dictionaries.records import DictionarySense
 from polyseme.inventories import Description, Inventory, Sense
-from polyseme.inventories.dictionary_tables import DictionaryTables, stored_sense
+from polyseme.inventories.dictionary_tables import (
+    SENSE_COLUMNS,
+    DictionaryTables,
+    sense_name,
+    stored_sense,
+)
 from polyseme.inventories.linked_tables import spelling
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.languages import language_named
@@ -147,9 +152,9 @@ class Dictionary(Inventory):
         self._described = lru_cache(_REMEMBERED)(self._describe)
 
     def _read_entry(self, label: int) -> tuple[int, DictionarySense]:
-        query = "SELECT rank, content FROM senses WHERE label = :label"
-        ((rank, content),) = self._tables.rows(query, label=int(label))
-        return rank, stored_sense(content)
+        query = f"SELECT rank, {SENSE_COLUMNS} FROM senses WHERE label = :label"
+        ((rank, *row),) = self._tables.rows(query, label=int(label))
+        return rank, stored_sense(*row)
 
     def entry(self, label: int) -> DictionarySense:
         """All that the dictionary says of a sense."""
@@ -211,4 +216,4 @@ def _own_name(entry: DictionarySense, rank: int) -> str | None:
     else:
         return None
     word = f"{entry.word}[{entry.reading}]" if entry.reading else entry.word
-    return ".".join(filter(None, [word.replace(" ", "_"), (entry.pos or "").lower(), number]))
+    return sense_name(word, entry.pos, number)

@@ -7,8 +7,9 @@ import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -25,27 +26,33 @@ from polyseme.inventories.linked_tables import spelling
 from polyseme.languages import language_named
 
 # Raise it whenever the same file would be compiled differently.
-VERSION = 2
+VERSION = 3
 MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
 LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
 
+SENSE_COLUMNS = "word, id, pos, definition, rest"
 # A `key` is a `spelling`. An empty `language` or `pos` is one that the dictionary does not give.
-_SCHEMA = """
+_SCHEMA = f"""
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
-CREATE TABLE senses (label INTEGER PRIMARY KEY, rank INTEGER, content TEXT);
+CREATE TABLE senses (label INTEGER PRIMARY KEY, rank INTEGER, {SENSE_COLUMNS});
 CREATE TABLE headwords (
     key TEXT, language TEXT, word TEXT, pos TEXT, id TEXT, label INTEGER, is_rare INTEGER
 );
 CREATE TABLE forms (key TEXT, language TEXT, form TEXT, lemma TEXT, pos TEXT);
 CREATE TABLE summary (content TEXT);
-CREATE TEMP TABLE pointers (content TEXT);
+CREATE TEMP TABLE pointers ({SENSE_COLUMNS}, is_resolved INTEGER);
 """
 _UNSTATED = ("und", "zxx", "mis", "mul")
 _LINKS_FOLLOWED = 3
 # Of headwords, that may differ in case from the rest by a slip.
 _STRAY_SHARE = 0.05
-_FIELDS = [name for name in DictionarySense.__dataclass_fields__ if name != "place"]
+_OPTIONAL = [
+    name
+    for name in DictionarySense.__dataclass_fields__
+    if name not in ("word", "id", "pos", "definition", "place")
+]
+_optional_values = attrgetter(*_OPTIONAL)
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -103,19 +110,28 @@ def compile_dictionary(
     return summary
 
 
-def stored_sense(content: str) -> DictionarySense:
+def sense_name(word: str, pos: str | None, number: object) -> str:
+    """As in bank.noun.2."""
+    return ".".join(filter(None, [word.replace(" ", "_"), (pos or "").lower(), str(number)]))
+
+
+def stored_sense(word: str, id: str, pos: str, definition: str, rest: str) -> DictionarySense:
+    """From the `SENSE_COLUMNS`."""
     fields: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
-        for name, value in json.loads(content).items()
+        for name, value in json.loads(rest or "{}").items()
     }
     fields["examples"] = tuple(
         SenseExample(text, span and tuple(span)) for text, span in fields.get("examples", ())
     )
-    return DictionarySense(id=fields.pop("id", ""), pos=fields.pop("pos", None), **fields)
+    return DictionarySense(word, id, pos or None, definition, **fields)
 
 
-def _content(sense: DictionarySense) -> str:
-    fields = {name: value for name in _FIELDS if (value := getattr(sense, name))}
+def _rest(sense: DictionarySense) -> str:
+    """As JSON, the fields that most senses lack."""
+    if not any(values := _optional_values(sense)):
+        return ""
+    fields = {name: value for name, value in zip(_OPTIONAL, values, strict=True) if value}
     if sense.examples:
         fields["examples"] = [(example.text, example.span) for example in sense.examples]
     return _to_json(fields)
@@ -149,23 +165,23 @@ class _Compiler:
                 self._add_form(record)
             elif record.form_of:
                 self._n_pointers += 1
-                self._execute("INSERT INTO pointers VALUES (?)", [self._checked(record)])
+                self._execute("INSERT INTO pointers VALUES (?, ?, ?, ?, ?, 0)", self._row(record))
             else:
                 self._add_sense(record)
         except UnicodeEncodeError:
             raise InputError(f"{record.place}: half of a character (a lone surrogate).") from None
 
-    def _checked(self, sense: DictionarySense) -> str:
-        """The sense as it is stored, if it is within the limits."""
-        content = _content(sense)
+    def _row(self, sense: DictionarySense, id: str = "") -> tuple[str, ...]:
+        """The `SENSE_COLUMNS`, if the sense is within the limits."""
+        rest = _rest(sense)
         if len(sense.word) > LONGEST_HEADWORD:
             fault = f"a headword has more than {LONGEST_HEADWORD} characters"
-        elif len(content) > LONGEST_SENSE:
+        elif len(sense.id) + len(sense.definition) + len(rest) > LONGEST_SENSE:
             fault = f"a sense has more than {LONGEST_SENSE:,} characters"
         elif self._n_senses + self._n_pointers > MOST_SENSES:
             fault = f"the dictionary has more than {MOST_SENSES:,} senses"
         else:
-            return content
+            return sense.word, id or sense.id, sense.pos or "", sense.definition, rest
         raise InputError(f"{sense.place or self._name}: {fault}, the limit.")
 
     def _add_form(self, form: WordForm) -> None:
@@ -182,21 +198,12 @@ class _Compiler:
                 f"{sense.place or self._name}: '{sense.word}' has more than "
                 f"{MOST_SENSES_OF_A_WORD:,} senses, the limit."
             )
-        if not sense.id:
-            number = ".".join(filter(None, [sense.word, pos.lower(), str(rank + 1)]))
-            sense = replace(sense, id=number.replace(" ", "_"))
-        self._execute("INSERT INTO senses VALUES (?, ?, ?)", (label, rank, self._checked(sense)))
+        id = sense.id or sense_name(sense.word, pos, rank + 1)
+        row = (label, rank, *self._row(sense, id))
+        self._execute("INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         for word in (sense.word, *sense.spellings):
-            row = (
-                spelling(word),
-                language,
-                word,
-                pos,
-                sense.id,
-                label,
-                word in sense.rare_spellings,
-            )
-            self._execute("INSERT INTO headwords VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            head = (spelling(word), language, word, pos, id, label, word in sense.rare_spellings)
+            self._execute("INSERT INTO headwords VALUES (?, ?, ?, ?, ?, ?, ?)", head)
         self._n_senses += 1
         self._ranks[language, sense.word, pos] = rank + 1
         self._languages[language] += 1
@@ -235,14 +242,14 @@ class _Compiler:
                     for word in (sense.word, *sense.spellings):
                         for lemma, pos in lemmas:
                             self._add_form(WordForm(word, lemma, pos, sense.language))
-                    self._execute("UPDATE pointers SET content = NULL WHERE rowid = ?", [number])
+                    self._execute("UPDATE pointers SET is_resolved = 1 WHERE rowid = ?", [number])
         for _, sense in self._pointers():
             self._n_pointers -= 1
             self._add_sense(sense)
 
     def _pointers(self) -> Iterator[tuple[int, DictionarySense]]:
-        rows = self._execute("SELECT rowid, content FROM pointers WHERE content IS NOT NULL")
-        return ((number, stored_sense(content)) for number, content in rows)
+        rows = self._execute(f"SELECT rowid, {SENSE_COLUMNS} FROM pointers WHERE NOT is_resolved")
+        return ((number, stored_sense(*row)) for number, *row in rows)
 
     def _lemmas(self, pointer: DictionarySense) -> set[tuple[str, str]]:
         """The headwords that it leads to, each with the part of speech that the form is of."""

@@ -30,6 +30,10 @@ _READER_OF_ROOT: dict[str, DictionaryReader] = {
     **dict.fromkeys(("TEI", "TEI.2", "teiCorpus", "entry"), read_tei_dictionary),
 }
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+_OTHER_FORMATS = (
+    ".apkg", ".bgl", ".doc", ".docx", ".dsl", ".dz", ".epub", ".idx", ".ifo", ".mdx", ".pdf",
+    ".rdf", ".tbx", ".ttl",
+)  # fmt: skip
 _WORKBOOK = re.compile(rb"PK\x03\x04.{26}xl/", re.DOTALL)
 _WIKTEXTRACT = re.compile(r'\s*\{.*?"(?:senses|lang_code|redirect|head_templates)"\s*:')
 _WORDNET_ROW = re.compile(r'(?im)^\W*(?:wn:|eng-30-)?\d{4,8}-?[nvasr]["\s]*\t')
@@ -39,6 +43,8 @@ def reader_of(path: Path) -> DictionaryReader | None:
     """By the file's content, and failing that by its suffix. None if it is no dictionary."""
     with open_bytes(path) as stream:
         raw, suffix = stream.peek(), suffix_of(path)
+        if suffix in _OTHER_FORMATS:
+            raise InputError(f"{path}: a {suffix} file cannot be read. A dictionary is {FORMATS}.")
         if raw.startswith(b"PK\x03\x04"):
             is_workbook = suffix in _SHEET_SUFFIXES or _WORKBOOK.search(raw)
             return read_sheet if is_workbook else read_yomitan

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from polyseme.base.errors import InputError
+from polyseme.base.records import quick
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.dictionaries.grammar import lemma_pointed_to, part_of_speech
 from polyseme.formats.dictionaries.records import (
@@ -27,30 +28,38 @@ from polyseme.formats.tables import Row, Wanted, cell_text
 
 # Columns that only a dictionary has, by the names that they go by.
 _LIST_COLUMNS = {
-    "forms": ("forms", "form", "inflections", "variants", "aliases"),
+    "forms": ("forms", "form", "inflections", "variants", "aliases", "abbreviation"),
     "translations": ("translations", "translation", "equivalents"),
     "subjects": ("subjects", "subject", "domain", "field", "topic", "topics"),
     "synonyms": ("synonyms", "synonym"),
 }
+# A vocabulary list has one of these in place of definitions.
+_STAND_INS = (
+    "meaning", "translation", "translations", "expansion", "explanation", "english",
+    "значение", "перевод", "bedeutung", "significado", "definición", "definizione",
+)  # fmt: skip
 _BETWEEN_ITEMS = re.compile(r"[,;|\r\n]")
-
-
-def _has_definitions(roles: Collection[str]) -> bool:
-    return "definition" in roles and ("word" in roles or "lemma" in roles)
-
-
-DICTIONARY_COLUMNS = Wanted(
-    _has_definitions,
+_ADVICE = (
     "A dictionary's sheet has columns called word, sense and definition. (A sheet of labelled "
-    "sentences is for `polyseme train`.)",
+    "sentences is for `polyseme train`.)"
 )
+
+_sense = quick(DictionarySense)
+
+
+def _has_words(roles: Collection[str]) -> bool:
+    return "word" in roles or "lemma" in roles
+
+
+DICTIONARY_COLUMNS = Wanted(lambda roles: _has_words(roles) and "definition" in roles, _ADVICE)
 
 
 def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
     """Further rows of a sense add examples to it, so senses are held until the end."""
     senses: dict[tuple[str, str, str | None], DictionarySense] = {}
-    for row in read_table(stream, ReadOptions(), DICTIONARY_COLUMNS):
-        sense = _sense(row)
+    for row in read_table(stream, ReadOptions(), Wanted(_has_words, _ADVICE)):
+        cells = _cells(row)
+        sense = _sense_in(row, cells)
         if not sense.word:
             yield PassedOver(NO_HEADWORD, row.place)
             continue
@@ -60,23 +69,54 @@ def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
             above = next(reversed(senses))
             key = above if above[:2] == key[:2] and not sense.pos else key
         senses[key] = _merged(senses[key], sense) if key in senses else sense
-        for form in _items(row, "forms"):
+        for form in _items(cells.get("forms")):
             yield WordForm(form, sense.word, sense.pos, place=row.place)
     for sense in senses.values():
         yield sense if sense.definition else PassedOver(NO_DEFINITION, sense.place)
 
 
-def _sense(row: Row) -> DictionarySense:
-    definition = one_line(row["definition"])
-    return DictionarySense(
-        one_line(row["lemma"] or row["word"]),
-        one_line(row["sense"] or row["id"]),
-        part_of_speech(row["pos"]),
+def _cells(row: Row) -> dict[str, str]:
+    """By role. The items of a list in JSON or Parquet are on lines of their own."""
+    try:
+        positions = _positions(tuple(row.header))
+    except InputError as error:
+        raise InputError(f"{row.file}: {error}") from None
+    return {role: _text(row.values[position]) for role, position in positions.items()}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "\n".join(map(cell_text, value)) if isinstance(value, list) else cell_text(value)
+
+
+@lru_cache(16)
+def _positions(header: Sequence[str]) -> dict[str, int]:
+    names = [name.strip().casefold() for name in header]
+    positions = ReadOptions().roles(header) | {
+        role: names.index(name)
+        for role, own in _LIST_COLUMNS.items()
+        for name in reversed(own)
+        if name in names
+    }
+    if "definition" in positions:
+        return positions
+    if (stand_in := next((names.index(n) for n in _STAND_INS if n in names), None)) is None:
+        raise InputError(f"its columns are {', '.join(header)[:100]!r}. {_ADVICE}")
+    return {role: at for role, at in positions.items() if at != stand_in} | {"definition": stand_in}
+
+
+def _sense_in(row: Row, cells: dict[str, str]) -> DictionarySense:
+    definition = one_line(cells["definition"])
+    return _sense(
+        one_line(cells.get("lemma") or cells.get("word", "")),
+        one_line(cells.get("sense") or cells.get("id", "")),
+        part_of_speech(cells.get("pos", "")),
         definition,
-        _examples(row),
-        _items(row, "translations"),
-        _items(row, "subjects"),
-        _items(row, "synonyms"),
+        _examples(row) if cells.get("examples") or cells.get("sentence") else (),
+        _items(cells.get("translations")),
+        _items(cells.get("subjects")),
+        _items(cells.get("synonyms")),
         form_of=lemma_pointed_to(definition),
         place=row.place,
     )
@@ -100,8 +140,6 @@ def _merged(first: DictionarySense, later: DictionarySense) -> DictionarySense:
 
 
 def _examples(row: Row) -> tuple[SenseExample, ...]:
-    if not (row["examples"] or row["sentence"]):
-        return ()
     examples = []
     try:
         for usage in usages_in(row):
@@ -112,21 +150,5 @@ def _examples(row: Row) -> tuple[SenseExample, ...]:
     return tuple(examples)
 
 
-@lru_cache(16)
-def _list_columns(header: Sequence[str]) -> dict[str, int]:
-    names = [name.strip().casefold() for name in header]
-    return {
-        role: names.index(name)
-        for role, own in _LIST_COLUMNS.items()
-        for name in reversed(own)
-        if name in names
-    }
-
-
-def _items(row: Row, role: str) -> tuple[str, ...]:
-    position = _list_columns(tuple(row.header)).get(role)
-    if position is None:
-        return ()
-    value = row.values[position]
-    cells = value if isinstance(value, list) else _BETWEEN_ITEMS.split(cell_text(value))
-    return distinct(map(cell_text, cells))
+def _items(cell: str | None) -> tuple[str, ...]:
+    return distinct(_BETWEEN_ITEMS.split(cell)) if cell else ()

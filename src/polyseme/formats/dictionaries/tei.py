@@ -24,6 +24,7 @@ from polyseme.formats.dictionaries.records import (
     WordForm,
     distinct,
     marked_example,
+    one_line,
 )
 from polyseme.formats.xml_events import local_name
 
@@ -111,24 +112,28 @@ def _senses(holder: Element, above: DictionarySense, file: str) -> Iterator[Dict
         above, pos=_pos(holder) or above.pos, subjects=distinct([*above.subjects, *labels])
     )
     notes = [note for note in children(holder, "note") if note.get("type") == "def"]
-    definitions = distinct(map(text_of, [*children(holder, "def", "gloss"), *notes]))
+    definitions = distinct(map(text_of, [*children(holder, "def"), *notes]))
+    glosses = distinct(map(text_of, children(holder, "gloss")))
     equivalents = distinct(_equivalents(holder))
+    references = (xr for xr in children(holder, "xr") if xr.get("type") in _SYNONYMS)
+    synonyms = distinct(text_of(ref) for xr in references for ref in children(xr, "ref"))
     nested = children(holder, "sense", *_ENTRIES)
-    if not (definitions or equivalents):
+    # A gloss is often a mere hint before an equivalent, and some senses have only synonyms.
+    definition = one_line(" ".join([*glosses, "; ".join(definitions or equivalents)]))
+    definition = definition or ("" if nested else ", ".join(synonyms))
+    if not definition:
         if not nested:
             yield PassedOver(NO_DEFINITION, head.place)
     elif not head.word:
         yield PassedOver(NO_HEADWORD, head.place)
     else:
-        definition = "; ".join(definitions or equivalents)
-        references = (xr for xr in children(holder, "xr") if xr.get("type") in _SYNONYMS)
         yield replace(
             head,
             id=holder.get(XML_ID, ""),
             definition=definition,
             examples=tuple(_examples(holder, head.word)),
             translations=equivalents if definitions else (),
-            synonyms=distinct(text_of(ref) for xr in references for ref in children(xr, "ref")),
+            synonyms=synonyms,
             form_of=lemma_pointed_to(definition),
         )
     for child in nested:
