@@ -11,6 +11,7 @@ from polyseme.finders.tagger import Tag
 from polyseme.inventories import Sense
 from polyseme.inventories.dictionary import HeadwordIndex
 from polyseme.languages import language_named
+from polyseme.languages.form_lists import is_known
 from polyseme.languages.readings import dictionary_code
 
 _REMEMBERED = 1 << 16
@@ -32,10 +33,8 @@ class Capitals:
 
     def _is_ordinary(self, word: str) -> bool:
         """Whether the language has such a word. With no list of its words, it may."""
-        from simplemma import is_known
-
         code = dictionary_code(self._language.code)
-        return code is None or is_known(word.lower(), code, low_memory=True)
+        return code is None or is_known(word.lower(), code)
 
     def first_allowed(
         self, readings: Sequence[Mention], sentence: Sentence, tags: list[Tag]

@@ -62,8 +62,8 @@ class SenseSample:
 
 
 def _share_known(words: Sequence[str], language: str) -> float:
-    from simplemma import is_known
+    from polyseme.languages.form_lists import is_known
 
     code = dictionary_code(language)
     parts = [part for word in words for part in word.split()]
-    return sum(is_known(part, code, low_memory=True) for part in parts) / len(parts) if code else 0
+    return sum(is_known(part, code) for part in parts) / len(parts) if code else 0

@@ -17,7 +17,7 @@ _LEMMATISER_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 def readings_in(language: str, *, low_memory: bool = False) -> Readings | None:
     """Gives a word, folded, with every lemma that it might have. None if there is no lemmatiser.
 
-    With `low_memory`, a dictionary takes a sixth of the room, and a new word eight times as long.
+    With `low_memory`, the dictionary is read from a file in the cache.
     """
     lemmas = _russian() if language == "ru" else _by_dictionary(language, low_memory)
     if lemmas is None:
@@ -48,17 +48,17 @@ def dictionary_code(language: str) -> str | None:
 
 
 def _by_dictionary(language: str, low_memory: bool) -> Callable[[str], Iterable[str]] | None:
-    from simplemma import lemmatize
+    import simplemma
+
+    from polyseme.languages import form_lists
 
     if (code := dictionary_code(language)) is None:
         return None
+    lemmatize = form_lists.lemmatize if low_memory else simplemma.lemmatize
 
     def lemmas(word: str) -> list[str]:
         lower = word.lower()
-        found = [
-            lemmatize(spelling, code, low_memory=low_memory)
-            for spelling in (lower, word.capitalize())
-        ]
+        found = [lemmatize(spelling, code) for spelling in (lower, word.capitalize())]
         if language == "en":
             # The dictionary gives one lemma, and has no new words: "leaves", "retweeted".
             found += regular_stems(lower, "n")
