@@ -173,7 +173,7 @@ class Dictionary(Inventory):
         return self.senses(lemma, UNTAGGED)
 
     def forms_of(self, lemma: str) -> list[str]:
-        """Every listed form and other spelling of a headword. This reads the whole table."""
+        """Every listed form and other spelling of a headword."""
         rows = self._tables.rows(
             f"SELECT form FROM forms WHERE lemma = :key AND {_IN_LANGUAGE} UNION SELECT word FROM "
             "headwords WHERE label IN (SELECT label FROM headwords WHERE key = :key) "

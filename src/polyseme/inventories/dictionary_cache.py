@@ -31,7 +31,7 @@ _LANGUAGES_SHOWN = 8
 def is_dictionary(name: str | os.PathLike[str] | None) -> bool:
     """Whether `--inventory` names a dictionary, and not a wordnet or senses to add to one."""
     path = Path(name or "").expanduser()
-    if name == "modern" or not path.is_file() or suffix_of(path) == ".toml":
+    if not path.is_file() or suffix_of(path) == ".toml":
         return False
     return _is_dictionary(path, _stamp(path))
 

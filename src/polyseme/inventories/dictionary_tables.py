@@ -26,7 +26,7 @@ from polyseme.inventories.linked_tables import spelling
 from polyseme.languages import language_named
 
 # Raise it whenever the same file would be compiled differently.
-VERSION = 3
+VERSION = 4
 MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
 LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
 
@@ -213,6 +213,8 @@ class _Compiler:
         self._execute("CREATE INDEX headwords_by_key ON headwords (key, language)")
         self._execute("CREATE INDEX forms_by_key ON forms (key, language)")
         self._resolve_pointers()
+        self._execute("CREATE INDEX headwords_by_label ON headwords (label)")
+        self._execute("CREATE INDEX forms_by_lemma ON forms (lemma)")
         if not self._n_senses:
             counts = "".join(f", only {n} {why}" for why, (n, _) in self._passed_over.items())
             raise InputError(f"{self._name}: it has no entry with a definition{counts}.")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from polyseme.formats.dictionaries.elements import (
-    XML_ID,
     XML_LANG,
     Element,
     children,
+    id_of,
     text_of,
     whole_elements,
 )
@@ -129,7 +129,7 @@ def _senses(holder: Element, above: DictionarySense, file: str) -> Iterator[Dict
     else:
         yield replace(
             head,
-            id=holder.get(XML_ID, ""),
+            id=id_of(holder),
             definition=definition,
             examples=tuple(_examples(holder, head.word)),
             translations=equivalents if definitions else (),
