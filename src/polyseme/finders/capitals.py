@@ -24,17 +24,26 @@ _LOWERED_PHRASE = 0.8
 _BEFORE_A_CAPITAL = frozenset('.!?:"“„«(—–-*•')
 
 
+def is_another_word(written: str, term: str, language: str) -> bool:
+    """Whether the text lacks the term's capitals, and is an ordinary word without them."""
+    return " " not in written and _difference(written, term)[0] and _is_ordinary(written, language)
+
+
+@lru_cache(_REMEMBERED)
+def _is_ordinary(word: str, language: str) -> bool:
+    """Whether the language has such a word. With no list of its words, it may."""
+    code = dictionary_code(language)
+    return code is None or is_known(word.lower(), code)
+
+
 class Capitals:
     def __init__(self, headwords: HeadwordIndex) -> None:
         self._headwords = headwords
         self._language = language_named(headwords.language)
-        self.is_ordinary = lru_cache(_REMEMBERED)(self._is_ordinary)
         self._difference = lru_cache(_REMEMBERED)(self._least_difference)
 
-    def _is_ordinary(self, word: str) -> bool:
-        """Whether the language has such a word. With no list of its words, it may."""
-        code = dictionary_code(self._language.code)
-        return code is None or is_known(word.lower(), code)
+    def is_ordinary(self, word: str) -> bool:
+        return _is_ordinary(word, self._language.code)
 
     def first_allowed(
         self, readings: Sequence[Mention], sentence: Sentence, tags: list[Tag]

@@ -26,6 +26,7 @@ class GlossaryFinder:
         spans = [
             (match.word, sentence.start + match.start, sentence.start + match.end)
             for match in self._matcher.find(sentence.text)
+            if self._has_its_capitals(sentence.text[match.start : match.end], match.word)
         ]
         tokens = cut_tokens(sentence.tokens, [edge for _, *edges in spans for edge in edges])
         targets = tuple(
@@ -34,6 +35,14 @@ class GlossaryFinder:
             if (inside := tokens_within(tokens, start, end))
         )
         return replace(sentence, tokens=tokens, targets=targets)
+
+    def _has_its_capitals(self, written: str, word: str) -> bool:
+        if word not in self._glossary.cased:
+            return True
+        # Its lists of words would add to the start of every other model.
+        from polyseme.finders.capitals import is_another_word
+
+        return not is_another_word(written, word, self._glossary.language)
 
     def mention(self, target: Target) -> Mention:
         return Mention(target, self._glossary.senses(target.lemma, target.pos))

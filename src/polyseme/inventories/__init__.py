@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Protocol
 
 from polyseme.base.packing import Stored
+from polyseme.base.words import word_key
 from polyseme.inventories.sense_keys import POS_OF_LETTER
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Inventory(Protocol):
 
     `listed` maps the spellings that are found by a list, and not by a tagger, to their words. Their
     senses are added to those of the `base`. With a `column` of CoNLL-U, every token gets a label.
+    A listed word that is `cased` is found only with its capitals.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Inventory(Protocol):
     n_labels: int
     version: str | None = None
     listed: Mapping[str, str] = MappingProxyType({})
+    cased: frozenset[str] = frozenset()
     base: "Inventory | None" = None
     column: str | None = None
 
@@ -73,6 +76,10 @@ class Inventory(Protocol):
     def every_sense(self, lemma: str) -> tuple[Sense, ...]:
         found = (sense for pos in POS_OF_LETTER.values() for sense in self.senses(lemma, pos))
         return tuple(dict.fromkeys(found))
+
+    def forms_of(self, lemma: str) -> list[str]:
+        """Other spellings and inflections that the inventory lists for a word."""
+        return [form for form, word in self.listed.items() if word_key(word) == word_key(lemma)]
 
     def named(self, lemma: str, label: str) -> Sense | None:
         """The sense that a corpus or a sheet means by this label."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -36,7 +36,9 @@ class Glossary(Inventory):
         language: str,
         forms: Mapping[str, str],
         base: Inventory | None = None,
+        cased: Iterable[str] = (),
     ) -> None:
+        self.cased = frozenset(cased).union(base.cased if base else ())
         # One list holds every round of added senses, and the earlier ones keep their labels.
         if isinstance(base, Glossary):
             entries, forms, base = [*base.entries, *entries], {**base.forms, **forms}, base.base
@@ -80,7 +82,8 @@ class Glossary(Inventory):
 
     def stored(self) -> Stored:
         manifest, tensors = self.base.stored() if self.base else ({}, {})
-        own = {"language": self.language, "forms": self.forms}
+        own: dict[str, Any] = {"language": self.language, "forms": self.forms}
+        own |= {"cased": sorted(self.cased)} if self.cased else {}
         lines = pack_lines([json.dumps(asdict(entry)) for entry in self.entries])
         return manifest | {"glossary": own}, tensors | {"glossary": lines}
 

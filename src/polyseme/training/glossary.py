@@ -1,17 +1,24 @@
 """Gather a user's rows into an inventory."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from polyseme.base.text import plain_form
 from polyseme.base.words import WordKey, folded, word_key
+from polyseme.finders.capitals import is_another_word
 from polyseme.formats.sheet import SenseRecord
 from polyseme.inventories import Description, Inventory
 from polyseme.inventories.glossary import Entry, Glossary
 from polyseme.inventories.sense_keys import is_sense_key
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.languages import language_named
 from polyseme.languages.word_matcher import WordMatcher
 from polyseme.uses.use import Use
+
+logger = logging.getLogger(__name__)
+
+_NAMED = 8
 
 
 def build_glossary(
@@ -42,7 +49,32 @@ def build_glossary(
             entries.append(Entry(word, sense, pos, about))
     forms = {form: record.word for record in records for form in record.forms}
     forms |= _unruly_forms(examples, language)
-    return Glossary(entries, language, forms, base)
+    return Glossary(entries, language, forms, base, _cased(entries, examples, language))
+
+
+def _cased(entries: Sequence[Entry], examples: Sequence[Use], language: str) -> list[str]:
+    """Terms such as IT and Slack, which are other words without their capitals.
+
+    An example or a definition that writes one in lower case shows that its capital is only style.
+    """
+    lowered = {word_key(use.lemma) for use in examples if use.form.islower()}
+    for entry in entries:
+        if entry.word.istitle() and entry.word.lower() in (entry.about.definition or "").split():
+            lowered.add(word_key(entry.word))
+    nouns_have_capitals = language_named(language).capitalises_nouns
+    cased = [
+        word
+        for word in dict.fromkeys(entry.word for entry in entries)
+        if word_key(word) not in lowered
+        and not (nouns_have_capitals and word.istitle())
+        and is_another_word(word.lower(), word, language)
+    ]
+    if cased:
+        logger.info(
+            "These are found only with their capitals: %s. Write a common word in lower case.",
+            ", ".join(cased[:_NAMED]) + ", ..." * (len(cased) > _NAMED),
+        )
+    return cased
 
 
 def _usual_spelling(spellings: Iterable[str]) -> str:

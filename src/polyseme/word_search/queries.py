@@ -60,8 +60,7 @@ def headword_matcher(
 ) -> WordMatcher:
     """Finds one word in all its inflections, and in these other `forms`."""
     word = query_of(typed, inventory, language).word
-    listed = (form for form, own in inventory.listed.items() if word_key(own) == word_key(word))
-    others = dict.fromkeys([*listed, *forms], word)
+    others = dict.fromkeys([*inventory.forms_of(word), *forms], word)
     return WordMatcher([word], language, others, _irregular(inventory))
 
 
@@ -129,8 +128,7 @@ class Spellings:
             self.queries[word_key(query.word)].append(query)
         spelled = {key: own[0].word for key, own in self.queries.items()}
         wildcards = [spelled.pop(key) for key, word in [*spelled.items()] if has_wildcard(word)]
-        listed = ((form, word_key(word)) for form, word in inventory.listed.items())
-        forms = {form: spelled[key] for form, key in listed if key in spelled}
+        forms = {form: word for word in spelled.values() for form in inventory.forms_of(word)}
         self.matcher = WordMatcher(
             spelled.values(), language, forms, _irregular(inventory), wildcards
         )
