@@ -23,7 +23,7 @@ _LETTERS = ("n", "v", "a", "s", "r")
 
 @cache
 def _model() -> Disambiguator:
-    return Disambiguator.load()
+    return Disambiguator.load(inventory="wordnet")
 
 
 def lesk(

@@ -23,7 +23,7 @@ from polyseme.base.results import (
     data_frame,
 )
 from polyseme.base.text import UNTAGGED, Sentence, Target, universal_tag
-from polyseme.disambiguator.lexicons import with_default_model
+from polyseme.disambiguator.lexicons import with_defaults
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.disambiguator.texts import Text, checked, given
@@ -302,7 +302,7 @@ class Disambiguator:
 
 
 def open_model(loading: Loading) -> Disambiguator:
-    loading = with_default_model(loading)
+    loading = with_defaults(loading)
     model = loading.model
     folder = storage.locate(model)
     is_by_name = isinstance(model, str) and not Path(model).exists()

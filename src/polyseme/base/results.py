@@ -11,7 +11,8 @@ from polyseme.base.text import Sentence
 
 Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
 
-_LEAST_FIT = 0.5
+_LEAST_FIT = _LIKELY = 0.5
+_RUNNERS_UP, _LEAST_SHOWN = 3, 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +125,20 @@ def meaning(target: Prediction) -> str:
     """The definition or, where there is none, the synonyms and the supersense."""
     kind = f"({target.supersense})" if target.supersense else ""
     return target.definition or f"{', '.join(target.synonyms).replace('_', ' ')} {kind}".strip()
+
+
+def is_doubtful(target: Prediction) -> bool:
+    """Whether the sense is likelier wrong than right."""
+    return not target.decided_by and ((target.confidence or 0) < _LIKELY or not target.fits)
+
+
+def runners_up(target: Prediction) -> list[str]:
+    """A line for each of the next likeliest senses."""
+    return [
+        f"or {other.confidence:.0%}: {other.definition or other.own_name or other.sense}"
+        for other in target.alternatives[:_RUNNERS_UP]
+        if other.confidence >= _LEAST_SHOWN
+    ]
 
 
 def marked_html(

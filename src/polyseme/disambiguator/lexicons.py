@@ -15,7 +15,7 @@ from polyseme.classifiers.calibration import Scores
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.space import foreign_classifier, shared_space
 from polyseme.corpora.examples import example_vectors
-from polyseme.disambiguator.settings import Loading
+from polyseme.disambiguator.settings import INVENTORY_VARIABLE, MODERN, WORDNET, Loading
 from polyseme.encoders import Encoder, Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Finder, FinderFactory, Mention
@@ -25,6 +25,7 @@ from polyseme.finders.scorer import Scorer
 from polyseme.inventories import Inventory, Sense
 from polyseme.languages import language_named
 from polyseme.saved.parts import Parts
+from polyseme.saved.storage import built_in_names
 
 if TYPE_CHECKING:
     from polyseme.definitions.scorer import DefinitionScorer
@@ -98,7 +99,8 @@ class Lexicons:
         self._own = Lexicon(parts.inventory, scorer, parts.finding)
         named = language_named(loading.language).code if loading.language else None
         self._replaces = False
-        self._given = self._opened(loading.inventory, named) if loading.inventory else {}
+        given = None if loading.inventory == WORDNET else loading.inventory
+        self._given = self._opened(given, named) if given else {}
         self.language = self._fixed_language(named)
         if self.language:
             self.of()
@@ -202,7 +204,7 @@ class Lexicons:
 
 def dictionary_of(loading: Loading) -> "Dictionary | None":
     """None if the inventory is a wordnet, or none is named."""
-    if not loading.inventory:
+    if not loading.inventory or loading.inventory in (WORDNET, MODERN):
         return None
     from polyseme.inventories.dictionary_cache import is_dictionary, open_dictionary
 
@@ -210,8 +212,14 @@ def dictionary_of(loading: Loading) -> "Dictionary | None":
     return open_dictionary(name, loading.language) if is_dictionary(name) else None
 
 
-def with_default_model(loading: Loading) -> Loading:
-    """If no model is named, a dictionary gets the best one for its language."""
+def with_defaults(loading: Loading) -> Loading:
+    """English gets the user's default inventory, and a dictionary its language's best model."""
+    if not loading.inventory and (preferred := os.environ.get(INVENTORY_VARIABLE, "").strip()):
+        if preferred not in (WORDNET, MODERN):
+            raise InputError(f"{INVENTORY_VARIABLE} is {MODERN} or {WORDNET}, not '{preferred}'.")
+        is_english = language_named(loading.language or "en").code == "en"
+        if is_english and loading.model in (None, *built_in_names()):
+            return replace(loading, inventory=preferred)
     if loading.model is not None or (dictionary := dictionary_of(loading)) is None:
         return loading
     from polyseme.definitions.scorer import default_model

@@ -10,6 +10,8 @@ from polyseme.base.options import Option, Options
 from polyseme.saved import MODEL_FILES
 
 ModelName = str | os.PathLike[str] | None
+# The inventories that need no file. WordNet is the default, unless the variable names the other.
+WORDNET, MODERN, INVENTORY_VARIABLE = "wordnet", "modern", "POLYSEME_INVENTORY"
 SUPERSENSES, GROUPS = "supersenses", "groups"
 Coarse = Annotated[
     str | None, Option("KIND", "Choose among `supersenses`, or `groups` of close senses.")
@@ -36,7 +38,7 @@ class Loading(Running):
     ] = None
     inventory: Annotated[
         str | os.PathLike[str] | None,
-        Option("NAME", "modern, a dictionary or a wordnet.  [default: the language's]", parse=str),
+        Option("NAME", "A dictionary's or wordnet's file, modern or wordnet.", parse=str),
     ] = None
     guess: Annotated[bool, Option(None, "Guess senses that a shipped wordnet lacks.")] = True
     # False for a question that needs no inventory.

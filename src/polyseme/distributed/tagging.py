@@ -11,7 +11,7 @@ from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import read_for_tagging
-from polyseme.disambiguator.lexicons import dictionary_of, with_default_model
+from polyseme.disambiguator.lexicons import dictionary_of, with_defaults
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
@@ -45,7 +45,7 @@ class Job:
         """Checks all that can be checked before a cluster is started."""
         if pipes := [file for file in self.files if not file.is_file()]:
             raise InputError(f"{pipes[0]}: with --ray, the input must be files or folders.")
-        loading = with_default_model(self.loading)
+        loading = with_defaults(self.loading)
         folder = storage.locate(loading.model)
         parts, digest = storage.load(folder)
         dictionary = dictionary_of(loading)

@@ -50,7 +50,9 @@ def _classes(coarse: str | None, gold: Keys) -> Callable[[str], str]:
     if coarse and is_by_synset:
         raise InputError("--coarse needs gold sense keys, and these are synsets. Use `evaluate`.")
     wordnet = shipped_wordnet()
-    class_of = coarse and classes(coarse, pipeline_of(Disambiguator.load()).lexicons.of())
+    class_of = coarse and classes(
+        coarse, pipeline_of(Disambiguator.load(inventory="wordnet")).lexicons.of()
+    )
 
     def compared_as(key: str) -> str:
         if (sense := wordnet.sense(key)) is None:

@@ -19,6 +19,7 @@ from polyseme.base.text import Sentence
 from polyseme.corpora.given import paths_of
 from polyseme.corpora.many_files import Failures, input_files
 from polyseme.corpora.reading import read_for_tagging
+from polyseme.disambiguator.modern import ModernWatch
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
 from polyseme.file_jobs.arrangement import arranged, chosen
@@ -94,15 +95,17 @@ class FileJob:
     def run(self, pipeline: Pipeline) -> None:
         """With no `output`, it writes to standard output."""
         self._check_outputs(pipeline)
-        failures = Failures(len(self.files))
+        failures, modern = Failures(len(self.files)), ModernWatch(pipeline)
         if self.output and self.names is not None:
-            self._fill(pipeline, self.output, self.names, failures)
+            self._fill(pipeline, self.output, self.names, failures, modern)
         else:
             typed = split_sentences([self.text], "<text>", pipeline.language) if self.text else ()
             read = failures.passing_over(self.files, partial(self.read, pipeline))
             # Results on a terminal are their own sign of life.
             with stage("Tagging") if self.output and sys.stderr.isatty() else nullcontext():
-                self._write(pipeline, chain(typed, read), self.output)
+                self._write(pipeline, chain(typed, read), self.output, modern)
+        if modern.note:
+            logger.info("%s", modern.note)
         failures.report("The rest were tagged.")
 
     def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
@@ -144,15 +147,23 @@ class FileJob:
         gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")
 
-    def _write(self, pipeline: Pipeline, sentences: Iterable[Sentence], path: Path | None) -> None:
+    def _write(
+        self,
+        pipeline: Pipeline,
+        sentences: Iterable[Sentence],
+        path: Path | None,
+        modern: ModernWatch,
+    ) -> None:
         settings: dict[str, Any] = {
             "column": pipeline.parts.inventory.column,
             "window": self.arrangement.window,
+            "footnote": lambda: modern.note if self.names is None else None,
         }
         if self._takes_census:
             census = Census(self.selection.words or (), [], Frequencies())
             sentences, settings["closing"] = census.counting(sentences), census.fields
-        writers.write(self.tag(pipeline, sentences), path or sys.stdout, self.format, **settings)
+        tagged = modern.watched(self.tag(pipeline, sentences))
+        writers.write(tagged, path or sys.stdout, self.format, **settings)
 
     @property
     def _takes_census(self) -> bool:
@@ -165,7 +176,12 @@ class FileJob:
         )
 
     def _fill(
-        self, pipeline: Pipeline, output: Path, names: Mapping[Path, Path], failures: Failures
+        self,
+        pipeline: Pipeline,
+        output: Path,
+        names: Mapping[Path, Path],
+        failures: Failures,
+        modern: ModernWatch,
     ) -> None:
         options = [
             *map(asdict, (self.reading, self.selection, self.arrangement)),
@@ -180,7 +196,7 @@ class FileJob:
                 for file in waiting:
                     try:
                         with folder.writing(file) as path:
-                            self._write(pipeline, self.read(pipeline, file), path)
+                            self._write(pipeline, self.read(pipeline, file), path, modern)
                     except InputError as error:
                         failures.add(error)
                     advance(1)

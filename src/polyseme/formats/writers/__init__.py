@@ -43,7 +43,8 @@ WRITERS = {
     "tsv": Writer("concordance.write_tsv", (".tsv",)),
     "xlsx": Writer("concordance.write_xlsx", (".xlsx",), "bytes"),
     "parquet": Writer("parquet.write", (".parquet",), "bytes"),
-    "html": Writer("html.write", (".html", ".htm")),
+    "html": Writer("html.write", (".html", ".htm"), settings=("footnote",)),
+    "anki": Writer("anki.write", (".anki.txt",)),
     "conllu": Writer(
         "conllu.write",
         (".conllu", ".conllup", ".cupt", ".conllulex"),
@@ -89,7 +90,8 @@ def known_format(name: str) -> str:
 def format_for(output: Path | None, named: str | None = None) -> str:
     """The format that was named, or that the suffix says. A mistake is found before any work."""
     suffix = suffix_of(output) if output else ""
-    implied = _OF_SUFFIX.get(suffix)
+    both = "".join(output.suffixes[-2:]).lower() if output else ""
+    implied = _OF_SUFFIX.get(both) or _OF_SUFFIX.get(suffix)
     name = known_format(named or implied or "table")
     known = ", ".join(writer.suffixes[0] for writer in WRITERS.values())
     if not named and suffix in _FOREIGN:

@@ -1,14 +1,14 @@
-"""A self-contained page: the text with senses on hover, and counts of each word's senses."""
+"""A self-contained page: the text with definitions on hover, and counts of each word's senses."""
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
 from polyseme.base.escaping import html_text
-from polyseme.base.results import Prediction, Tagged, marked_html, meaning
+from polyseme.base.results import Prediction, Tagged, is_doubtful, marked_html, meaning, runners_up
 
 _HEAD = """<!DOCTYPE html>
 <html><head><meta charset="utf-8">
@@ -18,12 +18,15 @@ _HEAD = """<!DOCTYPE html>
 <style>
 {style}</style></head>
 <body><main><h1>Word senses</h1>
-<p class="hint">Point at an underlined word, or tab to it. Dotted words are uncertain.</p>
+<p class="hint">Point at an underlined word, tap it or tab to it. Dotted words are uncertain.</p>
 """
-_UNSURE = 0.5
+_LONGEST_RUNNER_UP = 140
 
 
-def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
+def write(
+    tagged: Iterable[Tagged], stream: TextIO, footnote: Callable[[], str | None] = lambda: None
+) -> None:
+    """The `footnote` is asked for when the text has been read."""
     stream.write(_HEAD.format(style=Path(__file__).with_name("page.css").read_text("utf-8")))
     counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for source, sentences in groupby(tagged, lambda pair: pair[0].source):
@@ -35,6 +38,8 @@ def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
                 if target.sense:
                     name = target.own_name or target.name or target.sense
                     counts[target.lemma][name, meaning(target)] += 1
+    if note := footnote():
+        stream.write(f'<p class="hint footnote">{html_text(note)}</p>\n')
     stream.write("</main>\n<aside><h1>Senses of each word</h1>\n")
     for lemma, senses in sorted(counts.items(), key=lambda item: (-item[1].total(), item[0])):
         stream.write(
@@ -56,5 +61,10 @@ def _direction(text: str) -> str:
 
 
 def _mark(target: Prediction, word: str, note: str) -> str:
-    kind = "unsure" if (target.confidence or 0) < _UNSURE else "sure"
-    return f'<mark class="{kind}" tabindex="0" data-sense="{note}">{word}</mark>'
+    kind = "unsure" if is_doubtful(target) else "sure"
+    remarks = ["No listed sense fits well."] * (not target.fits) + [
+        line if len(line) <= _LONGEST_RUNNER_UP else f"{line[:_LONGEST_RUNNER_UP]}…"
+        for line in runners_up(target)
+    ]
+    more = html_text("".join(f"\n\n{line}" for line in remarks))
+    return f'<mark class="{kind}" tabindex="0" data-sense="{note}{more}">{word}</mark>'

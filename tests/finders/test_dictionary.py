@@ -1,0 +1,119 @@
+"""Tagging with a dictionary, from the finder to the reader's pages."""
+
+import pickle
+
+import pytest
+from lxml import html
+
+import polyseme
+
+
+@pytest.fixture(scope="module")
+def dictionary(examples):
+    return examples / "dictionary.csv"
+
+
+@pytest.fixture(scope="module")
+def wsd(dictionary):
+    return polyseme.load(inventory=dictionary)
+
+
+def found(wsd, text, **options):
+    targets = wsd(text, **options).targets
+    return {" ".join(text[a:b] for a, b in t.spans): t.sense for t in targets}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We fished from the muddy bank of the river.", {"bank": "bank.river"}),
+        ("The banks lent him money.", {"banks": "bank.money"}),
+        ("The plane banked to the left.", {"banked": "bank.tilt"}),
+        ("Two mice ate the cheese.", {"mice": "mouse.animal"}),
+        ("She gave up smoking.", {"gave up": "give_up.stop"}),
+        ("She gave it up.", {"gave up": "give_up.stop"}),
+        ("Review my PRs.", {"PRs": "pull_request"}),
+        ("Pull Requests need a review.", {"Pull Requests": "pull_request"}),
+        ("Slack is down, so ask IT to fix it.", {"Slack": "slack.app", "IT": "it.department"}),
+        ("It took up the slack in its rope, and slacked off.", {}),
+    ],
+)
+def test_headwords_forms_and_phrases_are_found_with_their_capitals(wsd, text, expected):
+    assert found(wsd, text) == expected
+
+
+def test_one_word_gets_the_dictionarys_own_id_and_definition(wsd):
+    text = "We fished from the bank of the river."
+    answer = pickle.loads(pickle.dumps(wsd)).disambiguate(text, 19, 23, "bank", "NOUN")
+    assert (answer.sense, answer.definition[:18]) == ("bank.river", "The sloping ground")
+    assert [other.sense for other in answer.alternatives] == ["bank.money"]
+    assert wsd.explain(text, 19, 23).senses[0].sense == "bank.river"
+
+
+def test_a_word_is_asked_for_in_all_the_dictionarys_forms(wsd):
+    text = "The bank merged my PR."
+    assert found(wsd, text, words="pull request") == {"PR": "pull_request"}
+
+
+def test_capitals_that_are_only_the_glossarys_style_are_ignored(tmp_path):
+    rows = ["Bond,A loan that pays a yield", "Yield,What a bond earns", "Interest rate,A price"]
+    (path := tmp_path / "terms.csv").write_text("\n".join(["term,definition", *rows]))
+    wsd = polyseme.load(inventory=path, language="en")
+    assert found(wsd, "He sold the bonds.") == {"bonds": "Bond.1"}
+
+
+def test_a_trained_glossary_respects_capitals_too(tmp_path):
+    rows = ["Spark,engine,A tool for big data", "IT,dept,The computer staff", "pod,team,A team"]
+    (path := tmp_path / "terms.csv").write_text("\n".join(["word,sense,definition", *rows]))
+    polyseme.train(path, language="en").save(tmp_path / "model")
+    text = "Pods say it sparked a debate in IT about Spark."
+    assert list(found(polyseme.load(tmp_path / "model"), text)) == ["Pods", "IT", "Spark"]
+
+
+def test_uses_are_evaluated_and_counted(cli, dictionary, tmp_path):
+    rows = [
+        "bank,bank.river,We fished from the river bank.",
+        "bank,bank.money,The bank lent money.",
+    ]
+    (tmp_path / "uses.csv").write_text("\n".join(["word,sense,text", *rows]))
+    report = cli("evaluate", "uses.csv", "--inventory", dictionary, "--json").json
+    assert (report["n"], report["f1"], report["first_sense"]["f1"]) == (2, 1, 0.5)
+    (tmp_path / "a.txt").write_text("The bank lent money. Two mice ate the cheese.")
+    counted = cli("count", "a.txt", "--words", "mouse", "--inventory", dictionary)
+    assert "mouse.animal" in counted.out, counted.err
+
+
+def test_a_dictionary_of_another_language_gets_multi(encoder_of_multi, tmp_path):
+    rows = ["Essen,1,zubereitete Speise", "essen,2,Nahrung zu sich nehmen", "anfangen,3,beginnen"]
+    (path := tmp_path / "de.csv").write_text("\n".join(["word,sense,definition", *rows]))
+    wsd = polyseme.load(inventory=path, language="de")
+    assert wsd.name.startswith("multi@")
+    text = "Wir essen das Essen. Er fängt morgen an."
+    assert found(wsd, text) == {"essen": "2", "Essen": "1", "fängt an": "3"}
+
+
+@pytest.fixture
+def marked_up(tmp_path):
+    rows = ["bank,1,<script>x</script> money [sound:a.mp3]", 'bank,2,"a river\'s ""edge""\tland"']
+    (path := tmp_path / "marked.csv").write_text("\n".join(["word,sense,definition", *rows]))
+    text = "The bank lent <i>money</i>. We fished from the river bank. The bank lent more money."
+    return "tag", "-t", text, "--inventory", path, "--language", "en"
+
+
+def test_the_page_shows_runners_up_and_keeps_markup_as_text(cli, marked_up):
+    page = html.fromstring(cli(*marked_up, "-f", "html").out)
+    notes = page.xpath("//mark/@data-sense")
+    assert notes[0].startswith("bank.1 (") and "\n<script>x</script> money" in notes[0]
+    assert any("\n\nor " in note for note in notes)
+    assert not page.xpath("//script | //i")
+
+
+def test_anki_gets_each_sense_once_with_its_sentence(cli, marked_up, tmp_path):
+    assert cli(*marked_up, "-o", "cards.anki.txt").code == 0
+    lines = (tmp_path / "cards.anki.txt").read_text("utf-8").splitlines()
+    assert lines[:2] == ["#separator:tab", "#html:true"]
+    money, river = (line.split("\t") for line in lines if not line.startswith("#"))
+    assert "We fished from the river <b>bank</b>." in river[0]
+    assert html.fromstring(river[1])[0].text == 'a river\'s "edge" land'
+    assert "<script" not in money[1] and "[sound:" not in money[1]
+    assert money[3] != river[3]
