@@ -1,9 +1,9 @@
 """The object that `polyseme.load` gives."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,8 @@ from polyseme.languages import language_named
 from polyseme.languages.sentences import sentence_around
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
+from polyseme.second_opinion import revised
+from polyseme.second_opinion.settings import ASK_BELOW, ASK_PARALLEL, ASK_TIMEOUT, AskOptions
 from polyseme.word_search.queries import listed_senses
 from polyseme.word_search.selection import Selection
 
@@ -106,18 +108,17 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
         language: str | None = None,
+        ask: str | None = None,
+        ask_url: str | None = None,
+        ask_below: float = ASK_BELOW,
+        ask_limit: int | None = None,
+        ask_dry_run: bool = False,
+        ask_parallel: int = ASK_PARALLEL,
+        ask_timeout: float = ASK_TIMEOUT,
     ) -> Document:
         """Of a string, a list of tokens, or a list of such lists. The options are `stream`'s."""
-        return next(
-            self.stream(
-                [text],
-                words=words,
-                min_confidence=min_confidence,
-                min_fit=min_fit,
-                coarse=coarse,
-                language=language,
-            )
-        )
+        (document,) = self._documents([text], locals())
+        return document
 
     def stream(
         self,
@@ -128,21 +129,38 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
         language: str | None = None,
+        ask: str | None = None,
+        ask_url: str | None = None,
+        ask_below: float = ASK_BELOW,
+        ask_limit: int | None = None,
+        ask_dry_run: bool = False,
+        ask_parallel: int = ASK_PARALLEL,
+        ask_timeout: float = ASK_TIMEOUT,
     ) -> Iterator[Document]:
         """A document for each text, in order. Texts are read some 12,000 words ahead.
 
         `language` saves a model that reads many from detecting it.
         """
+        return self._documents(texts, locals())
+
+    def _documents(self, texts: Iterable[Text], keywords: Mapping[str, Any]) -> Iterator[Document]:
         if isinstance(texts, str):
             raise InputError("stream() takes many texts. For one, call the model: wsd(text).")
         if hasattr(texts, "columns"):
             raise InputError('Give one column of the table, as in frame["text"].')
-        selection = Selection.of(words, Answering(min_confidence, min_fit, coarse))
+        selection = Selection.of(keywords["words"], Answering.of(keywords))
+        language, coarse = keywords["language"], keywords["coarse"]
         code = language_named(language).code if language else self.language
         if self.language not in (None, code):
             raise InputError(f"This model was loaded to read '{self.language}', and not '{code}'.")
+        revise = partial(
+            revised,
+            options=AskOptions.of(keywords),
+            lexicons=self._pipeline.lexicons,
+            coarse=coarse,
+        )
         documents = selection.tag_documents(
-            self._pipeline, map(given, texts), lambda text: text.sentences(code)
+            self._pipeline, map(given, texts), lambda text: text.sentences(code), revise
         )
         return (_document(text.text, tagged) for text, tagged in documents)
 
@@ -163,6 +181,13 @@ class Disambiguator:
         text_column: str | None = None,
         encoding: str | None = None,
         input_format: str | None = None,
+        ask: str | None = None,
+        ask_url: str | None = None,
+        ask_below: float = ASK_BELOW,
+        ask_limit: int | None = None,
+        ask_dry_run: bool = False,
+        ask_parallel: int = ASK_PARALLEL,
+        ask_timeout: float = ASK_TIMEOUT,
         senses: Words = None,
     ) -> Iterator[TaggedSentence]:
         """The sentences that `tag_files` would write."""
@@ -192,6 +217,13 @@ class Disambiguator:
         text_column: str | None = None,
         encoding: str | None = None,
         input_format: str | None = None,
+        ask: str | None = None,
+        ask_url: str | None = None,
+        ask_below: float = ASK_BELOW,
+        ask_limit: int | None = None,
+        ask_dry_run: bool = False,
+        ask_parallel: int = ASK_PARALLEL,
+        ask_timeout: float = ASK_TIMEOUT,
         senses: Words = None,
     ) -> None:
         """As `polyseme tag PATHS -o OUTPUT`. `senses` is another spelling of `sense`.
@@ -211,16 +243,16 @@ class Disambiguator:
         min_fit: float = 0,
         coarse: str | None = None,
         language: str | None = None,
+        ask: str | None = None,
+        ask_url: str | None = None,
+        ask_below: float = ASK_BELOW,
+        ask_limit: int | None = None,
+        ask_dry_run: bool = False,
+        ask_parallel: int = ASK_PARALLEL,
+        ask_timeout: float = ASK_TIMEOUT,
     ) -> Any:
         """A pandas DataFrame with a row for each target. `row` is its text's index."""
-        documents = self.stream(
-            texts,
-            words=words,
-            min_confidence=min_confidence,
-            min_fit=min_fit,
-            coarse=coarse,
-            language=language,
-        )
+        documents = self._documents(texts, locals())
         index = texts.index if hasattr(texts, "iloc") else count()  # type: ignore[attr-defined]
         rows = (
             {"row": row, **target.to_dict()}

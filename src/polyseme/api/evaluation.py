@@ -12,6 +12,7 @@ from polyseme.evaluation.judging import Report, judge
 from polyseme.evaluation.scoring import score_files
 from polyseme.formats.columns import ReadOptions
 from polyseme.model import Disambiguator, model_of
+from polyseme.second_opinion.settings import ASK_BELOW, ASK_PARALLEL, ASK_TIMEOUT, AskOptions
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,23 @@ def evaluate(
     guess: bool = True,
     threads: int | None = None,
     device: str | None = None,
+    ask: str | None = None,
+    ask_url: str | None = None,
+    ask_below: float = ASK_BELOW,
+    ask_limit: int | None = None,
+    ask_dry_run: bool = False,
+    ask_parallel: int = ASK_PARALLEL,
+    ask_timeout: float = ASK_TIMEOUT,
 ) -> Evaluation:
     """Measure a model on dicts, a DataFrame, a labelled file or a named data set."""
+    asked = AskOptions.of(locals())
     corpus = one_corpus(data)
     reading = ReadOptions.of(text_column, encoding, input_format, word_column, sense_column)
     if isinstance(corpus, Path):
         # A file that cannot be read is refused before the model is opened.
         corpus_format(corpus, reading)
     wsd = model_of(model, Loading(threads, device, None, language, inventory, guess))
-    return _evaluation(judge(wsd, corpus, reading, raw=raw, coarse=coarse))
+    return _evaluation(judge(wsd, corpus, reading, raw=raw, coarse=coarse, ask=asked))
 
 
 def score(

@@ -1,6 +1,6 @@
 """What tagging gives back. These fields are also those of `--format jsonl`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
@@ -119,6 +119,8 @@ class Prediction:
 
 Tagged = tuple[Sentence, list[Prediction]]
 """A sentence with its targets filled in, and a prediction for each of them."""
+Revision = Callable[[Iterable[Tagged]], Iterator[Tagged]]
+"""Gives the same sentences in the same order, perhaps with other senses. `iter` changes none."""
 
 
 def meaning(target: Prediction) -> str:

@@ -12,6 +12,7 @@ from polyseme.cli.options import Json
 from polyseme.cli.reading import ReadingSenses
 from polyseme.cli.tables import percent, print_table
 from polyseme.disambiguator.settings import Coarse, Loading
+from polyseme.second_opinion.settings import AskOptions
 
 _HEADINGS = ("", "n", "precision", "recall", "F1")
 
@@ -31,7 +32,7 @@ def evaluate(
             "labels, or a sense model's parts of speech.",
         ),
     ],
-    keywords: Annotated[dict[str, Any], Keywords(Loading, ReadingSenses)],
+    keywords: Annotated[dict[str, Any], Keywords(Loading, ReadingSenses, AskOptions)],
     raw: Annotated[
         bool,
         typer.Option("--raw", help="Tag it as plain text, with no gold spans, lemmas or tags."),

@@ -18,6 +18,7 @@ from polyseme.cli.reading import (
 from polyseme.cli.selecting import Multiwords, SchemeFile, Words
 from polyseme.disambiguator.settings import Answering, Loading
 from polyseme.questions.settings import Clustering, Counting, Grouping, Presentation
+from polyseme.second_opinion.settings import AskOptions
 
 if TYPE_CHECKING:
     from polyseme.questions.reports.report import Report
@@ -119,11 +120,15 @@ def count(
     files: Files,
     *,
     destination: Destination,
-    keywords: Annotated[dict[str, Any], Keywords(_naming, _categorising, Counting, *_COMMON)],
+    keywords: Annotated[
+        dict[str, Any], Keywords(_naming, _categorising, Counting, *_COMMON, AskOptions)
+    ],
 ) -> None:
     """Count the senses of some words, by group: shares, rates, good examples and collocates."""
     destination.check(files, keywords)
-    destination.show(polyseme.count(files, **keywords))
+    result = polyseme.count(files, **keywords)
+    if not keywords["ask_dry_run"]:
+        destination.show(result)
 
 
 def scheme(

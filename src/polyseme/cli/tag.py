@@ -18,6 +18,7 @@ from polyseme.cli.selecting import Selecting
 from polyseme.disambiguator.settings import Loading
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats.writers import WRITERS
+from polyseme.second_opinion.settings import AskOptions
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def tag(
             "--output", "-o", metavar="OUT", help="A file, or FOLDER/ for a file for each."
         ),
     ] = None,
-    keywords: Annotated[dict[str, Any], Keywords(Selecting, Arrangement, Reading)],
+    keywords: Annotated[dict[str, Any], Keywords(Selecting, Arrangement, Reading, AskOptions)],
     ray: options.Ray = None,
     workers: options.Workers = None,
     shard_tokens: Annotated[
@@ -67,6 +68,8 @@ def tag(
         job = FileJob.of(named, keywords)
         if job.arrangement.chosen():
             raise InputError("With --ray, tag first, and then sort or sample what it wrote.")
+        if job.ask.ask:
+            raise InputError("--ask has one budget and one cache, so it does not run on --ray.")
         shards = (Path(output), kind or "jsonl", shard_tokens)
         spread = Job(job.files, *shards, loading, job.reading, job.selection).claimed()
         with connect(ray, workers, loading.threads, loading.device) as cluster:

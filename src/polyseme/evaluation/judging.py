@@ -12,7 +12,7 @@ from typing import Any
 from polyseme.base.errors import InputError
 from polyseme.base.metrics import calibration_error, credit, score
 from polyseme.base.progress import stage
-from polyseme.base.results import Prediction, Tagged
+from polyseme.base.results import Prediction, Revision, Tagged
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.base.words import word_key
 from polyseme.corpora.given import GivenRows
@@ -41,6 +41,8 @@ from polyseme.languages.detection import detect_language
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.languages.sentences import split_sentences
 from polyseme.model import Disambiguator, pipeline_of
+from polyseme.second_opinion import asking
+from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.labelled import labelled_uses, language_of, read_sheets
 from polyseme.word_search.selection import EVERYTHING, Selection
 
@@ -69,29 +71,30 @@ def judge(
     *,
     raw: bool = False,
     coarse: str | None = None,
+    ask: AskOptions = NO_ASKING,
 ) -> Report:
     pipeline, path = pipeline_of(wsd), Path(str(source))
     found = corpus_format(source, options) if isinstance(source, Path) else Format.JSONL
     is_treebank = found is Format.CONLLU
-    if is_treebank and (raw or coarse):
-        raise InputError(
-            f"{path}: {'--raw' if raw else '--coarse'} needs gold senses, and a treebank has none."
-        )
-    if column := pipeline.parts.inventory.column:
+    column, opinion = pipeline.parts.inventory.column, None
+    if is_treebank and (raw or coarse or ask.ask):
+        flag = "--raw" if raw else "--coarse" if coarse else "--ask"
+        raise InputError(f"{path}: {flag} needs gold senses, and a treebank has none.")
+    if column:
         outcomes = list(_judge_labels(wsd, path, Column.named(column)))
     elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
-    elif found in WORDNET_CORPORA:
-        outcomes = list(
-            _judge_senses(wsd, _counted(lambda: read_with_senses(path)), path, raw, coarse)
-        )
     else:
-        sheets = read_sheets(
-            labelled_files(path) if source == path else [source], options, wsd.language
-        )
-        uses = labelled_uses(sheets, language_of(sheets, wsd.language))
-        sentences = [use.sentence for use in uses if use.sentence]
-        outcomes = list(_judge_senses(wsd, _counted(lambda: sentences), path, raw, coarse))
+        if found in WORDNET_CORPORA:
+            corpus = _counted(lambda: read_with_senses(path))
+        else:
+            files = labelled_files(path) if source == path else [source]
+            sheets = read_sheets(files, options, wsd.language)
+            uses = labelled_uses(sheets, language_of(sheets, wsd.language))
+            corpus = _counted(lambda: (use.sentence for use in uses if use.sentence))
+        with asking(ask, pipeline.lexicons, coarse) as opinion:
+            revise = opinion.revise if opinion else iter
+            outcomes = list(_judge_senses(wsd, corpus, path, raw, coarse, revise))
     if not outcomes:
         raise InputError(f"{path}: it has no labelled words to evaluate on.")
     report = _summary(outcomes) | {
@@ -119,6 +122,10 @@ def judge(
         "coarse": coarse,
         "input": "raw" if raw else "gold",
     }
+    if opinion:
+        report["ask"] = opinion.tally.to_dict()
+    if opinion and not ask.ask_dry_run:
+        settings |= {"ask": ask.ask, "ask-below": ask.ask_below, "ask-limit": ask.ask_limit}
     return report | {"signature": signature(settings)}
 
 
@@ -164,7 +171,12 @@ def _judge_labels(wsd: Disambiguator, path: Path, column: Column) -> Iterator[_O
 
 
 def _judge_senses(
-    wsd: Disambiguator, corpus: Iterable[Sentence], path: Path, raw: bool, coarse: str | None
+    wsd: Disambiguator,
+    corpus: Iterable[Sentence],
+    path: Path,
+    raw: bool,
+    coarse: str | None,
+    revise: Revision,
 ) -> Iterator[_Outcome]:
     @cache
     def marker(language: str | None) -> tuple[GoldSenses, ClassOf]:
@@ -175,7 +187,10 @@ def _judge_senses(
     languages = set()
     selection = Selection.of(None, Answering(coarse=coarse))
     sentences, ahead = tee(sentence for sentence in corpus if sentence.tokens)
-    tagged = _tag_as_raw(wsd, ahead, selection) if raw else selection.tag(pipeline_of(wsd), ahead)
+    if raw:
+        tagged = _tag_as_raw(wsd, ahead, selection, revise)
+    else:
+        tagged = revise(selection.tag(pipeline_of(wsd), ahead))
     for sentence, (read, predictions) in zip(sentences, tagged, strict=True):
         shift, (gold, class_of) = sentence.start if raw else 0, marker(read.language)
         languages.add(read.language)
@@ -200,7 +215,7 @@ def _judge_senses(
                 pos,
                 earned,
                 credit(right, first),
-                found.confidence if found and found.alternatives else None,
+                found.confidence if found and found.alternatives and not found.decided_by else None,
                 None if earned else _loss(target, senses, found, bool(near)),
             )
     for language in languages:
@@ -208,7 +223,7 @@ def _judge_senses(
 
 
 def _tag_as_raw(
-    wsd: Disambiguator, sentences: Iterable[Sentence], selection: Selection
+    wsd: Disambiguator, sentences: Iterable[Sentence], selection: Selection, revise: Revision
 ) -> Iterator[Tagged]:
     """Each sentence's text is tagged by itself, and may be split further.
 
@@ -224,7 +239,7 @@ def _tag_as_raw(
     def split(whole: Sentence) -> Iterator[Sentence]:
         return split_sentences([whole.text], language=whole.language)
 
-    for whole, tagged in selection.tag_documents(pipeline_of(wsd), texts(), split):
+    for whole, tagged in selection.tag_documents(pipeline_of(wsd), texts(), split, revise):
         yield whole, [prediction for _, own in tagged for prediction in own]
 
 

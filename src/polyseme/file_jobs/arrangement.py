@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,32 +19,33 @@ ConcordanceLine = tuple[Sentence, Prediction]
 _SORTED_BY = 100
 
 
-def chosen(
+def with_words(
     request: Request, sentences: Iterable[Sentence], *, keeps_all: bool = False
 ) -> Iterator[Tagged]:
-    """Those with the words and senses that are wanted. At the end, it says which it never met."""
-    selection = request.selection
+    """Those with the words that are wanted, in any sense. It ends by saying which it never met."""
+    words = request.selection.words or ()
     met: set[str] = set()
-
-    def in_any_sense() -> Iterator[Tagged]:
-        is_sifted = selection.words and not keeps_all
-        for line in request.tagged(filter(may_have_targets, sentences) if is_sifted else sentences):
-            # One multiword may hold two of the words.
-            met.update(w for t in line[1] if t.query for w in (t.query, *word_key(t.lemma)))
-            yield line
-
-    n_kept = 0
-    for sentence, targets in selection.filtered(in_any_sense(), keeps_all=keeps_all):
-        n_kept += len(targets)
-        yield sentence, targets
-    if selection.scheme and request.pipeline.language:
-        selection.scheme.check(request.pipeline.lexicons.of().inventory, selection.words or ())
-    for word in selection.words or ():
+    is_sifted = words and not keeps_all
+    for line in request.tagged(filter(may_have_targets, sentences) if is_sifted else sentences):
+        # One multiword may hold two of the words.
+        met.update(w for t in line[1] if t.query for w in (t.query, *word_key(t.lemma)))
+        yield line
+    if request.selection.scheme and request.pipeline.language:
+        request.selection.scheme.check(request.pipeline.lexicons.of().inventory, words)
+    for word in words:
         if word not in met:
             logger.warning("'%s' does not occur.", word)
-    if selection.senses and not n_kept:
-        senses = ", ".join(selection.senses)
-        logger.warning("No line has the sense %s. `polyseme senses WORD` lists a word's.", senses)
+
+
+def noting_no_sense(tagged: Iterable[Tagged], senses: Sequence[str]) -> Iterator[Tagged]:
+    has_any = False
+    for line in tagged:
+        has_any = has_any or bool(line[1])
+        yield line
+    if not has_any:
+        logger.warning(
+            "No line has the sense %s. `polyseme senses WORD` lists a word's.", ", ".join(senses)
+        )
 
 
 def arranged(tagged: Iterable[Tagged], arrangement: Arrangement) -> Iterator[Tagged]:

@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, starmap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName, check_outputs
@@ -22,7 +23,7 @@ from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator.modern import ModernWatch
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
-from polyseme.file_jobs.arrangement import arranged, chosen
+from polyseme.file_jobs.arrangement import arranged, noting_no_sense, with_words
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
@@ -31,11 +32,16 @@ from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
 from polyseme.languages.sentences import split_sentences
+from polyseme.second_opinion import asking
+from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.census import Census, Frequencies
 from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source
 from polyseme.uses.stored import StoredReader
 from polyseme.word_search.selection import EVERYTHING, Selection
+
+if TYPE_CHECKING:
+    from polyseme.second_opinion.opinion import SecondOpinion
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +63,7 @@ class FileJob:
     names: Mapping[Path, Path] | None = None
     text: str | None = None
     arrangement: Arrangement = field(default_factory=Arrangement)
+    ask: AskOptions = NO_ASKING
 
     @classmethod
     def of(cls, paths: Paths, keywords: Mapping[str, Any]) -> "FileJob":
@@ -84,26 +91,34 @@ class FileJob:
         else:
             format = writers.format_for(path, format)
         selection = replace(selection, annotates=writers.WRITERS[format].annotates)
-        return cls(files, reading, selection, path, format, names, text, Arrangement.of(keywords))
+        options = Arrangement.of(keywords), AskOptions.of(keywords)
+        return cls(files, reading, selection, path, format, names, text, *options)
 
     def stream(self, pipeline: Pipeline) -> Iterator[TaggedSentence]:
         failures = Failures(len(self.files))
         sentences = failures.passing_over(self.files, partial(self.read, pipeline))
-        yield from starmap(as_result, self.tag(pipeline, sentences))
+        with asking(self.ask, pipeline.lexicons, self.selection.answering.coarse) as opinion:
+            yield from starmap(as_result, self.tag(pipeline, sentences, opinion))
         failures.report("The rest were tagged.")
 
     def run(self, pipeline: Pipeline) -> None:
         """With no `output`, it writes to standard output."""
         self._check_outputs(pipeline)
         failures, modern = Failures(len(self.files)), ModernWatch(pipeline)
-        if self.output and self.names is not None:
-            self._fill(pipeline, self.output, self.names, failures, modern)
-        else:
-            typed = split_sentences([self.text], "<text>", pipeline.language) if self.text else ()
-            read = failures.passing_over(self.files, partial(self.read, pipeline))
-            # Results on a terminal are their own sign of life.
-            with stage("Tagging") if self.output and sys.stderr.isatty() else nullcontext():
-                self._write(pipeline, chain(typed, read), self.output, modern)
+        typed = split_sentences([self.text], "<text>", pipeline.language) if self.text else ()
+        sentences = chain(typed, failures.passing_over(self.files, partial(self.read, pipeline)))
+        with asking(self.ask, pipeline.lexicons, self.selection.answering.coarse) as opinion:
+            if opinion and self.ask.ask_dry_run:
+                parts = (
+                    self._each_file(pipeline) if self.names else self._askable(pipeline, sentences)
+                )
+                deque(opinion.revise(parts), maxlen=0)
+            elif self.output and self.names is not None:
+                self._fill(pipeline, self.output, self.names, failures, modern, opinion)
+            else:
+                # Results on a terminal are their own sign of life.
+                with stage("Tagging") if self.output and sys.stderr.isatty() else nullcontext():
+                    self._write(pipeline, sentences, self.output, modern, opinion)
         if modern.note:
             logger.info("%s", modern.note)
         failures.report("The rest were tagged.")
@@ -113,7 +128,7 @@ class FileJob:
         selection = EVERYTHING if writer.keeps_all else self.selection
         # A pipe cannot be looked into first.
         if self._chooses_lines and path.is_file():
-            stored = StoredReader(source, Request(pipeline, self.selection))
+            stored = StoredReader(source, Request(pipeline, self._in_any_sense))
             # Whoever names a model, and wants more than to read, means it to tag.
             takes_stored = self.format == "kwic" or not (pipeline.loading.model or writer.annotates)
             if takes_stored and self.names is None and stored.is_suitable():
@@ -122,14 +137,46 @@ class FileJob:
                 return source.sentences(pipeline.language, selection.splitter(pipeline))
         return read_for_tagging(path, self.reading, pipeline.language, selection.splitter(pipeline))
 
-    def tag(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
-        keeps_all = writers.WRITERS[self.format].keeps_all
+    def tag(
+        self, pipeline: Pipeline, sentences: Iterable[Sentence], opinion: "SecondOpinion | None"
+    ) -> Iterator[Tagged]:
+        tagged = self._askable(pipeline, sentences)
+        if opinion:
+            if self.selection.scheme and pipeline.language:
+                self.selection.check(pipeline.lexicons.of().inventory)
+            categorised = self.selection.categorised
+            tagged = ((s, list(map(categorised, own))) for s, own in opinion.revise(tagged))
+        if not (senses := self.selection.senses):
+            return arranged(tagged, replace(self.arrangement, sample=None))
+        tagged = self.selection.filtered(tagged, keeps_all=writers.WRITERS[self.format].keeps_all)
+        return arranged(tagged if self.names else noting_no_sense(tagged, senses), self.arrangement)
+
+    def _askable(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
+        """The lines in any sense, as a second opinion may change that.
+
+        Unless senses are chosen, the sample is drawn first, so that only its lines are paid for.
+        """
+        keeps_all, selection = writers.WRITERS[self.format].keeps_all, self._in_any_sense
         # That a word is missing from one file of a folder is no news.
         if self._chooses_lines and self.names is None:
-            tagged = chosen(Request(pipeline, self.selection), sentences, keeps_all=keeps_all)
+            tagged = with_words(Request(pipeline, selection), sentences, keeps_all=keeps_all)
+            tagged = selection.filtered(tagged, keeps_all=keeps_all)
         else:
-            tagged = self.selection.tag(pipeline, sentences, keeps_all=keeps_all)
-        return arranged(tagged, self.arrangement)
+            tagged = selection.tag(pipeline, sentences, keeps_all=keeps_all)
+        is_drawn_later = self.selection.senses
+        return tagged if is_drawn_later else arranged(tagged, replace(self.arrangement, sort=None))
+
+    def _each_file(self, pipeline: Pipeline) -> Iterator[Tagged]:
+        """All that a folder's run could ask about. Writing it will report any unreadable file."""
+        for file in self.files:
+            with suppress(InputError):
+                yield from self._askable(pipeline, self.read(pipeline, file))
+
+    @cached_property
+    def _in_any_sense(self) -> Selection:
+        """A language model chooses among senses, so a scheme's categories come after it."""
+        selection = self.selection.by_sense() if self.ask.ask else self.selection
+        return replace(selection, senses=None)
 
     @property
     def _chooses_lines(self) -> bool:
@@ -153,6 +200,7 @@ class FileJob:
         sentences: Iterable[Sentence],
         path: Path | None,
         modern: ModernWatch,
+        opinion: "SecondOpinion | None",
     ) -> None:
         settings: dict[str, Any] = {
             "column": pipeline.parts.inventory.column,
@@ -162,7 +210,7 @@ class FileJob:
         if self._takes_census:
             census = Census(self.selection.words or (), [], Frequencies())
             sentences, settings["closing"] = census.counting(sentences), census.fields
-        tagged = modern.watched(self.tag(pipeline, sentences))
+        tagged = modern.watched(self.tag(pipeline, sentences, opinion))
         writers.write(tagged, path or sys.stdout, self.format, **settings)
 
     @property
@@ -182,21 +230,30 @@ class FileJob:
         names: Mapping[Path, Path],
         failures: Failures,
         modern: ModernWatch,
+        opinion: "SecondOpinion | None",
     ) -> None:
         options = [
             *map(asdict, (self.reading, self.selection, self.arrangement)),
             _lexicon(pipeline),
         ]
         run = {"model": pipeline.name, "format": self.format, "options": options}
+        asked = (self.ask.ask, self.ask.ask_below, self.ask.ask_limit)
+        run["--ask"] = asked if opinion else None
         with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
             waiting = folder.waiting()
             if n_finished := len(names) - len(waiting):
                 logger.info("%d of %d files are in %s already.", n_finished, len(names), output)
+            if opinion and waiting and self.ask.ask_limit is not None:
+                with stage("Finding the most doubtful words"):
+                    opinion.plan(self._each_file(pipeline))
             with stage("Tagging files", len(waiting)) as advance:
                 for file in waiting:
+                    n_failed = opinion.tally.failures.total() if opinion else 0
                     try:
                         with folder.writing(file) as path:
-                            self._write(pipeline, self.read(pipeline, file), path, modern)
+                            self._write(pipeline, self.read(pipeline, file), path, modern, opinion)
+                        if opinion and opinion.tally.failures.total() > n_failed:
+                            folder.redo_next_time(file)
                     except InputError as error:
                         failures.add(error)
                     advance(1)

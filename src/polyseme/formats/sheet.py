@@ -60,6 +60,7 @@ class SenseRecord:
     synonyms: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()
     is_form: bool = False
+    decided_by: str = ""
 
 
 def headword(row: Row) -> str:
@@ -81,7 +82,10 @@ def sense_record(row: Row) -> SenseRecord:
         if not value:
             raise InputError(f"it has no {name}")
     about = pos_in(row["pos"]), definition or None, usages
-    return SenseRecord(row.place, word, sense, *about, is_form=holds_forms(row))
+    decided_by = " ".join(row["decided_by"].split())
+    return SenseRecord(
+        row.place, word, sense, *about, is_form=holds_forms(row), decided_by=decided_by
+    )
 
 
 def pos_in(cell: str) -> str | None:

@@ -84,6 +84,10 @@ class Inventory(Protocol):
     def named(self, lemma: str, label: str) -> Sense | None:
         """The sense that a corpus or a sheet means by this label."""
 
+    def sense_of_key(self, lemma: str, key: str) -> Sense | None:
+        """A candidate that a target with this lemma was given, even if it was only guessed."""
+        return self.named(lemma, key)
+
     def describe(self, sense: Sense) -> Description: ...
 
     def examples(self, sense: Sense) -> tuple[str, ...]:

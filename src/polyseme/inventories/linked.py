@@ -132,6 +132,14 @@ class LinkedWordnet(Inventory):
                 return sense
         return self.extended.named(lemma, label) if self.extended else None
 
+    def sense_of_key(self, lemma: str, key: str) -> Sense | None:
+        spelled, _, synset = key.rpartition("#")
+        lemma = spelled.replace("_", " ") or lemma
+        if listed := self.named(lemma, key):
+            return listed
+        label = label_of_offset(offset) if (offset := offset_id(synset)) else None
+        return None if label is None else self.guess(lemma, synset[-1].replace("s", "a"), label, 0)
+
     def concept(self, label: int) -> Concept:
         """Of a label past WordNet's."""
         if label < self.first_label and isinstance(self.extended, LinkedWordnet):

@@ -7,6 +7,7 @@ from functools import partial
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
+from polyseme.base.results import Revision
 from polyseme.base.text import Sentence
 from polyseme.base.words import WordKey
 from polyseme.formats.metadata import document_of
@@ -19,7 +20,7 @@ from polyseme.uses.census import Frequencies, stored_census
 from polyseme.uses.locate import same_word
 from polyseme.uses.reader import Reader
 from polyseme.uses.sources import peeking
-from polyseme.uses.tagging import in_category
+from polyseme.uses.tagging import in_category, revised_uses
 from polyseme.uses.use import Use
 from polyseme.word_search.selection import Selection
 
@@ -117,10 +118,11 @@ class GroupedCorpus:
                 self.sizes.is_running_text &= reader.is_running_text
                 advance(int(not n_uses))
 
-    def uses(self, selection: Selection) -> Iterator[Use]:
+    def uses(self, selection: Selection, revise: Revision | None = None) -> Iterator[Use]:
         """In the categories of the selection's scheme, which the readers do not apply."""
         pipeline = self._readers[0].request.pipeline
-        for use in self._found():
+        found = self._found()
+        for use in revised_uses(found, revise, selection.answering) if revise else found:
             yield self._placed(in_category(use, selection, pipeline))
         if self._table:
             self._table.require_a_match()

@@ -31,6 +31,7 @@ from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.study import Model, Study
 from polyseme.questions.survey import Survey, survey
 from polyseme.questions.wording import counted, some_of
+from polyseme.second_opinion.settings import ASK_BELOW, ASK_PARALLEL, ASK_TIMEOUT
 from polyseme.uses.use import Listed, Use
 
 _NO_SENSE = "a name or a function word, or not listed, or not sure enough"
@@ -71,6 +72,13 @@ def count(
     sense_column: str | None = None,
     encoding: str | None = None,
     input_format: str | None = None,
+    ask: str | None = None,
+    ask_url: str | None = None,
+    ask_below: float = ASK_BELOW,
+    ask_limit: int | None = None,
+    ask_dry_run: bool = False,
+    ask_parallel: int = ASK_PARALLEL,
+    ask_timeout: float = ASK_TIMEOUT,
 ) -> "SenseCounts | SampleSheet":
     """The senses of some words, by group. The options are those of `polyseme count`.
 

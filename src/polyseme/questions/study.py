@@ -11,6 +11,7 @@ from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
 from polyseme.model import Disambiguator, model_of, pipeline_of
 from polyseme.questions.settings import Grouping, Presentation
+from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.sources import Source, sources_of
 from polyseme.word_search.selection import Selection
 
@@ -27,6 +28,7 @@ class Study:
     grouping: Grouping
     style: Presentation
     tables: tuple[PathName, ...] = ()
+    ask: AskOptions = NO_ASKING
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any], *, needs_senses: bool = True) -> "Study":
@@ -44,8 +46,9 @@ class Study:
         grouping, style = Grouping.of(arguments), Presentation.of(arguments)
         tables = map(given, ("scheme", "metadata", "checked"))
         paths = tuple(table for table in tables if isinstance(table, str | os.PathLike))
+        ask = AskOptions.of(arguments)
         wsd = _opened(arguments, needs_senses)
-        return cls(wsd, selection, reading, grouping, style, paths)
+        return cls(wsd, selection, reading, grouping, style, paths, ask)
 
     def sources(self, data: Data, corpus: str = "") -> list[Source]:
         return sources_of(data, self.reading, corpus)

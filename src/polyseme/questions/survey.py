@@ -11,7 +11,6 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
-from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.languages.word_matcher import has_wildcard
 from polyseme.model import Disambiguator, pipeline_of
 from polyseme.questions.corpus import GroupedCorpus
@@ -21,6 +20,7 @@ from polyseme.questions.settings import Grouping
 from polyseme.questions.sizes import Sizes
 from polyseme.questions.study import Study
 from polyseme.questions.wording import counted
+from polyseme.second_opinion import asking
 from polyseme.uses.census import Frequencies
 from polyseme.uses.find import reader_of
 from polyseme.uses.reader import Request
@@ -96,11 +96,7 @@ def survey(study: Study, sources: list[Source], *, points: bool) -> Survey:
     pipeline, selection, grouping = pipeline_of(study.wsd), study.selection, study.grouping
     by = Column(grouping.by, "--by", grouping.date_order) if grouping.by else None
     as_lemmas = points and pipeline.parts.is_multilingual
-    # A category may be sure enough where none of its senses is.
-    by_sense = (
-        replace(selection, scheme=None, answering=EVERY_ANSWER) if selection.scheme else selection
-    )
-    request = Request(pipeline, by_sense, points=points, as_lemmas=as_lemmas)
+    request = Request(pipeline, selection.by_sense(), points=points, as_lemmas=as_lemmas)
     readers = [
         reader_of(source, replace(request, labels=not _is_by_sense(source, by)))
         for source in sources
@@ -114,7 +110,9 @@ def survey(study: Study, sources: list[Source], *, points: bool) -> Survey:
         selection.scheme.check(pipeline.lexicons.of().inventory, selection.words or ())
     corpus = GroupedCorpus(readers, by, grouping)
     totals: Counter[tuple[str, str]] = Counter()
-    uses = _kept(corpus.uses(selection), totals, grouping.seed if is_ranked else None)
+    with asking(study.ask, pipeline.lexicons, selection.answering.coarse) as opinion:
+        found = corpus.uses(selection, opinion.revise if opinion else None)
+        uses = _kept(found, totals, grouping.seed if is_ranked else None)
     if as_lemmas and any(reader.is_running_text for reader in readers):
         with stage("Reading the lines again"):
             again = tag_uses(pipeline, uses, as_lemmas=True)

@@ -1,6 +1,6 @@
 """The model card: what a model is, what it learned from, and how to rebuild it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from polyseme.encoders import EncoderSettings
 from polyseme.resources.datasets import catalogue
@@ -31,7 +31,13 @@ def _tuning_lines(descent: Descent) -> Iterator[str]:
         yield f"- Taught by `{descent.teacher}`: it gave the sense vectors and labelled the text."
 
 
-def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Review) -> str:
+def sheet_card(
+    recipe: Recipe,
+    encoder: EncoderSettings,
+    method: str,
+    review: Review,
+    labelled_by: Mapping[str, int],
+) -> str:
     """It holds figures alone, and none of the user's sentences."""
     accuracy = "not measured" if review.accuracy is None else f"{review.accuracy:.1%}"
     base = f", on top of `{recipe.base}`, whose data and licences apply" if recipe.base else ""
@@ -44,6 +50,11 @@ def sheet_card(recipe: Recipe, encoder: EncoderSettings, method: str, review: Re
         f"- Method: `{method}`.",
         encoder_line(encoder),
         f"- Cross-validated accuracy on {review.n:,} examples: {accuracy}.",
+        *(
+            f"- Model-labelled: {n:,} rows, by `{model.replace('`', '')}`. On those, accuracy "
+            "means agreement with that model."
+            for model, n in labelled_by.items()
+        ),
         "",
         "## Rebuilding",
         "",

@@ -100,7 +100,7 @@ def train_on_sheets(
     calibration = base.calibration if base else _calibration(trials, parts.method)
     gold = [instance.gold for instance in instances if instance.kind == "example"]
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
-    card = sheet_card(recipe, parts.encoder, parts.method, result)
+    card = sheet_card(recipe, parts.encoder, parts.method, result, sheets.labelling_models())
     return replace(parts, classifier=fit(lessons), calibration=calibration, card=card), result
 
 

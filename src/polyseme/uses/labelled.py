@@ -1,7 +1,7 @@
 """Read sheets of senses and their examples, for training and for scoring."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -41,6 +41,10 @@ class Sheets:
     unused: list[tuple[str, str]] = field(default_factory=list)
     language: str | None = None
     is_strict: bool = False
+
+    def labelling_models(self) -> Counter[str]:
+        """How many of the rows each language model labelled."""
+        return Counter(record.decided_by for record in self.records if record.decided_by)
 
     def reject(self, place: str, cause: object, *, quietly: bool = False) -> None:
         if self.is_strict:
@@ -84,6 +88,8 @@ def read_sheets(
                 sheets.add(read_table(stream, options, SENSE_COLUMNS))
         if len(sheets.records) == before:
             raise InputError(f"{source}: no row has a word, a sense, and a sentence or definition.")
+    for model, n in sheets.labelling_models().items():
+        logger.warning("%d rows are model-labelled, by %s, and may be wrong.", n, model)
     return sheets
 
 

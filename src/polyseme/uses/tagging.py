@@ -1,7 +1,7 @@
 """Give uses the model's answers, and their points."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
-from polyseme.base.results import Prediction
+from polyseme.base.results import Prediction, Revision, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import folded
 from polyseme.disambiguator.pipeline import Pipeline
@@ -38,6 +38,21 @@ def with_answer(use: Use, p: Prediction | None, answering: Answering) -> Use:
         listed = _shared_listed(p.sense, p.own_name or p.name or p.sense, p.definition)
     fit = 0.0 if p.basis == "unknown-word" or p.guessed else p.fit
     return replace(use, pos=p.pos, listed=listed, confidence=p.confidence, fit=fit, prediction=p)
+
+
+def revised_uses(uses: Iterable[Use], revise: Revision, answering: Answering) -> Iterator[Use]:
+    """With the answers that `revise` gives them. A sheet's own labels stay as they are."""
+
+    def tagged(use: Use) -> Tagged:
+        if not (use.prediction and use.span):
+            return Sentence("", (), origin=use), []
+        return replace(use.sentence or use.in_sentence(), origin=use), [use.prediction]
+
+    for sentence, answers in revise(map(tagged, uses)):
+        use = sentence.origin
+        assert isinstance(use, Use)
+        is_decided = answers and answers[0].decided_by
+        yield with_answer(use, answers[0], answering) if is_decided else use
 
 
 def in_category(use: Use, selection: Selection, pipeline: Pipeline) -> Use:

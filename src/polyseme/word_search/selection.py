@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from polyseme.base.errors import InputError
 from polyseme.base.options import names_in
-from polyseme.base.results import Prediction, Tagged
+from polyseme.base.results import Prediction, Revision, Tagged
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
 from polyseme.corpora.given import Data
@@ -128,6 +128,10 @@ class Selection:
             tagged = ((sentence, list(map(self.categorised, own))) for sentence, own in tagged)
         return self.filtered(tagged, keeps_all=keeps_all)
 
+    def by_sense(self) -> "Selection":
+        """With no scheme, and then no least confidence: a category may be surer than its senses."""
+        return replace(self, scheme=None, answering=EVERY_ANSWER) if self.scheme else self
+
     def categorised(self, p: Prediction) -> Prediction:
         return self.scheme.categorised(p, self.answering) if self.scheme else p
 
@@ -136,6 +140,7 @@ class Selection:
         pipeline: Pipeline,
         documents: Iterable[D],
         sentences_of: Callable[[D], Iterable[Sentence]],
+        revise: Revision = iter,
     ) -> Iterator[tuple[D, list[Tagged]]]:
         """Batches run across documents, which are read two batches ahead and no further."""
         waiting: deque[D] = deque()
@@ -147,7 +152,7 @@ class Selection:
                 yield _END_OF_DOCUMENT
 
         tagged: list[Tagged] = []
-        for sentence, predictions in self.tag(pipeline, sentences(), keeps_all=True):
+        for sentence, predictions in revise(self.tag(pipeline, sentences(), keeps_all=True)):
             if sentence.tokens:
                 tagged.append((sentence, predictions))
             else:

@@ -171,11 +171,17 @@ class OutputFolder:
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         yield path
-        entry = _Entry(name, digest, os.path.abspath(file), path.stat().st_size)
+        self._record(_Entry(name, digest, os.path.abspath(file), path.stat().st_size))
+        self._unfinished.discard(name)
+
+    def redo_next_time(self, file: Path) -> None:
+        """Its output is whole, but another run may do better."""
+        self._record(self._entries[self._names[file].as_posix()]._replace(digest="provisional"))
+
+    def _record(self, entry: _Entry) -> None:
         with self._journal.open("a", encoding="ascii") as journal:
             journal.write("\n" + json.dumps(entry._asdict()))
-        self._entries[name] = entry
-        self._unfinished.discard(name)
+        self._entries[entry.name] = entry
 
     def _tidy(self) -> None:
         """Whoever reads the folder would count all that is in it, so nothing stale goes unsaid."""

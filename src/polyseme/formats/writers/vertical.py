@@ -48,7 +48,7 @@ def _senses(tokens: Sequence[Token], predictions: Sequence[Prediction]) -> dict[
             target.sense,
             target.synset,
             target.lemma,
-            shares[0],
+            f"by:{target.decided_by}" if target.decided_by else shares[0],
             target.ili,
             target.oewn,
             shares[1],
