@@ -37,7 +37,7 @@ def write_corpus(path):
     return path
 
 
-def write_project(path, words="bank", origin="inventory"):
+def write_project(path, words="bank", origin="inventory", inventory=None):
     """With its corpus beside it."""
     from polyseme.annotation.actions import Author
     from polyseme.annotation.opening import open_project
@@ -48,7 +48,7 @@ def write_project(path, words="bank", origin="inventory"):
     from polyseme.uses.sources import sources_of
 
     corpus = write_corpus(path.with_name("corpus.txt"))
-    with open_project(path, Loading(threads=1)) as project:
+    with open_project(path, Loading(threads=1, inventory=inventory)) as project:
         add_paths(project.store, Author("Ann"), sources_of([corpus], ReadOptions()))
         add_words(project.store, Author("Ann"), [words], origin)
         Searcher(project).search()

@@ -2,6 +2,7 @@
 
 import pickle
 
+import bank_lines
 import pytest
 from lxml import html
 
@@ -81,6 +82,30 @@ def test_uses_are_evaluated_and_counted(cli, dictionary, tmp_path):
     (tmp_path / "a.txt").write_text("The bank lent money. Two mice ate the cheese.")
     counted = cli("count", "a.txt", "--words", "mouse", "--inventory", dictionary)
     assert "mouse.animal" in counted.out, counted.err
+
+
+@pytest.mark.needs("spacy")
+def test_spacy_takes_a_dictionary(dictionary):
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("polyseme", config={"inventory": str(dictionary)})
+    assert nlp("Two mice ate the cheese.")[1]._.sense == "mouse.animal"
+
+
+def test_a_project_starts_from_the_dictionarys_senses_and_remembers_it(dictionary, tmp_path):
+    from polyseme.annotation.opening import open_project
+    from polyseme.disambiguator.settings import Loading
+
+    path = bank_lines.write_project(tmp_path / "a.polyseme", inventory=dictionary)
+    with open_project(path, Loading()) as project:
+        word = project.word(1)
+        suggested = [word.senses[sense].key for sense in word.suggested("Ann").values()]
+    names = {bank_lines.RIVER: "bank.river", bank_lines.MONEY: "bank.money"}
+    right = [
+        names[key] == own for key, own in zip(bank_lines.SENSE_OF.values(), suggested, strict=True)
+    ]
+    assert sum(right) > 0.9 * len(right)
 
 
 def test_a_dictionary_of_another_language_gets_multi(encoder_of_multi, tmp_path):

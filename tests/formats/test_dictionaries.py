@@ -159,6 +159,12 @@ def test_an_edited_dictionary_is_compiled_again(saved):
     assert before.digest != after.digest
 
 
+def test_an_id_that_two_senses_of_a_word_share_is_pointed_out(saved, caplog):
+    dictionary = open_dictionary(saved("a.csv", f"{SHEET}mouse,m1,verb,to hunt mice\n"), "en")
+    assert definitions(dictionary, "mouse", "VERB") == ["to hunt mice"]
+    assert "two senses of 'mouse' have the id 'm1'" in caplog.text
+
+
 def test_a_wordnet_is_no_dictionary(saved):
     assert not is_dictionary(saved("a.tsv", "09213565-n\teng:lemma\tbank\n"))
     assert not is_dictionary(saved("a.xml", "<LexicalResource/>"))

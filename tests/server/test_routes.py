@@ -175,3 +175,11 @@ def test_waiting_requests_share_calls_and_a_fault_stays_with_its_request(tiny, m
         assert isinstance(results.pop(2).exception(60), polyseme.InputError)
         assert [result.result(60) for result in results] == ["one bank", "two banks", "three banks"]
     assert max(map(len, calls)) > 1
+
+
+def test_a_dictionary_is_served(serving, examples):
+    from polyseme.server.routes import create_app
+
+    with serving(create_app(polyseme.load(inventory=examples / "dictionary.csv"))) as address:
+        assert post(address, "tag", text=TEXTS[0]).json()["targets"][0]["sense"] == "bank.river"
+        assert post(address, "explain", text=TEXTS[0], start=15, end=19).json()["cues"]

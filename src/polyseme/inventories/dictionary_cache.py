@@ -71,6 +71,13 @@ def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
     if passed_over := tables.summary.passed_over:
         counts = (f"{n:,} {why} (the first at {at})" for why, (n, at) in passed_over.items())
         logger.warning("%s: passed over %s.", path, "; ".join(counts))
+    if shared := tables.summary.shared_id:
+        logger.warning(
+            "%s: two senses of '%s' have the id '%s', so counts and the workbench take them for "
+            "one. Give each its own, or leave the ids out.",
+            path,
+            *shared,
+        )
     return tables, digest
 
 

@@ -26,7 +26,7 @@ from polyseme.inventories.linked_tables import spelling
 from polyseme.languages import language_named
 
 # Raise it whenever the same file would be compiled differently.
-VERSION = 4
+VERSION = 5
 MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
 LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
 
@@ -61,7 +61,8 @@ class DictionarySummary:
     """`languages` counts the senses of each, and `detected` is that of senses that state none.
 
     `passed_over` has a count and the first place for each reason. Unless `capitals_matter`, the
-    headwords have them only as a matter of style.
+    headwords have them only as a matter of style. `shared_id` is a word, and an id that two of its
+    senses have.
     """
 
     n_senses: int
@@ -71,6 +72,7 @@ class DictionarySummary:
     languages: dict[str, int]
     detected: str | None
     passed_over: dict[str, tuple[int, str]]
+    shared_id: tuple[str, str] | None
 
 
 class DictionaryTables:
@@ -229,6 +231,10 @@ class _Compiler:
             dict(self._languages.most_common()),
             self._sample.language() if "" in self._languages else None,
             self._passed_over,
+            self._execute(
+                "SELECT word, id FROM headwords GROUP BY key, language, word, id "
+                "HAVING count(*) > 1 LIMIT 1"
+            ).fetchone(),
         )
         self._execute("INSERT INTO summary VALUES (?)", [json.dumps(asdict(summary))])
         return summary
