@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from polyseme.annotation.lines import read_uses
 from polyseme.annotation.project import Project
 from polyseme.annotation.saving import save_model
 from polyseme.annotation.searching import Searcher
-from polyseme.annotation.senses import ProjectSense
+from polyseme.annotation.senses import ProjectSense, Senses
 from polyseme.annotation.sources import add_upload, add_words
 from polyseme.annotation.store import Store, StoreError
 from polyseme.annotation.undoing import set_undone
@@ -123,6 +124,36 @@ def test_a_words_lines_do_not_depend_on_the_other_words(empty, words):
     Searcher(empty).search()
     found = {word.text: len(word.lines) for word in map(empty.word, empty.every_word())}
     assert found.items() <= {"station": 3, "station.n": 2, "power station": 1}.items()
+
+
+def test_two_words_with_the_same_lines_stay_apart_in_a_sheet_and_a_model(labelled, tmp_path):
+    add_words(labelled.store, ANN, ["bank.n"], "inventory")
+    Searcher(labelled).search()
+    labelled.label(ANN, 2, [61], "unsure")
+    sheet = export(labelled, tmp_path / "all.csv", "lines")
+    assert Counter(row["word"] for row in table_rows(labelled, "lines")) == {
+        "bank": 60,
+        "bank.n": 60,
+    }
+    assert not import_sheet(labelled, ANN, sheet, ReadOptions()).is_change
+    assert "an earlier word has their lines: bank.n" in save_model(labelled, tmp_path / "model")
+
+
+def test_a_dictionary_that_numbers_each_part_of_speech_from_1_keeps_all_senses(cli):
+    senses = [
+        ("1", "noun", "the side of a river"),
+        ("2", "noun", "a lender"),
+        ("1", "verb", "to tilt"),
+    ]
+    header = "word", "sense", "pos", "definition"
+    write_rows([dict(zip(header, ("bank", *s), strict=True)) for s in senses], Path("d.csv"))
+    Path("a.txt").write_text("We sat on the bank of the river.")
+    made = cli(
+        "annotate", "p", "a.txt", "--words", "bank", "--inventory", "d.csv", "--export", "x.csv"
+    )
+    assert made.code == 0, made.err
+    with closing(Store(Path("p"))) as store, store.reading() as db:
+        assert {s.definition for s in Senses(db, 1).current.values()} == {s[2] for s in senses}
 
 
 def test_a_named_file_that_has_changed_or_moved_is_noticed(cli, tmp_path):

@@ -1,5 +1,6 @@
 """A project as tables, of which the first two are sheets of uses."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from polyseme.annotation.project import Project
 from polyseme.annotation.standing import DECISIONS, SETTLED
 from polyseme.annotation.word import ProjectWord
 from polyseme.base.progress import stage
+from polyseme.base.words import word_key
 from polyseme.formats.columns import ReadOptions
 from polyseme.questions.statistics.estimates import Estimate
 
@@ -43,7 +45,7 @@ _OWN_ROLES = ReadOptions().roles(_USE_COLUMNS)
 
 
 def table_rows(project: Project, table: Table) -> Rows:
-    ids = project.every_word()
+    ids, headwords = project.every_word(), headwords_of(project)
     with stage("Exporting", len(ids)) as advance:
         for word in map(project.word, ids):
             if table == "figures":
@@ -51,12 +53,22 @@ def table_rows(project: Project, table: Table) -> Rows:
             elif table == "decisions":
                 yield from _decisions(project, word)
             else:
-                rows = _uses(project, word)
+                rows = _uses(project, word, headwords[word.id])
                 yield from (row for row in rows if table == "lines" or row["status"] == CONFIRMED)
             advance(1)
 
 
-def _uses(project: Project, word: ProjectWord) -> Rows:
+def headwords_of(project: Project) -> dict[int, str]:
+    """What a sheet calls each word: its lemma, unless two have one, as "bank" and "bank.n" do."""
+    names = {
+        word.id: (entry(project.wsd, word.text, word.lines).lemma, word.text)
+        for word in map(project.word, project.every_word())
+    }
+    counts = Counter(word_key(lemma) for lemma, _ in names.values())
+    return {id_: x if counts[word_key(x)] == 1 else typed for id_, (x, typed) in names.items()}
+
+
+def _uses(project: Project, word: ProjectWord, headword: str) -> Rows:
     """The sample's unchecked lines get no suggestion, as they may yet be labelled in the sheet."""
     with project.store.reading() as db:
         uses = read_uses(db, word.lines.rows)
@@ -68,7 +80,6 @@ def _uses(project: Project, word: ProjectWord) -> Rows:
             (line, slot): (who, time) for line, slot, who, time in db.execute(query, (word.id,))
         }
     labels, senses, suggested = word.labels, word.senses, word.suggested(None)
-    lemma = entry(project.wsd, word.text, word.lines).lemma
     confidences = word.suggestions(None).confidences.tolist()
     names = {name: _carried(name) for name in {n for use in uses.values() for n in use.metadata}}
     for (id_, suggestion), line, confidence in zip(
@@ -90,7 +101,7 @@ def _uses(project: Project, word: ProjectWord) -> Rows:
         )
         makers = [made[id_, slot] for slot in slots if (id_, slot) in made]
         values = (
-            lemma,
+            headword,
             senses.code(sense) if sense else "",
             line.text,
             line.start,

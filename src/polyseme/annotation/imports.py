@@ -7,7 +7,7 @@ from pathlib import Path
 
 from polyseme.annotation.actions import Author, counted, record, tidy_name
 from polyseme.annotation.database import Database
-from polyseme.annotation.exports import COLUMNS
+from polyseme.annotation.exports import COLUMNS, headwords_of
 from polyseme.annotation.labels import VERDICTS, Label, write_decisions
 from polyseme.annotation.lines import LineWriter, check_room, read_lines, storable, words
 from polyseme.annotation.origins import entry, first_senses
@@ -143,9 +143,9 @@ def _match(project: Project, items: Sequence[_Item]) -> None:
     wanted = {word_key(item.use.word) for item in items}
     ids: dict[WordKey, int] = {}
     alike: dict[tuple[WordKey, tuple[str, str]], list[tuple[int, int]]] = defaultdict(list)
-    for word in map(project.word, project.every_word()):
-        lemma = entry(project.wsd, word.text, word.lines).lemma
-        for key in {word_key(word.text), word_key(lemma)} & wanted:
+    headwords = headwords_of(project)
+    for word in map(project.word, headwords):
+        for key in {word_key(word.text), word_key(headwords[word.id])} & wanted:
             ids.setdefault(key, word.id)
             for id_, line in zip(word.lines.rows, word.lines.uses, strict=True):
                 alike[key, _likeness(line.text, line.start)].append((word.id, id_))

@@ -23,15 +23,18 @@ class InventoryEntry:
 
     lemma: str
     lexicon: Lexicon
-    senses: dict[str | None, Sense]
+    senses: dict[str, Sense]
 
 
 def entry(wsd: Disambiguator, word: str, lines: WordLines) -> InventoryEntry:
     lexicon = pipeline_of(wsd).lexicons.of(wsd.language or lines.language or "en")
     inventory = lexicon.inventory
     query = query_of(word, inventory, inventory.language)
-    senses = (s for s in inventory.every_sense(query.word) if s.pos is None or query.allows(s.pos))
-    return InventoryEntry(query.word, lexicon, {sense.key: sense for sense in senses})
+    senses = [s for s in inventory.every_sense(query.word) if s.pos is None or query.allows(s.pos)]
+    # A dictionary may number the noun's senses from 1, and the verb's too.
+    counts = Counter(sense.key for sense in senses)
+    keys = (s.key if counts[s.key] == 1 else f"{s.key} {s.pos}" for s in senses)
+    return InventoryEntry(query.word, lexicon, dict(zip(keys, senses, strict=True)))
 
 
 def first_senses(
@@ -54,15 +57,15 @@ def _from_inventory(listed: InventoryEntry, lines: WordLines) -> list[ProjectSen
     tagged = np.array(lines.tagged, object)
     counts = Counter(tagged.tolist())
     senses: dict[str, ProjectSense] = {}
-    for sense in sorted(listed.senses.values(), key=lambda sense: -counts[sense.key]):
+    for key, sense in sorted(listed.senses.items(), key=lambda pair: -counts[pair[0]]):
         about = listed.lexicon.inventory.describe(sense)
-        name = about.own_name or about.name or sense.key
-        name = sense.key if name_key(name) in senses else name
+        name = about.own_name or about.name or key
+        name = key if name_key(name) in senses else name
         definition = about.definition or ", ".join(about.synonyms).replace("_", " ")
         # Outside the shared space a sense has no prototype, so the model's own answers show it.
-        is_anchored = listed.lexicon.scorer.space or not counts[sense.key]
-        seeds = () if is_anchored else _typical(lines, np.flatnonzero(tagged == sense.key))
-        senses[name_key(name)] = ProjectSense(name, definition, sense.key, sense.pos, seeds)
+        is_anchored = listed.lexicon.scorer.space or not counts[key]
+        seeds = () if is_anchored else _typical(lines, np.flatnonzero(tagged == key))
+        senses[name_key(name)] = ProjectSense(name, definition, key, sense.pos, seeds)
     return list(senses.values())
 
 

@@ -41,6 +41,7 @@ def save_model(project: Project, folder: Path, *, overwrite: bool = False) -> st
     entries: list[Entry] = []
     forms: dict[str, str] = {}
     left_out: list[str] = []
+    overlapping: list[str] = []
     wsd, fitted, languages, n_lessons = project.wsd, [], [], 0
     for word in map(project.word, project.every_word()):
         suggestions, listed = word.suggestions(None), entry(wsd, word.text, word.lines)
@@ -49,7 +50,12 @@ def save_model(project: Project, folder: Path, *, overwrite: bool = False) -> st
         )
         left_out += unknown if suggestions.classifier else [word.text]
         if suggestions.classifier:
-            entries += _entries(wsd, word)
+            own = list(_entries(wsd, word))
+            # As with "bank" and "bank.n": a model can give a line only one word's senses.
+            if {(e.word, e.pos) for e in own} & {(e.word, e.pos) for e in entries}:
+                overlapping.append(word.text)
+                continue
+            entries += own
             fitted.append(suggestions.classifier)
             languages.append(listed.lexicon.inventory.language)
             forms |= dict.fromkeys(_unruly_forms(word, listed.lemma, languages[-1]), listed.lemma)
@@ -76,6 +82,8 @@ def save_model(project: Project, folder: Path, *, overwrite: bool = False) -> st
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error.strerror}).") from error
     missing = f" Left out, with nothing to learn from: {', '.join(left_out)}." * bool(left_out)
+    if overlapping:
+        missing += f" Left out, as an earlier word has their lines: {', '.join(overlapping)}."
     return (
         f"Saved a model of {words}, taught with {taught}.{missing} "
         f'To use it: polyseme tag FILE --model "{folder}"'

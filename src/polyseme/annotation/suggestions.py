@@ -86,7 +86,7 @@ def _anchor(
     listed: InventoryEntry, parts: Sequence[ProjectSense], dim: int
 ) -> tuple[Matrix, float]:
     """A prototype and a prior. Senses that were merged count as far as each is likely."""
-    senses = [listed.senses[part.key] for part in parts if part.key in listed.senses]
+    senses = [listed.senses[part.key] for part in parts if part.key and part.key in listed.senses]
     if not senses or not listed.lexicon.scorer.space:
         return np.zeros(dim, np.float32), 0.0
     own = listed.lexicon.prototypes(senses)
