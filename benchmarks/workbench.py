@@ -12,6 +12,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -71,6 +72,12 @@ def write_project(path: Path, wsd: polyseme.Disambiguator, n_lines: int) -> None
             db.execute("INSERT INTO points VALUES (?, ?)", (n, point.astype("<f2").tobytes()))
 
 
+def name_model(path: Path, model: str) -> None:
+    """A project that names another version of the model would have its lines encoded again."""
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("REPLACE INTO settings VALUES ('points', ?)", (model,))
+
+
 def timed(work: Callable[..., object], *values: object) -> float:
     began = time.perf_counter()
     work(*values)
@@ -103,6 +110,8 @@ class Client:
 def served(path: Path, source: Path) -> Iterator[Client]:
     command = [*POLYSEME, "annotate", path, "--port", "0", "--annotator", "Ann"]
     env = os.environ | {"PYTHONPATH": str(source)}
+    name = [sys.executable, "-c", "import polyseme; print(polyseme.load().name, end='')"]
+    name_model(path, subprocess.check_output(name, env=env, text=True))
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as server:
         try:
             found = (re.search(r"http://\S+", line) for line in server.stderr)
@@ -126,6 +135,7 @@ def time_labels(now: Client, release: Client, n_lines: int) -> None:
 
 def time_merges(path: Path, wsd: polyseme.Disambiguator, n_lines: int) -> None:
     """The other copy has more lines, and has labelled each of them in an action of its own."""
+    name_model(path, wsd.name)
     for size in (n_lines // 4, n_lines // 2, n_lines):
         own, other = (shutil.copy(path, path.with_name(name)) for name in ("own", "other"))
         for copy, kept in ((own, 1), (other, size)):
