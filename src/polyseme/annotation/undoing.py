@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from polyseme.annotation.actions import LIVE, Action, Author, counted, read_actions, record
+from polyseme.annotation.actions import LIVE, Action, Author, Kind, counted, read_actions, record
 from polyseme.annotation.database import Database, column
 from polyseme.annotation.labels import Label, decisions_on
 from polyseme.annotation.lines import live_files, words
@@ -96,7 +96,7 @@ def set_undone(db: Database, author: Author, id_: int, undone: bool) -> Action:
 def _reverse(db: Database, author: Author, action: Action) -> None:
     for id_ in [action.id, *_twins(db, action)]:
         db.execute("UPDATE actions SET undone = NOT undone WHERE id = ?", (id_,))
-        verb = "redo" if action.undone else "undo"
+        verb: Kind = "redo" if action.undone else "undo"
         record(db, replace(author, request=None), verb, action.word, action.summary, id_)
         restand(db, DECISIONS, id_)
         restand(db, SENSE_EDITS, id_)

@@ -108,7 +108,7 @@ def judge(
         losses = Counter(outcome.loss for outcome in outcomes)
         report["loss"] = {kind: losses[kind] / len(outcomes) for kind in LOSSES}
     encoder = pipeline.encoder.settings
-    settings = {
+    settings: dict[str, object] = {
         "model": pipeline.name,
         "method": pipeline.parts.method,
         "encoder": Path(encoder.name).name,

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from polyseme.base.text import Sentence
 from polyseme.base.words import folded, units, word_key
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.uses.reader import Request, may_have_targets
+from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
 
@@ -37,15 +38,17 @@ def with_words(
             logger.warning("'%s' does not occur.", word)
 
 
-def noting_no_sense(tagged: Iterable[Tagged], senses: Sequence[str]) -> Iterator[Tagged]:
+def with_senses(
+    selection: Selection, tagged: Iterable[Tagged], *, keeps_all: bool = False
+) -> Iterator[Tagged]:
+    """Those with the senses that are wanted. It ends with a warning if there were none."""
     has_any = False
-    for line in tagged:
-        has_any = has_any or bool(line[1])
-        yield line
-    if not has_any:
-        logger.warning(
-            "No line has the sense %s. `polyseme senses WORD` lists a word's.", ", ".join(senses)
-        )
+    for sentence, targets in selection.filtered(tagged, keeps_all=keeps_all):
+        has_any = has_any or bool(targets)
+        yield sentence, targets
+    if selection.senses and not has_any:
+        senses = ", ".join(selection.senses)
+        logger.warning("No line has the sense %s. `polyseme senses WORD` lists a word's.", senses)
 
 
 def arranged(tagged: Iterable[Tagged], arrangement: Arrangement) -> Iterator[Tagged]:

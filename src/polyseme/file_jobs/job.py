@@ -23,7 +23,7 @@ from polyseme.corpora.reading import read_for_tagging
 from polyseme.disambiguator.modern import ModernWatch
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
-from polyseme.file_jobs.arrangement import arranged, noting_no_sense, with_words
+from polyseme.file_jobs.arrangement import arranged, with_senses, with_words
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
@@ -146,10 +146,11 @@ class FileJob:
                 self.selection.check(pipeline.lexicons.of().inventory)
             categorised = self.selection.categorised
             tagged = ((s, list(map(categorised, own))) for s, own in opinion.revise(tagged))
-        if not (senses := self.selection.senses):
+        if not self.selection.senses:
             return arranged(tagged, replace(self.arrangement, sample=None))
-        tagged = self.selection.filtered(tagged, keeps_all=writers.WRITERS[self.format].keeps_all)
-        return arranged(tagged if self.names else noting_no_sense(tagged, senses), self.arrangement)
+        keep = self.selection.filtered if self.names else partial(with_senses, self.selection)
+        tagged = keep(tagged, keeps_all=writers.WRITERS[self.format].keeps_all)
+        return arranged(tagged, self.arrangement)
 
     def _askable(self, pipeline: Pipeline, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         """The lines in any sense, as a second opinion may change that.
@@ -189,8 +190,8 @@ class FileJob:
         outputs = outputs or [self.output]
         if self.format == "raganato":
             outputs += [key_path(output) for output in outputs]
-        scheme = self.selection.scheme
-        check_outputs(outputs, [*self.files, *pipeline.loading.files, scheme and scheme.name])
+        scheme = self.selection.scheme.name if self.selection.scheme else None
+        check_outputs(outputs, [*self.files, *pipeline.loading.files, scheme])
         gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")
 
@@ -232,13 +233,13 @@ class FileJob:
         modern: ModernWatch,
         opinion: "SecondOpinion | None",
     ) -> None:
-        options = [
-            *map(asdict, (self.reading, self.selection, self.arrangement)),
-            _lexicon(pipeline),
-        ]
-        run = {"model": pipeline.name, "format": self.format, "options": options}
-        asked = (self.ask.ask, self.ask.ask_below, self.ask.ask_limit)
-        run["--ask"] = asked if opinion else None
+        chosen = [asdict(self.reading), asdict(self.selection), asdict(self.arrangement)]
+        run: dict[str, Any] = {
+            "model": pipeline.name,
+            "format": self.format,
+            "options": [*chosen, _lexicon(pipeline)],
+            "--ask": (self.ask.ask, self.ask.ask_below, self.ask.ask_limit) if opinion else None,
+        }
         with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
             waiting = folder.waiting()
             if n_finished := len(names) - len(waiting):

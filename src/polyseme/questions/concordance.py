@@ -7,7 +7,7 @@ from typing import Any
 from polyseme.base.escaping import Numeral
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
-from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, chosen
+from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, with_senses, with_words
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats.writers.concordance import concordance_rows
 from polyseme.model import Words, pipeline_of
@@ -54,7 +54,7 @@ def concordance(
     arrangement, study = Arrangement.of(arguments), Study.of(arguments)
     request, sources = Request(pipeline_of(study.wsd), study.selection), study.sources(data)
     sentences = (sentence for source in sources for sentence in sentences_of(source, request))
-    tagged = arranged(chosen(request, sentences), arrangement)
+    tagged = arranged(with_senses(study.selection, with_words(request, sentences)), arrangement)
     lines = [(sentence, target) for sentence, own in tagged for target in own]
     return Concordance(lines, arrangement.window, study.inputs(sources))
 

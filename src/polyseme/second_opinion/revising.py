@@ -1,6 +1,6 @@
 """Which answers are doubtful, and what one looks like once a language model has chosen."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 
 from polyseme.base.results import Alternative, Prediction
 from polyseme.disambiguator.coarse import ClassOf
@@ -53,7 +53,8 @@ def decided(
         return replace(target, decided_by=model)
     sense = chosen.listed if chosen else None
     about = inventory.describe(sense) if sense else Description()
-    new = {own.name: getattr(about, own.name) for own in fields(about)} | {"sense": None}
+    new = asdict(about)
+    new["sense"] = None
     if chosen:
         ranked.remove(chosen.answer)
         new |= {name: getattr(chosen.answer, name) for name in _SHARED_FIELDS}

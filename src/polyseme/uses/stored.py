@@ -107,8 +107,8 @@ def _prediction(target: dict[str, Any], selection: Selection) -> Prediction:
         for other in target["alternatives"]
     )
     if selection.scheme:
-        query = known.get("query") or (known["lemma"] if selection.words else None)
-        return selection.categorised(Prediction(**known | {"query": query}))
+        known["query"] = known.get("query") or (known["lemma"] if selection.words else None)
+        return selection.categorised(Prediction(**known))
     answering = selection.answering
     bars = {"confidence": answering.min_confidence, "fit": answering.min_fit}
     is_unsure = any(target.get(n) is not None and target[n] < bar for n, bar in bars.items())

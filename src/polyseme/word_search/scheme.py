@@ -1,7 +1,7 @@
 """A user's own categories, each of which gathers some senses."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -106,7 +106,7 @@ class Scheme:
         named = [self._named(p.lemma, names_of(own.sense, own)) for own in senses]
         if not (senses and (p.query or any(named))):
             return p
-        summed: dict[str, float] = Counter()
+        summed: dict[str, float] = defaultdict(float)
         for own, category in zip(senses, named, strict=True):
             summed[category or OTHER] += own.confidence or 0
         ranked = sorted(summed, key=lambda category: -summed[category])
