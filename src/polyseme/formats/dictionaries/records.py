@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,8 @@ NO_DEFINITION, NO_HEADWORD = "with no definition", "with no headword"
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    """With its accents composed, which a file from a Mac may not have."""
+    return normalize("NFC", " ".join(text.split()))
 
 
 def distinct(texts: Iterable[str]) -> tuple[str, ...]:
