@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import simplemma
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,10 +9,13 @@ from polyseme.languages import form_lists
 WORDS = st.text("ab \x01éя😀", min_size=1, max_size=5)
 
 
-@given(st.dictionaries(WORDS, WORDS, min_size=1, max_size=400), st.lists(WORDS))
-def test_a_written_list_is_the_mapping_that_it_was_made_of(tmp_path_factory, lemmas, others):
+@given(st.dictionaries(WORDS, WORDS, min_size=1, max_size=40), st.lists(WORDS), st.booleans())
+def test_a_list_is_the_mapping_that_it_was_made_of(tmp_path_factory, lemmas, others, is_reversed):
     folder = tmp_path_factory.mktemp("forms")
-    form_lists.write_form_list(lemmas, folder)
+    step = -1 if is_reversed else 1
+    pairs = sorted((form.encode()[::step], own.encode()[::step]) for form, own in lemmas.items())
+    with patch.object(form_lists, "_LINES_IN_A_BLOCK", 3):
+        form_lists.write_form_list(iter(pairs), is_reversed, folder)
     stored = form_lists.FormList(folder)
     assert dict(stored) == lemmas
     assert [stored.get(word) for word in others] == [lemmas.get(word) for word in others]
