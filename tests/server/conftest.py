@@ -78,7 +78,8 @@ def server(serving, en_small):
 
 @pytest.fixture(scope="package")
 def cramped_server(tiny):
-    with _command("serve", "-m", tiny.model, "--max-queue", 1, "--max-bytes", 60_000) as running:
+    options = ("--max-queue", 1, "--max-bytes", 60_000, "--allow-host", "proxy.test")
+    with _command("serve", "-m", tiny.model, *options) as running:
         yield running.address
 
 

@@ -24,6 +24,10 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any other lets other machines in, unchecked.")
     ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name that a proxy passes on, besides localhost."),
+    ] = None,
     max_bytes: Annotated[
         int, typer.Option(min=1, metavar="N", help="Larger requests get 413.")
     ] = 200_000,
@@ -36,10 +40,14 @@ def serve(
     """Serve a web page and a JSON API."""
     with listening(host, port, "serve") as listener:
         from polyseme.model import open_model
+        from polyseme.server.guard import HostGuard, is_loopback
         from polyseme.server.routes import create_app
         from polyseme.server.running import address_of, run
 
         wsd = open_model(loading)
         # The first request should not wait for compiled code to load.
         wsd("The bank is open.")
-        run(create_app(wsd, max_bytes, max_queue), listener, address_of(listener))
+        app = create_app(wsd, max_bytes, max_queue)
+        if allow_host or is_loopback(listener.getsockname()[0]):
+            app.add_middleware(HostGuard, allowed=allow_host or ())
+        run(app, listener, address_of(listener))

@@ -6,6 +6,7 @@ from polyseme.base.text import Sentence
 from polyseme.disambiguator.lexicons import Lexicons
 from polyseme.finders.english.morphology import Morphology, lookup_form
 from polyseme.inventories.sense_keys import POS_OF_LETTER
+from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.languages.documents import with_languages
 from polyseme.languages.foreign import ForeignTextWarning
 from polyseme.saved.parts import Parts
@@ -20,9 +21,12 @@ def language_check(parts: Parts, lexicons: Lexicons, name: str) -> Check:
     wordnet = parts.inventory.wordnet
     if parts.is_multilingual or wordnet is None or lexicons.language != wordnet.language:
         return iter
+    return ForeignTextWarning(name.partition("@")[0], english_test(wordnet)).watch
+
+
+def english_test(wordnet: Vocabulary) -> Callable[[str], bool]:
+    """Whether a word is in the wordnet, in any of its forms."""
     morphology = Morphology(wordnet)
-
-    def is_english(word: str) -> bool:
-        return any(morphology.senses(lookup_form(word), letter, True) for letter in POS_OF_LETTER)
-
-    return ForeignTextWarning(name.partition("@")[0], is_english).watch
+    return lambda word: any(
+        morphology.senses(lookup_form(word), letter, True) for letter in POS_OF_LETTER
+    )

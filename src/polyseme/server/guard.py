@@ -1,7 +1,8 @@
-"""Keep other web sites, and other machines, away from a project."""
+"""Keep other web sites, and other machines, away from a server."""
 
 import ipaddress
 import secrets
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
@@ -16,10 +17,27 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class Guard:
-    """With no `token`, only this machine's own names are answered: a site whose name has been
-    pointed at this machine would otherwise count as the page's origin.
+class HostGuard:
+    """Answers only at this machine's own names, and at those that are `allowed` for a proxy.
+
+    A site whose name has been pointed at this machine could otherwise read the replies.
     """
+
+    def __init__(self, app: ASGIApp, allowed: Iterable[str] = ()) -> None:
+        self._app = app
+        self._allowed = {_name_in(name.rpartition("//")[2]) for name in allowed} - {""}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            name = _name_in(Request(scope).headers.get("host", ""))
+            if not (is_loopback(name) or name in self._allowed):
+                detail = "This server answers only at localhost. Add other names with --allow-host."
+                return await _refused(403, detail)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+
+class Guard:
+    """For a project. With no `token`, it too answers only at this machine's own names."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token

@@ -19,7 +19,7 @@ from polyseme.server import schemas
 from polyseme.server.batching import Batcher
 from polyseme.server.size_limit import SizeLimit
 from polyseme.server.static import add_page
-from polyseme.server.tagging_page import about_model, corrected_sheet
+from polyseme.server.tagging_page import about_model, corrected_sheet, every_sense, with_notes
 from polyseme.server.waiting import while_wanted
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -32,8 +32,8 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     ]
 }
 _NAMED_FAULTS, _LONGEST_PLACE = 3, 60
-# Beside its text, a sheet's request has the sense of each word that was checked.
-_SHEET_TO_TEXT = 10
+# Beside its text, a sheet's request has each word's sense and definition.
+_SHEET_TO_TEXT = 100
 
 
 def reply(body: Any, status: int = 200) -> Response:
@@ -140,15 +140,16 @@ def create_app(
     def model() -> Response:
         return reply(about_model(wsd) | {"max_bytes": max_bytes})
 
+    @app.post("/page/tag", include_in_schema=False)
+    async def tag_for_page(body: schemas.PageRequest, request: Request) -> Response:
+        return await queued(request, [body.text], lambda found: reply(with_notes(wsd, found[0])))
+
+    @app.post("/page/senses", include_in_schema=False)
+    async def senses(body: schemas.SensesRequest, request: Request) -> Response:
+        return await queued(request, [], lambda _: reply(every_sense(wsd, body)))
+
     @app.post("/page/sheet", include_in_schema=False)
-    async def sheet(body: schemas.SheetRequest, request: Request) -> Response:
-        if len(body.text) > max_bytes:
-            raise HTTPException(413, "The text is too long. Send it in parts.")
-
-        def finish(documents: list[Document]) -> Response:
-            content = corrected_sheet(documents[0], body)
-            return Response(content, media_type="application/octet-stream")
-
-        return await queued(request, [body.text], finish)
+    def sheet(body: schemas.SheetRequest) -> Response:
+        return Response(corrected_sheet(body), media_type="application/octet-stream")
 
     return app

@@ -43,13 +43,44 @@ class ExplainRequest(TargetRequest):
     atoms: bool = Field(True, description="Without them the reply is quicker.")
 
 
-class SheetRequest(_Request):
-    """`choices` has a sense, or "" for none, under the start of each word that was checked."""
+class PageRequest(_Request):
+    text: str
+
+
+class SensesRequest(_Request):
+    """A word of the tagging page, and any `lemma` that was typed for it."""
 
     text: str
-    choices: dict[str, str]
+    start: int
+    end: int
+    lemma: str | None = None
+    language: str | None = None
+
+
+class ShownSense(_Request):
+    """A word's sense, or None if none fits. The offsets are in its sentence."""
+
+    word: str
+    sense: str | None
+    pos: str | None
+    name: str | None
+    definition: str | None
+    start: int
+    end: int
+    confidence: float | None = None
+    basis: str = "person"
+
+
+class ShownSentence(_Request):
+    text: str
+    words: list[ShownSense]
+
+
+class SheetRequest(_Request):
+    """What the tagging page shows."""
+
+    sentences: list[ShownSentence]
     kind: Literal["csv", "xlsx", "jsonl"]
-    only_checked: bool = False
 
 
 class Span(BaseModel):

@@ -55,10 +55,12 @@ class Sheets:
 
     def add(self, rows: Iterable[Row]) -> None:
         """A concordance may be labelled only in part, so rows with no sense get one line in all."""
-        unlabelled = []
+        unlabelled, guessed = [], []
         for row in rows:
             try:
                 self.records.append(sense_record(row))
+                if "status" in row.header and row.values[row.header.index("status")] == "suggested":
+                    guessed.append(row.place)
             except InputError as error:
                 if is_unlabelled := not row["sense"].strip():
                     unlabelled.append(row.place)
@@ -66,6 +68,13 @@ class Sheets:
         if unlabelled:
             more = f", and nor have {len(unlabelled) - 1:,} more rows" * (len(unlabelled) > 1)
             logger.warning("%s is not used: it has no sense%s.", unlabelled[0], more)
+        if guessed:
+            logger.warning(
+                "%d row(s), such as %s, have the status 'suggested': their senses are a model's "
+                "own guesses, and count as right. Delete any that you have not checked.",
+                len(guessed),
+                guessed[0],
+            )
 
 
 def read_sheets(

@@ -1,22 +1,49 @@
+// @ts-check
 // The tagging page: sends the text, and moves between its words and the panel.
-import { byId, counted, direction, download, number } from "../shared/dom.js";
-import { post, postJson, request } from "../shared/requests.js";
-import { memory, remember } from "./memory.js";
-import { closePanel, panel, showChoice, showPanel } from "./panel.js";
-import { sensesOf, showLabels, showText, wordsOf } from "./text.js";
+import { byId, counted, direction, number } from "../shared/dom.js";
+import { postJson, request } from "../shared/requests.js";
+import { downloadSheet, showDownloads } from "./downloads.js";
+import * as memory from "./memory.js";
+import { closePanel, identity, panel, showChoice, showPanel } from "./panel.js";
+import { showLabels, showText } from "./text.js";
+import { carryOver, choiceOf, sensesOf, wordsOf } from "./words.js";
 
-const [form, input, status, outcome, result] = ["form", "text", "status", "outcome", "result"].map(
-  byId,
-);
+/** @typedef {import("./words.js").Word} Word */
+
+const [status, outcome, result] = ["status", "outcome", "result"].map(byId);
+const form = /** @type {HTMLFormElement} */ (byId("form"));
+const input = /** @type {HTMLTextAreaElement} */ (byId("text"));
 const NAMED_WORDS = 12;
-let model = { words: [], max_bytes: Infinity };
+// So many characters tell a text's direction.
+const SAMPLE = 4000;
+let model = {
+  name: "",
+  words: /** @type {string[]} */ ([]),
+  dictionary: "",
+  sample: "",
+  max_bytes: Infinity,
+  has_atoms: false,
+};
+/** @type {string | null} */
+let language = null;
+/** @type {Word[]} those that are shown */
 let words = [];
-let current = null;
+/** @type {Word[]} those of the last text that could be tagged */
+let lastWords = [];
+/** @type {Word} */
+let current;
 let tagging = new AbortController();
 
+/** @type {(message: string, kind?: string) => void} */
 function say(message, kind = "note") {
   status.textContent = message;
   status.className = kind;
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  const { name, message } = /** @type {Error} */ (error);
+  if (name !== "AbortError") say(message, "error");
 }
 
 function ownWords() {
@@ -25,7 +52,18 @@ function ownWords() {
   return `${model.name} knows only ${named}${more > 0 ? ` and ${counted(more, "other word")}` : ""}.`;
 }
 
-/** One word at a time can be reached with Tab, so the text is a single stop. */
+async function loadModel() {
+  model = await (await request("page/model")).json();
+  byId("about").textContent = model.words.length
+    ? ownWords()
+    : `Which sense does each word have? Model: ${model.name}.`;
+  if (model.dictionary) byId("about").append(` Dictionary: ${model.dictionary}.`);
+}
+
+/**
+ * One word at a time can be reached with Tab, so the text is a single stop.
+ * @param {Word} word
+ */
 function makeCurrent(word) {
   for (const node of current?.nodes ?? [])
     Object.assign(node, { ariaPressed: "false", tabIndex: -1 });
@@ -33,10 +71,11 @@ function makeCurrent(word) {
   word.nodes[0].tabIndex = 0;
 }
 
+/** @param {Word} word */
 function choose(word) {
   makeCurrent(word);
   for (const node of word.nodes) node.ariaPressed = "true";
-  showPanel(word, model, pick, close);
+  showPanel(word, { model, language, words, pick, close });
   word.nodes[0].focus({ preventScroll: true });
   // On a narrow screen, the panel would cover the word.
   word.nodes[0].scrollIntoView({ block: "nearest" });
@@ -48,20 +87,20 @@ function close() {
   current.nodes[0].focus();
 }
 
-const checked = () => words.filter(({ key }) => key in memory.choices);
-const countChecked = () => (byId("n-checked").textContent = checked().length);
-
-/** Picking the same sense again takes the choice back. */
-function pick(sense) {
-  const { [current.key]: former, ...others } = memory.choices;
-  remember({ choices: former === sense ? others : { ...others, [current.key]: sense } });
+/** @param {import("./memory.js").Choice | null} choice null takes the word's choice back */
+function pick(choice) {
+  if (choice) memory.correct(current.key, { sentence: current.place.text, choice });
+  else memory.forget(current.key);
+  if (memory.isAtRisk())
+    say("The browser cannot store your corrections. Download them before you leave.", "error");
+  else say(choice ? "Kept in this browser." : `Your choice for “${current.form}” is taken back.`);
   showLabels(current);
   showChoice(current);
-  countChecked();
+  showDownloads(words);
 }
 
-function refusal(text) {
-  if (!text.trim()) return "Type or paste some text first.";
+/** @param {string} text */
+function excess(text) {
   const share = model.max_bytes / new Blob([JSON.stringify({ text })]).size;
   if (share >= 1) return null;
   const length = Array.from(text).length;
@@ -71,67 +110,92 @@ function refusal(text) {
   );
 }
 
+function showIfEdited() {
+  byId("edited").hidden = !words.length || input.value === memory.texts.tagged;
+}
+
+/** @param {string} text */
 async function tag(text) {
   tagging.abort();
-  tagging = new AbortController();
+  const { signal } = (tagging = new AbortController());
   closePanel();
-  outcome.hidden = true;
-  remember({ tagged: null });
-  if (refusal(text)) return say(refusal(text), "error");
+  words = [];
+  outcome.hidden = byId("warning").hidden = true;
+  memory.rememberText({ tagged: null });
+  showDownloads(words);
+  const refusal = text.trim() ? excess(text) : "Type or paste some text first.";
+  if (refusal) return say(refusal, "error");
   say("Tagging…", "note working");
-  try {
-    words = wordsOf(await postJson("v1/tag", { text }, tagging.signal));
-  } catch (error) {
-    if (error.name !== "AbortError") say(error.message, "error");
-    return;
-  }
-  remember({ tagged: text });
-  showText(result, text, words, choose);
-  words = words.filter(({ nodes }) => nodes.length);
+  // The server may have been started again, with another model.
+  const [reply] = await Promise.all([postJson("page/tag", { text }, signal), loadModel()]);
+  if (signal.aborted) return;
+  language = reply.language;
+  for (const id of ["warning", "hint"])
+    Object.assign(byId(id), { textContent: reply[id], hidden: !reply[id] });
+  memory.rememberText({ tagged: text });
+  const found = wordsOf(reply);
+  const nCarried = carryOver(lastWords, found);
+  showText(result, text, found, choose);
+  words = lastWords = found.filter(({ nodes }) => nodes.length);
   outcome.hidden = !words.length;
-  countChecked();
-  if (!words.length) {
-    return say(
-      model.words.length
-        ? `None of its words is here: ${ownWords()}`
-        : "There is no noun, verb, adjective or adverb here.",
-    );
-  }
-  makeCurrent(words[0]);
-  say("Now choose a word.");
+  showDownloads(words);
+  showIfEdited();
+  const first = words.find(({ target }) => target);
+  if (words.length) makeCurrent(first ?? words[0]);
+  if (nCarried) say(`${counted(nCarried, "correction")} stayed with an edited sentence.`);
+  else if (first) say("Now choose a word.");
+  else if (model.words.length) say(`None of its words is here: ${ownWords()}`);
+  else if (model.dictionary) say("None of the dictionary's words is here.");
+  else say("There is no noun, verb, adjective or adverb here.");
 }
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  tag(input.value);
+  tag(input.value).catch(fail);
 };
 
 input.oninput = () => {
-  input.dir = direction(input.value);
-  remember({ typed: input.value });
+  input.dir = direction(input.value.slice(0, SAMPLE));
+  showIfEdited();
+  const refusal = excess(input.value);
+  if (refusal) return say(refusal, "error");
+  if (status.matches(".error")) say("");
+  memory.rememberText({ typed: input.value });
 };
 
 input.onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 };
 
-function pickByDigit({ code }) {
-  const digit = code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  const senses = sensesOf(current.target).map(({ sense }) => sense);
-  const sense = senses.length ? ["", ...senses][digit] : undefined;
-  if (sense !== undefined) pick(sense);
+/**
+ * The same key again takes the choice back.
+ * @param {KeyboardEvent} event
+ */
+function pickByDigit({ code, repeat }) {
+  const digit = Number(code.match(/^(?:Digit|Numpad)(\d)$/)?.[1]);
+  const sense = [null, ...sensesOf(current)][digit];
+  if (sense === undefined || repeat) return;
+  const [choice, former] = [choiceOf(current, sense), memory.corrections.get(current.key)?.choice];
+  pick(former && identity(former) === identity(choice) ? null : choice);
+}
+
+/** @type {(step: number, toAny: boolean) => void} */
+function move(step, toAny) {
+  const forward = current.nodes[0].closest("p")?.dir === "rtl" ? -step : step;
+  const stops = words.filter((word) => toAny || word.target || word === current);
+  choose(stops[stops.indexOf(current) + forward] ?? current);
 }
 
 result.onkeydown = panel.onkeydown = (event) => {
+  const node = /** @type {HTMLElement} */ (event.target);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const inText = result.contains(event.target);
+  if (node.matches("input") && event.key !== "Escape") return;
+  const inText = result.contains(node);
   const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-  if (step) {
-    const forward = current.nodes[0].closest("p").dir === "rtl" ? -step : step;
-    choose(words[words.indexOf(current) + forward] ?? current);
-  } else if (inText && ["Enter", " "].includes(event.key)) {
+  if (step) move(step, event.shiftKey);
+  else if (inText && ["Enter", " "].includes(event.key)) {
     if (panel.hidden) choose(current);
-    (panel.querySelector(".choice") ?? panel).focus();
+    /** @type {HTMLElement} */ (panel.querySelector(".choice") ?? panel).focus();
   } else if (event.key === "Escape") {
     if (inText) close();
     else current.nodes[0].focus();
@@ -139,29 +203,28 @@ result.onkeydown = panel.onkeydown = (event) => {
   event.preventDefault();
 };
 
-byId("downloads").onclick = async ({ target }) => {
-  if (!target.matches("button")) return;
-  const choices = checked().map(({ key, target: { start } }) => [start, memory.choices[key]]);
-  const body = { text: memory.tagged, choices: Object.fromEntries(choices), kind: target.value };
-  try {
-    const response = await post("page/sheet", {
-      ...body,
-      only_checked: byId("only-checked").checked,
-    });
-    download(await response.blob(), `senses.${target.value}`);
-  } catch (error) {
-    say(error.message, "error");
-  }
-};
+for (const node of byId("downloads").querySelectorAll("button"))
+  node.onclick = () => downloadSheet(words, node.value).then(() => say("Downloaded."), fail);
 
+addEventListener("storage", ({ key }) => {
+  if (key === memory.TEXT) return;
+  memory.loadCorrections();
+  words.forEach(showLabels);
+  if (!panel.hidden) showChoice(current);
+  showDownloads(words);
+});
+
+addEventListener("beforeunload", (event) => {
+  if (memory.isAtRisk()) event.preventDefault();
+});
+
+memory.loadCorrections();
+showDownloads(words);
 try {
-  model = await (await request("page/model")).json();
-  byId("about").textContent = model.words.length
-    ? ownWords()
-    : `Which sense does each word have? Model: ${model.name}.`;
-  input.value ||= memory.typed ?? model.sample;
+  await loadModel();
+  input.value ||= memory.texts.typed ?? model.sample;
   input.dir = direction(input.value);
-  if (memory.tagged) tag(memory.tagged);
+  if (memory.texts.tagged) await tag(memory.texts.tagged);
 } catch (error) {
-  say(error.message, "error");
+  fail(error);
 }

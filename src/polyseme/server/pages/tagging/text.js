@@ -1,71 +1,71 @@
+// @ts-check
 // The tagged text, as it was typed, with each word's sense beneath it.
 import { direction, element, fill, slicer } from "../shared/dom.js";
-import { memory } from "./memory.js";
+import { corrections } from "./memory.js";
+import { nameOf } from "./words.js";
+
+/** @typedef {import("./words.js").Word} Word */
+/** @typedef {string | HTMLElement} Piece */
 
 // In a script with no spaces, a box must end somewhere.
 const LONGEST_UNIT = 30;
 
-export const nameOf = (sense) => sense.own_name ?? sense.name ?? sense.sense;
-export const sensesOf = (target) => [...(target.sense ? [target] : []), ...target.alternatives];
+/** @param {import("./memory.js").Choice} choice */
+export const choiceName = ({ name, sense }) => name ?? sense ?? "none of these";
 
-/** Each target with its sentence, and a key that outlasts edits to other sentences. */
-export function wordsOf({ text, sentences, targets }) {
-  const slice = slicer(text);
-  const repeats = new Map();
-  const spans = sentences.map(({ start, end }) => {
-    const sentence = slice(start, end);
-    repeats.set(sentence, (repeats.get(sentence) ?? 0) + 1);
-    return { from: start, to: end, sentence, repeat: repeats.get(sentence) };
-  });
-  return targets.map((target) => {
-    const { from, sentence, repeat } = spans.find(({ to }) => to >= target.end);
-    const [start, end] = [target.start - from, target.end - from];
-    const key = `${start} ${repeat} ${sentence}`;
-    return { target, key, place: { text: sentence, start, end }, nodes: [] };
-  });
-}
-
-function labelOf({ target, key }) {
-  const choice = memory.choices[key];
-  if (choice === undefined) return target.sense ? nameOf(target) : "";
-  const sense = sensesOf(target).find((own) => own.sense === choice);
-  return `✓ ${sense ? nameOf(sense) : choice || "none of these"}`;
-}
-
-export function showLabels(word) {
-  for (const node of word.nodes) {
-    node.classList.toggle("checked", word.key in memory.choices);
-    node.dataset.sense = labelOf(word);
-    const unit = node.closest(".unit");
-    const labels = [...unit.querySelectorAll(".word")].map((own) => own.dataset.sense);
+/** @param {Word} word */
+export function showLabels({ target, key, nodes }) {
+  const choice = corrections.get(key)?.choice;
+  for (const node of nodes) {
+    node.classList.toggle("checked", Boolean(choice));
+    node.dataset.sense = choice ? `✓ ${choiceName(choice)}` : target?.sense ? nameOf(target) : "";
+    const unit = /** @type {HTMLElement} */ (node.parentElement);
+    const labels = Array.from(unit.children, (own) => own.getAttribute("data-sense"));
     unit.dataset.senses = labels.filter(Boolean).join("\n");
   }
 }
 
+/** @type {(word: Word, text: string, choose: (word: Word) => void) => HTMLElement} */
 function wordNode(word, text, choose) {
-  const { sense, confidence } = word.target;
-  const kind = !sense ? "unknown" : confidence < 0.5 ? "unsure" : "";
+  const { target } = word;
+  const doubt = !target?.sense ? "unknown" : target.confidence < 0.5 ? "unsure" : "";
   const properties = { role: "button", tabIndex: -1, ariaPressed: "false" };
-  word.nodes.push(
-    element(`span.word.${kind}`, { ...properties, onclick: () => choose(word) }, text),
-  );
-  return word.nodes.at(-1);
+  const kind = target ? `word.${doubt}` : "other";
+  const node = element(`span.${kind}`, { ...properties, onclick: () => choose(word) }, text);
+  word.nodes.push(node);
+  return node;
 }
 
-/** A word shares its box with the punctuation that touches it, so that no label can part them. */
+/** @param {Piece} piece */
+const lengthOf = (piece) => (typeof piece === "string" ? piece : (piece.textContent ?? "")).length;
+
+/** @param {Piece[]} run */
+function boxed(run) {
+  if (run.every((piece) => typeof piece === "string")) return run.join("");
+  const unit = element("span.unit", run);
+  return element(`span.${direction(unit.textContent ?? "")}`, unit);
+}
+
+/**
+ * A word shares its box with the punctuation that touches it, so that no label can part them.
+ * @type {(container: HTMLElement, text: string, words: Word[], choose: (word: Word) => void) => void}
+ */
 export function showText(container, text, words, choose) {
   const slice = slicer(text);
-  const pieces = words.flatMap((word) => word.target.spans.map((span) => ({ span, word })));
+  const pieces = words.flatMap((word) => word.spans.map((span) => ({ span, word })));
+  /** @type {Piece[][][]} each paragraph's runs */
   const paragraphs = [[[]]];
+  /** @param {Piece} piece */
   const add = (piece) => {
-    const paragraph = paragraphs.at(-1);
-    const size = paragraph.at(-1).reduce((sum, own) => sum + (own.textContent ?? own).length, 0);
+    const runs = paragraphs[paragraphs.length - 1];
+    const run = runs[runs.length - 1];
     if (typeof piece === "string" && /^\s/.test(piece)) {
-      paragraph.push([piece], []);
+      runs.push([piece], []);
       if (piece === "\n") paragraphs.push([[]]);
-    } else if (size > LONGEST_UNIT) paragraph.push([piece]);
-    else paragraph.at(-1).push(piece);
+    } else if (run.reduce((sum, own) => sum + lengthOf(own), 0) > LONGEST_UNIT) runs.push([piece]);
+    else run.push(piece);
   };
+  /** @param {string} plain */
   const addPlain = (plain) => plain.match(/\n|[^\S\n]+|\S{1,30}/gu)?.forEach(add);
   let position = 0;
   for (const { span, word } of pieces.sort((a, b) => a.span[0] - b.span[0])) {
@@ -75,15 +75,8 @@ export function showText(container, text, words, choose) {
     position = span[1];
   }
   addPlain(slice(position));
-  const boxed = (run) => {
-    if (run.every((piece) => typeof piece === "string")) return run.join("");
-    const unit = element("span.unit", run);
-    return element(`span.${direction(unit.textContent)}`, unit);
-  };
-  fill(
-    container,
-    paragraphs.map((runs) => element("p", runs.map(boxed))),
-  );
-  for (const paragraph of container.children) paragraph.dir = direction(paragraph.textContent);
+  const nodes = paragraphs.map((runs) => element("p", runs.map(boxed)));
+  for (const node of nodes) node.dir = direction(node.textContent ?? "");
+  fill(container, nodes);
   words.forEach(showLabels);
 }
