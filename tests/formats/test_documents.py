@@ -167,6 +167,16 @@ def test_each_message_of_an_mbox_is_a_document():
     assert found == [("box#1", "One From here"), ("box#2", "A bank"), ("box#3", "Café")]
 
 
+@pytest.mark.parametrize("end", ["\r", "\r\n", "  \n"])
+def test_mail_and_front_matter_with_other_line_ends(end):
+    message = "From: a\nContent-Transfer-Encoding: quoted-printable\n\nCaf=C3=A9 ba=\nnk"
+    assert texts("a.eml", message.replace("\n", end).replace(end * 2, end + end[-1])) == [
+        "Café bank"
+    ]
+    (sentence,) = read("a.md", "---\na: b\nc: d\n---\nBank".replace("\n", end))
+    assert (sentence.text, said(sentence)) == ("Bank", {"a": "b", "c": "d"})
+
+
 def test_a_memo_is_not_mail():
     assert "From: Ann" in texts("a.txt", "From: Ann\nSubject: Banks\n\nShe sat.")[0]
 

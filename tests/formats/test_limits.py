@@ -55,6 +55,7 @@ EXACT = {
     "bytes.eml": (1 << 25, lambda n: "From: a\n\na".ljust(n)),
     "lines.eml": (1_000_000, lambda n: "From: a\n\na" + "\n" * (n - 2)),
     "parts.eml": (500, parts),
+    "depth.eml": (20, lambda n: "Content-Type: message/rfc822\n\n" * n + "From: a\n\na"),
     "value.json": (1 << 25, lambda n: '{"text": "a"'.ljust(n - 1) + "}\n"),
     "line.csv": (1 << 25, lambda n: "text\na\n" + " " * n + "\n"),
     "comment.html": (10_000_000, lambda n: f"a<!--{'a' * n}-->"),

@@ -11,6 +11,7 @@ from polyseme.formats.structures import tag_on
 
 # Text with no stop is cut at this many words.
 LONGEST_SENTENCE = 2000
+_SAMPLE = 2000
 _WORD = re.compile(r"\S+")
 _TAG = re.compile(r"[A-Za-z][A-Za-z\d$*+|-]{0,11}|-[A-Z]{3,4}-|[^\w\s]{1,3}(-[a-z]{2})?")
 _STOP = re.compile(r"[.!?…]+")
@@ -32,8 +33,9 @@ _UNDECIDED = re.compile(
 
 def _separator(head: str) -> str | None:
     """The one that nearly every word has before a tag."""
-    words = [word for line in head.splitlines() if not tag_on(line) for word in line.split()][:500]
-    for separator in "_/":
+    head = head[:_SAMPLE]
+    for separator in filter(head.count, "_/"):
+        words = [word for line in head.splitlines() if not tag_on(line) for word in line.split()]
         pairs = [_split(word, separator) for word in words]
         tags = [tag for _, tag in pairs if tag]
         # Names of files and variables have separators too, but no parts of speech after them.

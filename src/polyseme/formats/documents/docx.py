@@ -10,6 +10,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from polyseme.base.files import named_stream
 from polyseme.formats.archives import damaged, open_archive
@@ -32,7 +33,8 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _NOT_TEXT = {"del": "deletions", "moveFrom": "", "rt": "ruby", "sdtPr": ""}
 _DRAWINGS = ("drawing", "pict", "object", "txbxContent")
 _OFF = ("0", "false", "off")
-_MOST_STYLES = 10_000
+# Styles and links past these are not looked up, so that memory stays small.
+_MOST_STYLES, _MOST_LINKS = 10_000, 300_000
 
 Properties = dict[str, str]
 """Of a run, a paragraph or a style: the value of each of `_PROPERTIES` that is set."""
@@ -94,7 +96,7 @@ class _Package:
         folder, name = posixpath.split(story)
         return {
             own.get("Id", ""): posixpath.normpath(posixpath.join("/", folder, own["Target"]))[1:]
-            for _, _, own, _ in self.events(f"{folder}/_rels/{name}.rels")
+            for _, _, own, _ in islice(self.events(f"{folder}/_rels/{name}.rels"), _MOST_LINKS)
             if "Target" in own and own.get("Type", "chunk").lower().endswith("chunk")
         }
 

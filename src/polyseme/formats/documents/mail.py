@@ -4,12 +4,12 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from email import policy
-from email.feedparser import BytesFeedParser
+from email import message_from_bytes, policy
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
 from itertools import count
+from typing import Any
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import named_stream
@@ -22,11 +22,14 @@ from polyseme.formats.metadata import Part, Piece
 LARGEST = 1 << 25
 MOST_LINES = 1_000_000
 MOST_PARTS = 500
-_LONGEST_FIELD = 1000
+DEEPEST = 20
+_LONGEST_HEADER = 4000
 _ENVELOPE = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
 _HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+# Spaces may be added to a line on its way, and hide a soft line break from the library.
+_PADDED_BREAK = re.compile(rb"(?<=\S)=[ \t]++\n")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
-_FLOWED_END = re.compile(r" \r?\n(?:>+ ?| )?")
+_FLOWED_END = re.compile(r" \n(?:>+ ?| )?")
 # Mail programs give these names to text in the larger sets that hold them.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
 
@@ -73,23 +76,33 @@ def messages_in(stream: io.BufferedReader) -> Iterator[Message]:
 
 
 def _parsed(content: bytes, place: str) -> Message:
-    n_parts = count(-1)
+    n_parts = count(1)
 
-    def new_part(policy: policy.Policy) -> Message:
-        # The parser makes one part to try this function, and one for the message itself.
-        if next(n_parts) > MOST_PARTS:
-            raise InputError(f"{place}: a message has over {MOST_PARTS} parts, the limit.")
-        return Message(policy)
+    class LimitedMessage(Message):
+        """The parser's time grows with the depth of parts, and with a header's length squared."""
+
+        depth = 0
+
+        def attach(self, payload: Any) -> None:
+            payload.depth = self.depth + 1
+            if next(n_parts) > MOST_PARTS or payload.depth > DEEPEST:
+                raise InputError(
+                    f"{place}: a message has over {MOST_PARTS} parts, or they nest over "
+                    f"{DEEPEST} deep, the limit."
+                )
+            super().attach(payload)
+
+        def set_raw(self, name: str, value: str) -> None:
+            super().set_raw(name, value[:_LONGEST_HEADER].rstrip())
 
     if b"\0" in content[:100]:
         raise InputError(f"{place}: this is not mail as it is sent. Try: --input-format text")
-    parser = BytesFeedParser(new_part)  # type: ignore[arg-type]
-    parser.feed(content)
-    return parser.close()
+    lines = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return message_from_bytes(_PADDED_BREAK.sub(b"=\n", lines), LimitedMessage)
 
 
 def _metadata(message: Message) -> dict[str, str]:
-    raw = {name.lower(): value[:_LONGEST_FIELD] for name, value in message.raw_items()}
+    raw = {name.lower(): value for name, value in message.raw_items()}
     # Read as a subject, any header has its encoded words decoded and is otherwise left alone.
     fields: dict[str, str] = {
         name: " ".join(str(policy.default.header_fetch_parse("subject", raw[name])).split())

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 LONGEST_BLOCK = 500_000
 DEEPEST = 100
 _BATCH = 1 << 16
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)")
+_FRONT_MATTER = re.compile(
+    r"(?s)---[ \t]*[\r\n]+(?=[\w-]+:)(.*?)[\r\n](?:---|\.\.\.)[ \t]*(?![^\r\n])"
+)
 _FIELD = re.compile(r"^([\w-]+):[ \t]+([^|>\s].*)", re.MULTILINE)
 _DEFINITION = re.compile(r"[ >]*\[([^\[\]^][^\[\]]{0,998})\]:")
 _ITEM = re.compile(r"([-*+#]+|\d+[.)])\s")
@@ -54,7 +56,7 @@ def read_markdown(stream: io.BufferedReader, options: ReadOptions) -> Iterator[P
     """Blank lines fill the room that markup took, so a plain paragraph keeps its offsets."""
     omissions = Omissions()
     front = _FRONT_MATTER.match(head_text(stream, options.encoding))
-    fields = _FIELD.findall(front[1]) if front else []
+    fields = _FIELD.findall(front[1].replace("\r", LINE)) if front else []
     part = Part(stream.name, {key: value.strip().strip("\"'") for key, value in fields})
     # A link may be defined after it is used, so the text is read twice.
     with tempfile.SpooledTemporaryFile(_BATCH, "w+", encoding="utf-8", newline="") as copy:
