@@ -73,7 +73,7 @@ def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
         logger.warning("%s: passed over %s.", path, "; ".join(counts))
     if shared := tables.summary.shared_id:
         logger.warning(
-            "%s: two senses of '%s' have the id '%s', so counts and the workbench take them for "
+            "%s: two senses of '%s' have the id '%s', so counts take them for "
             "one. Give each its own, or leave the ids out.",
             path,
             *shared,
