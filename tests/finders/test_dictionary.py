@@ -51,6 +51,11 @@ def test_one_word_gets_the_dictionarys_own_id_and_definition(wsd):
     assert wsd.explain(text, 19, 23).senses[0].sense == "bank.river"
 
 
+def test_a_word_of_another_part_of_speech_is_found_but_doubted(wsd):
+    (target,) = wsd("She moused over the link.").targets
+    assert target.lemma == "mouse" and target.confidence <= 0.5
+
+
 def test_a_word_is_asked_for_in_all_the_dictionarys_forms(wsd):
     text = "The bank merged my PR."
     assert found(wsd, text, words="pull request") == {"PR": "pull_request"}

@@ -29,6 +29,17 @@ _WIDEST_GAP = 4
 _LIKELY_PARTICLE = 0.3
 # The chance of a common word that the tagger takes for a name, and of a term in the wrong case.
 _AS_A_NAME, _IN_ANOTHER_CASE = 0.5, 0.1
+# For each tag, those that a dictionary may give the word in its place, and the chance of that.
+_MISTAKEN_FOR = {
+    "NOUN": ("ADJ", "VERB", "ADV"),
+    "VERB": ("ADJ", "NOUN"),
+    "ADJ": ("VERB", "NOUN", "ADV", "DET"),
+    "ADV": ("ADJ", "ADP", "NOUN"),
+    "ADP": ("ADV",),
+    "SCONJ": ("ADV",),
+    "DET": ("ADJ",),
+}
+_OF_ANOTHER_CLASS = 0.5
 
 
 class DictionaryFinder:
@@ -67,6 +78,7 @@ class DictionaryFinder:
                 *self._phrases(sentence, tags, lemmas, i),
                 *self._with_particle(tags, lemmas, i),
                 *self._singles(sentence, tags, lemmas[i], i),
+                *self._of_another_class(tags[i], lemmas[i], i),
             ]
             readings.sort(key=lambda mention: -len(mention.target.tokens))
             free = [m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens)]
@@ -98,6 +110,7 @@ class DictionaryFinder:
             found,
             *self._phrases(sentence, tags, lemmas, first),
             *self._singles(sentence, tags, lemmas[first], first),
+            *(() if pos else self._of_another_class(tags[first], lemmas[first], first)),
         ]
         readings = [m for m in readings if m.candidates and m.target.tokens == tokens]
         if allowed := self._capitals.first_allowed(readings, sentence, tags):
@@ -182,6 +195,14 @@ class DictionaryFinder:
                 senses = tuple(s for s in senses if s.lemma == form and (has_capital or not s.pos))
             pos = _likeliest_pos(senses, tags[i]) or tags[i].pos
             yield _mention((i,), pos, [sense for sense in senses if sense.pos in (None, pos)])
+
+    def _of_another_class(self, tag: Tag, lemmas: tuple[str, ...], i: int) -> Iterator[Mention]:
+        """Where the dictionary has the word, but not with the tagger's part of speech."""
+        for lemma in lemmas:
+            for pos in _MISTAKEN_FOR.get(tag.pos, ()):
+                is_participle = (tag.pos, pos) == ("ADJ", "VERB") and lemma != lemmas[0]
+                mention = _mention((i,), pos, self._headwords.senses(lemma, pos))
+                yield replace(mention, chance=1 if is_participle else _OF_ANOTHER_CLASS)
 
 
 @dataclass(frozen=True)
