@@ -30,7 +30,7 @@ Use = dict[str, Any]
 def data(name: str) -> Path:
     path = Path(os.environ.get("POLYSEME_DATA", "."), name)
     if not path.exists():
-        raise SystemExit(f"{path} is missing. docs/questions.md says where the sets come from.")
+        raise SystemExit(f"{path} is missing. docs/discovering.md says where it comes from.")
     return path
 
 

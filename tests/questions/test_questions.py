@@ -91,7 +91,8 @@ def test_a_cluster_has_its_nearest_listed_sense_or_is_flagged(en_small, uses, li
     assert all(sense.typical and sense.doubtful for sense in senses)
     for word in ("tweet", "flurble"):
         swapped = [{"word": word, "text": t.replace("tweet", word)} for t in lines["tweet"][:10]]
-        assert polyseme.induce(swapped, model=en_small)[word].senses[0].is_new
+        new = polyseme.induce(swapped, model=en_small)[word].senses[0]
+        assert (new.is_new, new.nearest) == (True, None)
 
 
 def test_with_no_words_induce_ranks_the_vocabulary_by_its_misfit(en_small, lines):
@@ -251,3 +252,26 @@ def test_multi_induces_by_sense_and_not_by_case(tmp_path):
     answer = polyseme.induce(tmp_path / "a.txt", "лук", model="multi", clusters=2)
     assert [row["form"] for row in answer.rows()] == ["лук", "лука", "луком", "луке"] * 2
     assert list(answer["лук"].labels) in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
+
+
+def test_groups_with_no_order_get_no_direction(en_small, uses):
+    word = polyseme.compare(uses, by="truth", model=en_small)["bank"]
+    assert {(sense.trend, sense.more_in) for sense in word.senses} == {
+        (None, ("money",)),
+        (None, ("river",)),
+    }
+    ordered = polyseme.compare(uses, by="truth", groups="river,money", model=en_small)["bank"]
+    assert {(s.trend, *s.more_in) for s in ordered.senses} == {
+        ("gained", "money"),
+        ("lost", "river"),
+    }
+
+
+def test_python_takes_the_commands_options_or_says_what_to_write(en_small, corpus, tmp_path):
+    (path := tmp_path / "a.txt").write_text("the bank\nthe bank")
+    counts = polyseme.count(path, "bank", input_format="lines", model=en_small)
+    assert "2 documents" in counts.method
+    with pytest.raises(polyseme.InputError, match="also an input"):
+        counts.save(path)
+    with pytest.raises(polyseme.InputError, match="words='port'"):
+        polyseme.compare(corpus / "old", corpus / "new", "port")

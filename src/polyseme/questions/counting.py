@@ -12,7 +12,7 @@ from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
 from polyseme.model import Disambiguator, Words
 from polyseme.questions.checking.choices import NONE
-from polyseme.questions.checking.correction import corrected, estimates
+from polyseme.questions.checking.correction import corrected, estimates, reliability
 from polyseme.questions.checking.method import method_sentence
 from polyseme.questions.checking.sheet import CheckedSample, SampleSheet, read_checked, sample_sheet
 from polyseme.questions.collocates import collocates
@@ -192,7 +192,8 @@ def _profile(
         return WordProfile(word, 0, notes=tuple(notes))
     given = checked.labels if checked else {}
     listed, labels, truths = _numbered(uses, given)
-    shares = shares_of(uses, labels, len(listed), originals, found.groups, found.sizes)
+    reliable = reliability(labels.tolist(), truths)
+    shares = shares_of(uses, labels, len(listed), originals, found.groups, found.sizes, reliable)
     by_group = _estimates(uses, labels, truths, len(listed), found.grouping.seed)
     n_checked = Counter(uses[i].group for i in truths)
     few = [own.group for own in shares[0] if own.share is not None and own.group not in by_group]

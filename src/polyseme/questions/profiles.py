@@ -125,8 +125,12 @@ def shares_of(
     originals: Labels,
     groups: Sequence[str],
     sizes: Sizes,
+    reliability: float = 1,
 ) -> list[tuple[Share, ...]]:
-    """For each sense, its share of each group. `originals` are the uses that repeat no other."""
+    """For each sense, its share of each group. `originals` are the uses that repeat no other.
+
+    `reliability` is that of the labels, if a check has measured it.
+    """
     n_distinct = Counter(uses[i].group for i in originals)
     positions: dict[str, list[int]] = {group: [] for group in groups}
     for i, use in enumerate(uses):
@@ -140,7 +144,7 @@ def shares_of(
             has = own_labels == label
             cells[label, group] = np.bincount(units[has], minlength=len(totals)), totals
             n_documents[label, group] = len(np.unique(documents[has]))
-    correlation = intraclass_correlation(cells.values())
+    correlation = min(intraclass_correlation(cells.values()) / reliability, 1)
 
     def share(label: int, group: str) -> Share:
         hits, totals = cells[label, group]

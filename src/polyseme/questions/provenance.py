@@ -37,10 +37,10 @@ def corpus_name(files: Collection[str], sizes: Sizes) -> str:
     levels = zip(*(PurePath(file).parts for file in files), strict=False)
     shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
     name = str(PurePath(*shared)) if shared else some_of(sorted(files)) or "no text"
-    size = counted(sum(map(sizes.n_documents, sizes.groups)), "document")
+    size = counted(sizes.n_all_documents, "document")
     if sizes.is_whole_text:
         return f"{name} ({size}, {counted(sum(map(sizes.words, sizes.groups)), 'word')})"
-    return f"{name} (chosen lines of {size})"
+    return f"{name} (chosen lines of {size})" if sizes.is_running_text else name
 
 
 def tagger_name(readers: Sequence[Reader], model: str, inventory: Inventory | None) -> str:

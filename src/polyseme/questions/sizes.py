@@ -77,6 +77,11 @@ class Sizes:
     def n_documents(self, group: str) -> int:
         return len(self._documents[group])
 
+    @property
+    def n_all_documents(self) -> int:
+        """One that has sentences in several groups counts once."""
+        return len({document for own in self._documents.values() for document in own})
+
     def words(self, group: str) -> int:
         return sum(extent.words for extent in self._documents[group].values())
 

@@ -47,7 +47,11 @@ class Request:
 
     @cached_property
     def _in_any_sense(self) -> Selection:
-        return replace(self.selection, senses=None) if self.selection.senses else self.selection
+        """What is not wanted is dropped later, or it would pass for a use with no sense."""
+        own = self.selection
+        if own.multiwords == "omit":
+            return replace(own, senses=None, multiwords="keep")
+        return replace(own, senses=None) if own.senses else own
 
     def tagged(self, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
         """Every sentence, in order, with its stored answers or else the model's."""

@@ -21,6 +21,7 @@ OTHER = "other"
 
 _COLUMNS = ReadOptions(columns={"sense": "sense", "category": "category"})
 _HEADER = Wanted(lambda roles: True, "A scheme has the columns sense and category.")
+_NAMES_ITS_WORD = re.compile(r"%|\.[nvars]\.\d+$")
 _NUMBERED = re.compile(r"\.[nvars](\.\d+)?$")
 
 
@@ -38,7 +39,9 @@ class _Entry:
     place: str
 
     def is_for(self, lemma: str) -> bool:
-        """A dictionary's ids may repeat from word to word. "Power" is also for "power plant"."""
+        """A supersense, or a dictionary's id such as "1", may be meant for one word only."""
+        if _NAMES_ITS_WORD.search(self.sense):
+            return True
         return set(word_key(self.word)) <= set(word_key(lemma))
 
 

@@ -4,10 +4,32 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from polyseme.questions.profiles import Share
 from polyseme.questions.sizes import FEWEST_LINES
 from polyseme.questions.statistics.estimates import Estimate, corrected_shares
 from polyseme.questions.statistics.intervals import combined, share_interval
+
+
+# Below this, a sample cannot tell how poor the model is.
+_LEAST_RELIABILITY = 0.2
+
+
+def reliability(tagged: Sequence[int], checked: Mapping[int, int]) -> float:
+    """The squared correlation of the tags with the true senses, pooled over the senses.
+
+    Wrong tags are scattered over the documents, and hide by this factor how far each document
+    keeps to one sense (Spearman's attenuation).
+    """
+    tags, truths = np.array([tagged[line] for line in checked]), np.array([*checked.values()])
+    explained = total = 0.0
+    for sense in np.unique(tags):
+        has_tag, is_true = tags == sense, truths == sense
+        covariance = (has_tag & is_true).mean() - has_tag.mean() * is_true.mean()
+        explained += covariance**2 / is_true.var() if is_true.var() else 0
+        total += has_tag.var()
+    return max(float(explained / total), _LEAST_RELIABILITY) if total else 1.0
 
 
 def estimates(

@@ -1,7 +1,7 @@
 """Draw the lines that are to be checked. A sheet of them can be drawn again from its stamp.
 
-The order comes from hashes of the lines, so it does not depend on the order or the names of the
-files, nor on the version of any library.
+The order comes from hashes of the uses' places, so it does not depend on the order of the files,
+the model, the way that sentences are split, or the version of any library.
 """
 
 import re
@@ -41,6 +41,11 @@ def _digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
+def _place(use: Use) -> str:
+    name = re.split(r"[/\\]", use.source)[-1]
+    return f"{name}\0{use.offset + use.start}"
+
+
 def draw(survey: Survey, size: int, seed: int, by: str | None) -> tuple[Stamp, list[Use]]:
     """Equally many of each word and, with `by`, of each group, as far as they have enough.
 
@@ -48,12 +53,14 @@ def draw(survey: Survey, size: int, seed: int, by: str | None) -> tuple[Stamp, l
     """
     kept = (use for uses in survey.words.values() for use in uses)
     strata: dict[tuple[str, str], list[tuple[str, Use]]] = defaultdict(list)
+    # A sheet's rows may be sorted, so they are known by their text.
+    identity = _place if survey.sizes.is_running_text else line_of
     copies: Counter[str] = Counter()
     for use in kept if by else (use for use in survey.rows if use.span):
-        copies[line := line_of(use)] += 1
+        copies[line := identity(use)] += 1
         key = _digest(f"{seed}\0{line}\0{copies[line]}")
         strata[use.word, use.group if by else ""].append((key, use))
-    contents = (sorted(line_of(use) for _, use in own) for own in strata.values())
+    contents = (sorted(identity(use) for _, use in own) for own in strata.values())
     corpus = _digest(" ".join(sorted(_digest("\n".join(lines)) for lines in contents)))[:8]
     turns = [
         (turn, key, use)

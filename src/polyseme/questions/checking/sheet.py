@@ -201,9 +201,15 @@ def _stamp_of(rows: Sequence[Row]) -> Stamp:
     return usual
 
 
-def _letters(text: str) -> str:
-    """Spreadsheets change spaces and quotes of their own accord."""
-    return "".join(filter(str.isalnum, text))
+def _is_same_line(written: str, drawn: str) -> bool:
+    """A spreadsheet may change spaces and quotes, and an upgrade where a sentence ends."""
+
+    def sides(text: str) -> tuple[str, str]:
+        left, _, right = ("".join(filter(str.isalnum, part)) for part in text.partition("["))
+        return left[::-1], right
+
+    pairs = zip(sides(written), sides(drawn), strict=True)
+    return "[" in written and all(a.startswith(b) or b.startswith(a) for a, b in pairs)
 
 
 def _in_order(rows: Sequence[Row], lines: Sequence[Use]) -> list[Row]:
@@ -215,7 +221,7 @@ def _in_order(rows: Sequence[Row], lines: Sequence[Use]) -> list[Row]:
             raise InputError(f"{row.place}: the sample has no line '{row['line']}'.")
         if found.setdefault(number, row) is not row:
             raise InputError(f"{row.place}: line {number} is in row {found[number].number} too.")
-        if _letters(row["sentence"]) != _letters(text := marked_text(lines[number - 1])):
+        if not _is_same_line(row["sentence"], text := marked_text(lines[number - 1])):
             raise InputError(
                 f"{row.place}: the text of line {number} has been changed, or was sorted apart "
                 f"from its row. It began: {text[:60]!r}"

@@ -30,7 +30,7 @@ from polyseme.questions.reports.drawing import (
 from polyseme.questions.settings import Presentation
 from polyseme.questions.statistics.clustering import Labels
 from polyseme.questions.statistics.maps import flatten
-from polyseme.questions.wording import counted, percent, rate
+from polyseme.questions.wording import percent, rate, some_of
 
 _MARGIN, _TOP, _ROW = 16, 62, 19
 _PLOT_HEIGHT = 260
@@ -93,6 +93,13 @@ def _cut(text: str, room: float, size: int = 12) -> str:
     return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
 
 
+def _is_prominent(sense: SenseProfile) -> bool:
+    """Common overall, or surely so at some time, as a new sense may be."""
+    known = [(own.share or 0, own.interval[0], own.uses) for own in sense.shares if own.interval]
+    overall = sum(share * uses for share, _, uses in known) / sum(uses for *_, uses in known)
+    return max(overall, *(low for _, low, _ in known)) >= _LEAST_CURVED
+
+
 def axis_ticks(highest: float) -> list[float]:
     """Round numbers from 0 to just above `highest`, in at most five steps."""
     unit = 10.0 ** floor(log10(highest / 5)) if highest > 0 else 1.0
@@ -124,8 +131,7 @@ class Chart:
         if not (n_known := sum(self.estimate(share) is not None for share in groups)):
             return None
         if n_known > 1 and (years := _times([share.group for share in groups])):
-            least = _LEAST_CURVED * len(self.word.lines)
-            common = [sense for sense in senses[:_MOST_CURVES] if sense.count >= least]
+            common = list(filter(_is_prominent, senses))[:_MOST_CURVES]
             return self._timeline(senses if self.style.show else common or senses[:1], years)
         if len(groups) <= _MOST_GROUPS_NESTED:
             return self._bars(senses if self.style.show else senses[: len(PENS)])
@@ -167,8 +173,7 @@ class Chart:
 
     def _left_out(self, shown: Sequence[SenseProfile], y: float) -> Iterator[Shape]:
         if rest := [sense for sense in self.word.senses if sense not in shown]:
-            what = rest[0].name if len(rest) == 1 else counted(len(rest), "sense")
-            note = f"Not shown: {what}, with {counted(sum(s.count for s in rest), 'use')}."
+            note = f"Not shown: {some_of([self._name(sense)[0] for sense in rest])}."
             yield Label((_MARGIN, y), _cut(note, WIDTH - 2 * _MARGIN, 11), 11, GREY)
 
     def _named(self, sense: SenseProfile, x: float, y: float) -> Iterator[Shape]:
@@ -330,7 +335,7 @@ def _curve(known: Sequence[Sequence[float]], drawn: Pen, shift: float) -> Iterat
     """`known` has x, y and the interval's two y. Whiskers are shifted, so as not to overlap."""
     if len(known) > _MOST_WITH_WHISKERS:
         band = [(x, low) for x, _, low, _ in known] + [(x, high) for x, *_, high in known[::-1]]
-        yield Area(band, drawn.colour, 0.12)
+        yield Area(band, drawn.colour, 0.08)
     else:
         known = [(x + 5 * shift, *ys) for x, *ys in known]
         yield from (Stroke([(x, low), (x, high)], drawn.colour) for x, _, low, high in known)

@@ -1,0 +1,112 @@
+"""Dates, parts of values, and tables of metadata."""
+
+from datetime import date
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import polyseme
+from polyseme.questions.grouping import Column
+
+
+@pytest.mark.parametrize(
+    ("by", "value", "group"),
+    [
+        ("file:year", "news/1995-03-05_1430.txt", "1995"),
+        ("file:year", "news/1996_article_2941.txt", "1996"),
+        ("file:year", "news/1997_0007.txt", "1997"),
+        ("file:year", "thesis2024/notes.txt", ""),
+        ("file:month", "thesis2024/1990/03/a.txt", "1990-03"),
+        ("folder:decade", "2024/news1987", "1980s"),
+        ("date:year", "Mon, 05 Mar 2018 10:00:00 +1000", "2018"),
+        ("date:year", "2018-03-05T10:00:00+1100", "2018"),
+        ("date:year", "2018-03-05 10:00:00.1234", "2018"),
+        ("date:year", "03/04/1990", "1990"),
+        ("date:month", "25.03.1990", "1990-03"),
+        ("date:month", "March 5th, 1990", "1990-03"),
+        ("date:century", "1790", "1700–1799"),
+        ("file:part2", "2024-x/1790-Washington-1.txt.gz", "Washington"),
+        ("file:part-1", "a/1790-Washington-1.txt", "1"),
+        ("file:part1:25years", "1790_1850.txt", "1775–1799"),
+        ("code:/^(.)\\d/", "W2A-001", "W"),
+        ("meta::genre", "news", "news"),
+    ],
+)
+def test_a_value_gives_its_group(by, value, group):
+    column = Column(by)
+    assert column.value({column.name: value}) == group
+
+
+@given(
+    st.dates(date(1500, 1, 1), date(2020, 1, 1)),
+    st.sampled_from(["%Y-%m-%d", "%Y%m%d", "%d %B %Y", "%b %d, %Y", "%d/%m/%Y", "%d-%b-%Y"]),
+    st.sampled_from(["{}", "{} 14:30", "report_{}_1430.txt"]),
+)
+def test_a_written_date_is_read_back(day, style, around):
+    month = Column("date:month", date_order="dmy").value({"date": around.format(f"{day:{style}}")})
+    assert month == f"{day:%Y-%m}"
+
+
+@pytest.mark.parametrize(
+    ("by", "values", "said"),
+    [
+        ("date:month", ["03/04/1990"], "--date-order"),
+        ("date:month", ["03/04/1990", "25/04/1990", "04/25/1990"], "--date-order"),
+        ("date:year", ["1850_1901"], "more than one date"),
+        ("date:year", ["25/03/90"], "century"),
+        ("date:month", ["1990", "spring"], "no month was found"),
+        ("date:/(/", ["a"], "pattern is wrong"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(by, values, said):
+    with pytest.raises(polyseme.InputError, match=said):
+        Column(by).look_for([{"date": value} for value in values])
+
+
+def labelled(**columns):
+    cells = zip(*columns.values(), strict=True)
+    row = {"word": "bank", "text": "A bank.", "sense": "a"}
+    return [row | dict(zip(columns, own, strict=True)) for own in cells]
+
+
+def test_other_dates_or_an_option_settle_the_order_of_day_and_month(en_small):
+    rows = labelled(date=["03/04/1990", "25/05/1990"])
+    assert polyseme.count(rows, by="date:month", model=en_small).groups == ["1990-04", "1990-05"]
+    told = polyseme.count(rows[:1], by="date:month", date_order="mdy", model=en_small)
+    assert told.groups == ["1990-03"]
+
+
+def test_metadata_is_joined_by_file_and_leftovers_are_named(cli, corpus):
+    names = ["1900.txt", "old/1905", "OLD\\1910.txt", corpus / "new/2000.txt", "1066.txt"]
+    rows = [f"{name};{'Whig' if n < 3 else 'Tory'}" for n, name in enumerate(names)]
+    Path("table.csv").write_text("\n".join(["Our speeches;", "File;party", *rows]))
+    options = ("--words", "bank", "--metadata", "table.csv", "--by", "party")
+    answer = cli("count", corpus, *options, "--json").json
+    uses = {own["group"]: own["uses"] for own in answer["words"][0]["senses"][0]["shares"]}
+    assert uses == {"Tory": 3, "Whig": 9}
+    notes = " ".join(answer["notes"])
+    assert "no document matches 1 row: row 7 (1066.txt)" in notes
+    assert "no value for 'party': 24 uses" in notes
+    assert cli("count", corpus, *options, "-o", "table.csv").refused("also an input")
+
+
+def test_metadata_is_joined_by_the_column_that_tells_rows_apart(en_small):
+    rows = labelled(year=[1990] * 3, speaker=[7, 8, 8])
+    table = [{"year": 1990, "speaker": 7.0, "sex": "f"}, {"year": 1990, "speaker": 8, "sex": "m"}]
+    (sense,) = polyseme.count(rows, metadata=table, by="sex", model=en_small)["bank"].senses
+    assert [(own.group, own.uses) for own in sense.shares] == [("f", 1), ("m", 2)]
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ([{"speaker": "Bo", "sex": "f"}], "no row matches a document.*'Bo'.*'Al'"),
+        ([{"name": "Al", "sex": "f"}], "needs a column.*speaker"),
+        ([{"speaker": "Al", "sex": "f"}, {"speaker": "al", "sex": "m"}], "rows 1 and 2 both"),
+    ],
+)
+def test_a_table_that_cannot_be_joined_says_why(en_small, table, said):
+    with pytest.raises(polyseme.InputError, match=said):
+        polyseme.count(labelled(speaker=["Al"]), metadata=table, by="sex", model=en_small)
