@@ -11,7 +11,6 @@ from polyseme.questions.sizes import FEWEST_LINES
 from polyseme.questions.statistics.estimates import Estimate, corrected_shares
 from polyseme.questions.statistics.intervals import combined, share_interval
 
-
 # Below this, a sample cannot tell how poor the model is.
 _LEAST_RELIABILITY = 0.2
 
