@@ -45,9 +45,10 @@ def listed(word: ProjectWord, annotator: str, listing: LineListing) -> list[int]
         case "disputed":
             return sorted(word.to_settle(annotator))
         case "queue":
-            closed = own.keys() | word.sample.members
-            open_rows = lines.rows_of(line for line in lines.rows if line not in closed)
-            labelled = lines.rows_of(own.keys() - word.sample.members)
+            is_labelled = np.isin(lines.ids, list(own))
+            is_learnable = ~np.isin(lines.ids, word.sample.lines)
+            open_rows = np.flatnonzero(is_learnable & ~is_labelled)
+            labelled = np.flatnonzero(is_learnable & is_labelled)
             doubt = doubts(word.suggestions(annotator).chances)
             return list(lines.ids[queue(lines.points, doubt, open_rows, labelled)].tolist())
     among = lines.rows if listing.among is None else lines.rows.keys() & listing.among

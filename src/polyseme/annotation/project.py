@@ -67,7 +67,11 @@ class Project:
         word = self._recent.pop(id_, None)
         senses = Senses(db, id_)
         if not (word and word.revision == now and word.lines is lines and word.senses == senses):
-            labels, sample = Labels(db, senses, lines.rows), read_sample(db, id_, lines.rows)
+            earlier = word.sample if word and word.lines is lines else None
+            labels, sample = (
+                Labels(db, senses, lines.rows),
+                read_sample(db, id_, lines.rows, earlier),
+            )
             state = senses, lines, labels, sample, finishers(db, id_)
             word = ProjectWord(id_, words(db)[id_], now, *state, self._suggester)
         self._recent[id_] = word

@@ -20,6 +20,7 @@ class RandomSample:
     """
 
     id: int
+    size: int
     frame: dict[int, int | None]
     lines: list[int]
 
@@ -48,13 +49,18 @@ def sampled_among(
     return frame, set(column(db, query, frame, size, json_list(lines)) if size else ())
 
 
-def read_sample(db: Database, word: int, lines: Collection[int]) -> RandomSample:
-    """The latest one, or else an empty one."""
+def read_sample(
+    db: Database, word: int, lines: Collection[int], earlier: RandomSample | None = None
+) -> RandomSample:
+    """The latest one, or else an empty one. `earlier` was read for the same lines."""
     frame, size = latest_draw(db, word)
+    if earlier and (earlier.id, earlier.size) == (frame, size):
+        return earlier
     query = "SELECT line, suggested FROM frames WHERE frame = ? ORDER BY place"
     places = db.execute(query, (frame,)).fetchall()
     return RandomSample(
         frame,
+        size,
         {line: suggested for line, suggested in places if line in lines},
         [line for line, _ in places[:size] if line in lines],
     )
