@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from polyseme.annotation.api import export_project, merge_projects
     from polyseme.api.crossval import CrossValidation, crossval
     from polyseme.api.evaluation import Evaluation, evaluate, score
+    from polyseme.api.indexing import index
     from polyseme.api.training import train
     from polyseme.file_jobs.lemmas import Lemmas, lemmatize
     from polyseme.model import Disambiguator
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from polyseme.questions.counting import count
     from polyseme.questions.induction import induce
     from polyseme.questions.scheme_sheet import scheme
+    from polyseme.questions.searching import search
 
 __version__ = "0.2.0"
 __all__ = [
@@ -44,12 +46,14 @@ __all__ = [
     "crossval",
     "evaluate",
     "export_project",
+    "index",
     "induce",
     "lemmatize",
     "load",
     "merge_projects",
     "scheme",
     "score",
+    "search",
     "train",
 ]
 # The numerical libraries take a second to import, which `--help` should not pay.
@@ -57,6 +61,7 @@ _IMPORTED_LATE = {
     **dict.fromkeys(("export_project", "merge_projects"), "annotation.api"),
     "Disambiguator": "model",
     "train": "api.training",
+    "index": "api.indexing",
     **dict.fromkeys(("Evaluation", "evaluate", "score"), "api.evaluation"),
     **dict.fromkeys(("CrossValidation", "crossval"), "api.crossval"),
     **dict.fromkeys(("Lemmas", "lemmatize"), "file_jobs.lemmas"),
@@ -65,6 +70,7 @@ _IMPORTED_LATE = {
     "count": "questions.counting",
     "induce": "questions.induction",
     "scheme": "questions.scheme_sheet",
+    "search": "questions.searching",
 }
 
 

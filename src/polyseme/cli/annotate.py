@@ -98,6 +98,7 @@ def annotate(
     from polyseme.base.outputs import check_outputs
     from polyseme.corpora.reading import files_read
     from polyseme.formats.writers.rows import row_kind
+    from polyseme.indexes.maker import with_maker
     from polyseme.uses.sources import sources_of
 
     copies, renamed = merge or [], _pairs(rename or [])
@@ -118,7 +119,7 @@ def annotate(
     sheets = [source for source in sources if source.has_headwords and not words]
     with (
         listening(host, port, "annotate") if serves else nullcontext() as listener,
-        open_project(project, loading) as opened,
+        open_project(project, with_maker(loading, files or ())) as opened,
     ):
         api.check_export(opened, export)
         for copy in copies:

@@ -21,7 +21,8 @@ from polyseme.cli.options import with_ray_address
 _COMMANDS = {
     "tag": "tag",
     "senses": "senses",
-    **dict.fromkeys(("count", "scheme", "induce", "compare"), "questions"),
+    **dict.fromkeys(("count", "scheme", "induce", "compare", "search"), "questions"),
+    "index": "index",
     "train": "train",
     **dict.fromkeys(("evaluate", "score"), "evaluate"),
     **{name: name for name in ("crossval", "explain", "languages", "lemmatize", "serve")},

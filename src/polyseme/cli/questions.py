@@ -1,4 +1,4 @@
-"""`polyseme count`, `scheme`, `induce` and `compare`."""
+"""`polyseme count`, `scheme`, `induce`, `compare` and `search`."""
 
 import logging
 import sys
@@ -17,7 +17,7 @@ from polyseme.cli.reading import (
 )
 from polyseme.cli.selecting import Multiwords, SchemeFile, Words
 from polyseme.disambiguator.settings import Answering, Loading
-from polyseme.questions.settings import Clustering, Counting, Grouping, Presentation
+from polyseme.questions.settings import Clustering, Counting, Grouping, Presentation, Searching
 from polyseme.second_opinion.settings import AskOptions
 
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ logger = logging.getLogger(__name__)
 
 Files = Annotated[
     list[Path],
-    typer.Argument(metavar="FILE...", help="Texts or folders, a sheet of uses, or what tag wrote."),
+    typer.Argument(
+        metavar="FILE...", help="Texts or folders, an index, a sheet of uses, or what tag wrote."
+    ),
 ]
 
 
@@ -155,3 +157,32 @@ def compare(files: Files, *, destination: Destination, keywords: ClusterKeywords
     """Find which words differ between corpora, or between the groups of one with --by."""
     destination.check(files, keywords)
     destination.show(polyseme.compare(*files, **keywords))
+
+
+def _meaning(
+    like: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="An example, with its [word] in brackets. Repeatable."),
+    ] = None,
+    unlike: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="An example of what is not wanted. Repeatable."),
+    ] = None,
+    sense: Annotated[
+        list[str] | None,
+        typer.Option(metavar="S,T", help="Look for a sense of the inventory, such as bank.n.01."),
+    ] = None,
+    words: Words = None,
+) -> None:
+    """What `search` looks for."""
+
+
+def search(
+    files: Files,
+    *,
+    keywords: Annotated[dict[str, Any], Keywords(_meaning, Searching, Loading, ReadingSenses)],
+    destination: Destination,
+) -> None:
+    """Find the lines that use a word as an example does, or any word with that meaning."""
+    destination.check(files, keywords)
+    destination.show(polyseme.search(files, **keywords))

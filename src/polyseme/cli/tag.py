@@ -55,6 +55,7 @@ def tag(
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
     from polyseme.file_jobs.job import FileJob
+    from polyseme.indexes.maker import with_maker
     from polyseme.model import open_model
 
     named = files or ([STDIN] if text is None else [])
@@ -79,7 +80,7 @@ def tag(
         raise InputError("--workers needs --ray.")
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
-    wsd = open_model(loading)
+    wsd = open_model(with_maker(loading, named))
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         logger.info("Type the text, and end with %s.", end)

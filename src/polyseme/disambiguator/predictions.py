@@ -44,24 +44,25 @@ def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, in
 
 def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> list[Prediction]:
     """Each answer depends on its own case alone."""
+    class_of = classes(answering.coarse, lexicon) if answering.coarse else None
+    return [
+        prediction_of(s, spans_of(s, m.target.tokens), m, ranking, lexicon, answering, class_of)
+        for (s, m, _), ranking in zip(cases, rankings(cases, lexicon), strict=True)
+    ]
+
+
+def rankings(cases: Sequence[Case], lexicon: Lexicon) -> Iterator[Ranking]:
     scorer, definitions = lexicon.scorer, lexicon.definitions
     # An only sense needs no score, unless its fit is to be judged.
     fewest = 1 if definitions or scorer.calibration.fitness else 2
     scored = [case for case in cases if len(case[1].candidates) >= fewest]
     judged = _by_definitions(scored, definitions) if definitions else _by_weights(scored, scorer)
-    class_of = classes(answering.coarse, lexicon) if answering.coarse else None
-    predictions = []
-    for sentence, mention, _ in cases:
+    for _, mention, _ in cases:
         if len(mention.candidates) >= fewest:
-            basis, ranked, fit = next(judged)
+            yield next(judged)
         else:
-            basis = "only-sense" if mention.candidates else "unknown-word"
-            ranked, fit = [(sense, mention.chance) for sense in mention.candidates], None
-        ranked = merged(ranked, class_of) if class_of else ranked
-        predictions.append(
-            _prediction(sentence, mention, basis, ranked, fit, lexicon, answering, class_of)
-        )
-    return predictions
+            basis: Basis = "only-sense" if mention.candidates else "unknown-word"
+            yield basis, [(sense, mention.chance) for sense in mention.candidates], None
 
 
 def _by_definitions(cases: Sequence[Case], definitions: "DefinitionScorer") -> Iterator[Ranking]:
@@ -96,17 +97,18 @@ def _by_weights(cases: Sequence[Case], scorer: Scorer) -> Iterator[Ranking]:
         yield basis, ranked[at : at + n], fit
 
 
-def _prediction(
+def prediction_of(
     sentence: Sentence,
+    spans: tuple[tuple[int, int], ...],
     mention: Mention,
-    basis: Basis,
-    ranked: list[tuple[Sense, float]],
-    fit: float | None,
+    ranking: Ranking,
     lexicon: Lexicon,
     answering: Answering,
     class_of: ClassOf | None,
 ) -> Prediction:
     target, describe = mention.target, lexicon.inventory.describe
+    basis, ranked, fit = ranking
+    ranked = merged(ranked, class_of) if class_of else ranked
     best, confidence = ranked[0] if ranked else (None, None)
     # With no answer, the best sense is the first alternative.
     is_sure = (confidence or 0) >= answering.min_confidence
@@ -127,7 +129,6 @@ def _prediction(
                 it.own_name,
             )
         )
-    spans = spans_of(sentence, target.tokens)
     return _answer(
         start=spans[0][0],
         end=spans[0][1],

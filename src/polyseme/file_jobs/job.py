@@ -31,10 +31,12 @@ from polyseme.formats.jsonl import as_result
 from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder, output_names
+from polyseme.indexes.database import is_index
 from polyseme.languages.sentences import split_sentences
 from polyseme.second_opinion import asking
 from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.census import Census, Frequencies
+from polyseme.uses.indexed import IndexReader
 from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source
 from polyseme.uses.stored import StoredReader
@@ -126,6 +128,10 @@ class FileJob:
     def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
         writer, source = writers.WRITERS[self.format], Source(path, self.reading)
         selection = EVERYTHING if writer.keeps_all else self.selection
+        if source.is_index:
+            if self.names is None and not (writer.annotates or self.format == "keys"):
+                return IndexReader(source, Request(pipeline, self._in_any_sense)).sentences()
+            return source.sentences(pipeline.language, split_sentences)
         # A pipe cannot be looked into first.
         if self._chooses_lines and path.is_file():
             stored = StoredReader(source, Request(pipeline, self._in_any_sense))
@@ -159,7 +165,7 @@ class FileJob:
         """
         keeps_all, selection = writers.WRITERS[self.format].keeps_all, self._in_any_sense
         # That a word is missing from one file of a folder is no news.
-        if self._chooses_lines and self.names is None:
+        if (self._chooses_lines or any(map(is_index, self.files))) and self.names is None:
             tagged = with_words(Request(pipeline, selection), sentences, keeps_all=keeps_all)
             tagged = selection.filtered(tagged, keeps_all=keeps_all)
         else:

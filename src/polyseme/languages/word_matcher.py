@@ -60,6 +60,20 @@ class WordMatcher:
     def matches_strings(self) -> bool:
         return self._lemmas is None or bool(self._strings)
 
+    @property
+    def strings(self) -> list[str]:
+        return list(self._strings)
+
+    @property
+    def patterns(self) -> list[list[str]]:
+        """The parts of each word that has a wildcard."""
+        return list(self._patterns.values())
+
+    def sought(self) -> Iterator[list[frozenset[str]]]:
+        """For each of the other words, the readings that will do for each of its parts."""
+        for key in {key for own in self._by_first_unit.values() for key, _ in own}:
+            yield [self._accepted(key, position) for position in range(len(key))]
+
     def readings(self, unit: str) -> frozenset[str]:
         """The word, folded, and every lemma that it might have."""
         if self._lemmas:
@@ -91,6 +105,8 @@ class WordMatcher:
             list(units(UNSPACED.sub("\0", text))) if self._by_first_unit or self._patterns else []
         )
         for i, (unit, start, _) in enumerate(found):
+            if not self._patterns and self._by_first_unit.keys().isdisjoint(self.readings(unit)):
+                continue
             entries = {e for r in self.readings(unit) for e in self._by_first_unit.get(r, ())}
             for key, word in sorted(entries, key=lambda e: _preference(e[0], e[1], unit)):
                 rest = found[i + 1 : i + len(key)]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
-from polyseme.base.escaping import Numeral
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
 from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, with_senses, with_words
 from polyseme.file_jobs.settings import Arrangement
-from polyseme.formats.writers.concordance import concordance_rows
+from polyseme.formats.writers.concordance import plain_row
 from polyseme.model import Words, pipeline_of
 from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
@@ -82,12 +82,7 @@ class Concordance(Report):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Those of `tag --format csv`."""
-        for sentence, target in self.lines:
-            (row,) = concordance_rows([(sentence, [target])])
-            plain = {
-                name: str(own) if isinstance(own, Numeral) else own for name, own in row.items()
-            }
-            yield plain | {"confidence": target.confidence, "fit": target.fit}
+        return starmap(plain_row, self.lines)
 
     def to_dict(self) -> dict[str, Any]:
         return {"lines": list(self.rows())}

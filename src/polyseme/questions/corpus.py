@@ -16,7 +16,7 @@ from polyseme.questions.grouping import Column
 from polyseme.questions.metadata_table import MetadataTable
 from polyseme.questions.settings import Grouping
 from polyseme.questions.sizes import Sizes
-from polyseme.uses.census import Frequencies, stored_census
+from polyseme.uses.census import Census, Frequencies, stored_census
 from polyseme.uses.locate import same_word
 from polyseme.uses.reader import Reader
 from polyseme.uses.sources import peeking
@@ -78,16 +78,19 @@ class GroupedCorpus:
         if lemmas := parsed_lemmas(s):
             self.frequencies.lemmas.update(lemmas)
 
-    def _take_census(self, reader: Reader) -> bool:
-        """Whether the text that `tag --words` left out could be measured all the same."""
+    def _census_of_lines(self, reader: Reader) -> Census | None:
+        """Of the text that `tag --words` left out, if it can be measured all the same."""
         with peeking():
             census = stored_census(reader.source) if reader.source.has_chosen_lines else None
         search, language = reader.request.search, reader.request.pipeline.language
         if census is None or (search and search.not_among(census.queries, language)):
-            return False
+            return None
         # Files for different words may be of the same text, which would then count twice.
         self._searches.add(frozenset(census.queries))
-        if len(self._searches) > 1:
+        return census if len(self._searches) == 1 else None
+
+    def _take_census(self, reader: Reader) -> bool:
+        if (census := reader.census() or self._census_of_lines(reader)) is None:
             return False
         for stretch in census.stretches:
             self._add(reader.source.corpus, stretch.sentence, stretch.end, stretch.words)

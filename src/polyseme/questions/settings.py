@@ -98,3 +98,13 @@ class Clustering(Options):
     min_uses: Annotated[
         int, Option("N", "With no --words, rank the words with this many uses in each group.", 5)
     ] = 10
+
+
+@dataclass(frozen=True)
+class Searching(Options):
+    definition: Annotated[
+        str | None, Option("TEXT", "Look for what this defines, among --words or --any-word.")
+    ] = None
+    any_word: Annotated[bool, Option(None, "Find any word with the meaning.")] = False
+    top: Annotated[int, Option("N", "Show this many lines.", 1)] = 20
+    window: Annotated[int | None, Option("N", "Characters on each side.", 1, 2000)] = None

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
-from polyseme.model import Disambiguator, model_of, pipeline_of
+from polyseme.indexes.maker import with_maker
+from polyseme.model import Disambiguator, model_of, open_model, pipeline_of
 from polyseme.questions.settings import Grouping, Presentation
 from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.sources import Source, sources_of
@@ -58,9 +60,23 @@ class Study:
         return [*files, *self.tables, *pipeline_of(self.wsd).loading.files]
 
 
+def model_for(model: Model, loading: Loading, data: Data | None) -> Disambiguator:
+    """If there is an index among the data, whatever is left unsaid is as it was for that."""
+    if isinstance(model, Disambiguator):
+        return model_of(model, loading)
+    return open_model(with_maker(replace(loading, model=model), _paths_in(data)))
+
+
+def _paths_in(data: object) -> list[Path]:
+    """An iterator is not looked into, as that would use it up."""
+    if isinstance(data, list | tuple):
+        return [path for item in data for path in _paths_in(item)]
+    return [Path(data)] if isinstance(data, str | os.PathLike) else []
+
+
 def _opened(arguments: Mapping[str, Any], needs_senses: bool) -> Disambiguator:
     loading = replace(Loading.of({**arguments, "model": None}), needs_senses=needs_senses)
-    wsd = model_of(arguments["model"], loading)
+    wsd = model_for(arguments["model"], loading, arguments.get("corpora") or arguments["data"])
     if needs_senses or wsd.language or wsd is not arguments["model"]:
         return wsd
     pipeline = pipeline_of(wsd)

@@ -47,6 +47,7 @@ class Frequencies:
 
     def merge(self, other: "Frequencies") -> None:
         self._counts.update(other.counts)
+        self.lemmas.update(other.lemmas)
         self.total += other.total
 
     def _settle(self) -> None:

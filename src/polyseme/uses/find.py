@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from polyseme.base.text import Sentence
 from polyseme.disambiguator.pipeline import Pipeline
+from polyseme.uses.indexed import IndexReader
 from polyseme.uses.reader import OnSentence, Reader, Request
 from polyseme.uses.sheets import SheetReader
 from polyseme.uses.sources import Source
@@ -12,7 +13,7 @@ from polyseme.uses.use import Use
 from polyseme.word_search.selection import Selection
 
 # The first that is suitable reads a source. The last takes any, and tags its text.
-_READERS = (SheetReader, StoredReader, Reader)
+_READERS = (IndexReader, SheetReader, StoredReader, Reader)
 
 
 def find(
@@ -45,5 +46,7 @@ def reader_of(source: Source, request: Request) -> Reader:
 
 def sentences_of(source: Source, request: Request) -> Iterator[Sentence]:
     """For a concordance, which has a line for every occurrence: a sheet's rows are only texts."""
+    if source.is_index:
+        return IndexReader(source, request).sentences()
     stored = StoredReader(source, request)
     return stored.selected() if stored.is_suitable() else Reader(source, request).sentences()

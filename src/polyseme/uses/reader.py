@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, groupby, pairwise, tee
 
+from polyseme.base.products import Matrix
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.formats.metadata import document_of
 from polyseme.languages.sentences import split_sentences
 from polyseme.languages.word_matcher import has_wildcard
+from polyseme.uses.census import Census
 from polyseme.uses.sources import Source
 from polyseme.uses.tagging import point_of, with_answer
 from polyseme.uses.use import Use
@@ -121,21 +123,33 @@ class Reader:
 
     def uses(self, on_sentence: OnSentence | None = None) -> Iterator[Use]:
         """In order. `on_sentence` is shown every sentence, even those that have none."""
-        request = self.request
         ahead, behind = tee(self._candidates(on_sentence))
-        tagged = request.tagged(sentence for sentence, _ in ahead)
+        tagged = self.request.tagged(sentence for sentence, _ in ahead)
         for (sentence, predictions), (_, context) in zip(tagged, behind, strict=True):
-            for hit in self.hits(sentence, predictions):
-                if request.selection.keeps(hit.prediction):
-                    use = self._use(sentence, hit, context)
-                    yield self.point(use, sentence) if request.points else use
+            yield from self.uses_in(sentence, predictions, context)
+
+    def uses_in(
+        self, sentence: Sentence, predictions: Sequence[Prediction], context: tuple[str, str]
+    ) -> Iterator[Use]:
+        for hit in self.hits(sentence, predictions):
+            if self.request.selection.keeps(hit.prediction):
+                use = self._use(sentence, hit, context)
+                yield self.point(use, sentence) if self.request.points else use
+
+    def nearest(self, direction: Matrix, n: int) -> Iterator[Use]:
+        """In order, some uses among which are the `n` whose points lie furthest that way."""
+        return self.uses()
+
+    def census(self) -> Census | None:
+        """Of the whole corpus, if the source keeps one and does not show every sentence."""
+        return None
 
     def _candidates(
         self, on_sentence: OnSentence | None
     ) -> Iterator[tuple[Sentence, tuple[str, str]]]:
         sentences = self.sentences()
         pairs = (
-            _in_context(sentences) if self.request.context else ((s, ("", "")) for s in sentences)
+            in_context(sentences) if self.request.context else ((s, ("", "")) for s in sentences)
         )
         for sentence, context in pairs:
             if on_sentence:
@@ -163,7 +177,7 @@ class Reader:
         return with_answer(use, hit.prediction, self.request.selection.answering)
 
 
-def _in_context(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, tuple[str, str]]]:
+def in_context(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, tuple[str, str]]]:
     """Each with the text before it and after it in its document."""
     before = ""
     for sentence, following in pairwise(chain(sentences, [None])):

@@ -1,4 +1,4 @@
-"""The files and rows that uses are looked for in: texts, sheets, or what `tag` wrote."""
+"""The files and rows that uses are looked for in: texts, sheets, indexes, or what `tag` wrote."""
 
 import json
 import logging
@@ -21,6 +21,8 @@ from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
 from polyseme.formats.sheet import usages_in
 from polyseme.formats.tables import Row, Wanted, cell_text
+from polyseme.indexes.database import is_index
+from polyseme.indexes.reading import open_index
 from polyseme.word_search.selection import Splitter
 
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
@@ -61,9 +63,15 @@ class Source:
                 yield from read_table(stream, self.reading, _LINES)
 
     @cached_property
+    def is_index(self) -> bool:
+        return isinstance(self.content, Path) and is_index(self.content)
+
+    @cached_property
     def is_table(self) -> bool:
         if isinstance(self.content, GivenRows):
             return True
+        if self.is_index:
+            return False
         with peeking():
             return format_of(self.content, self.reading) in TABLE_READERS
 
@@ -88,9 +96,9 @@ class Source:
 
     @property
     def has_whole_texts(self) -> bool:
-        """Not if it is what `tag` wrote or a sheet of uses, nor if it cannot be read."""
+        """Not if it is an index, what `tag` wrote or a sheet of uses, or cannot be read."""
         try:
-            return not (self.is_tagged or self.has_headwords)
+            return not (self.is_index or self.is_tagged or self.has_headwords)
         except InputError:
             return False
 
@@ -111,7 +119,10 @@ class Source:
 
     def sentences(self, language: str | None, split: Splitter) -> Iterator[Sentence]:
         """Its text, to be tagged afresh."""
-        if self.is_tagged:
+        if isinstance(self.content, Path) and self.is_index:
+            with open_index(self.content) as index:
+                yield from (stored.tokenised() for stored in index.every_sentence())
+        elif self.is_tagged:
             for line in map(stored_sentence, self.rows()):
                 for part in split([line.text], line.source, language):
                     tokens = tuple(

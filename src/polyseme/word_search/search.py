@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from polyseme.base.results import Prediction
-from polyseme.base.text import Sentence
+from polyseme.base.text import Sentence, Target
 from polyseme.base.words import word_key
 from polyseme.disambiguator.lexicons import Lexicon, Lexicons
 from polyseme.encoders import Vectors
@@ -16,6 +16,19 @@ from polyseme.word_search.queries import Query, Spellings
 Span = tuple[int, int]
 
 _spellings = lru_cache(32)(Spellings)
+
+
+# A sentence is asked about several times on its way, and a batch has fewer than this.
+@lru_cache(1 << 11)
+def _places_in(text: str, spellings: Spellings) -> list[tuple[int, int, list[Query]]]:
+    places, end = [], 0
+    matches = sorted(spellings.matcher.every_match(text), key=lambda m: m.start)
+    for (start, stop), same in groupby(matches, lambda match: (match.start, match.end)):
+        if start >= end:
+            queries = [q for match in same for q in spellings.queries[word_key(match.word)]]
+            places.append((start, stop, queries))
+            end = stop
+    return places
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +68,8 @@ class Search:
 
     def _places(self, sentence: Sentence) -> Iterator[tuple[Span, list[Query]]]:
         """Where a word is spelled, with each query that the spelling could answer."""
-        spellings, end = self.spellings(sentence.language), 0
-        matches = sorted(spellings.matcher.every_match(sentence.text), key=lambda m: m.start)
-        for (start, stop), same in groupby(matches, lambda match: (match.start, match.end)):
-            if start >= end:
-                queries = [q for match in same for q in spellings.queries[word_key(match.word)]]
-                yield (sentence.start + start, sentence.start + stop), queries
-                end = stop
+        for start, end, queries in _places_in(sentence.text, self.spellings(sentence.language)):
+            yield (sentence.start + start, sentence.start + end), queries
 
     def _by_lemma(self, sentence: Sentence, lemma: str, pos: str) -> Query | None:
         queries = self.spellings(sentence.language).queries.get(word_key(lemma), ())
@@ -109,6 +117,37 @@ class Search:
             if query := next((query for query in queries if query.allows(pos)), None):
                 chosen.append(replace(holder, query=query.typed))
         return sorted(chosen, key=lambda mention: mention.target.tokens)
+
+    def choose_stored(
+        self, sentence: Sentence, targets: Sequence[tuple[Target, Sequence[Span]]]
+    ) -> dict[int, str] | None:
+        """The positions of the targets that `choose` would take, each with its query.
+
+        None if `choose` would have to look a word up, which needs the sentence's vectors.
+        """
+        queries = self.spellings(sentence.language).queries
+        chosen = {
+            n: query.typed
+            for n, (target, _) in enumerate(targets)
+            if word_key(target.lemma) in queries
+            and (query := self._by_lemma(sentence, target.lemma, target.pos))
+        }
+        for (start, end), own in self._places(sentence):
+            holders = (
+                n
+                for n, (_, spans) in enumerate(targets)
+                for low, high in spans
+                if low <= start and end <= high
+            )
+            if (n := next(holders, None)) is None:
+                return None
+            if n not in chosen:
+                is_inside = list(targets[n][1]) != [(start, end)]
+                if is_inside and (self.folds or any(query.pos for query in own)):
+                    return None
+                if query := next((q for q in own if q.allows(targets[n][0].pos)), None):
+                    chosen[n] = query.typed
+        return chosen
 
     def hits(self, sentence: Sentence, predictions: Sequence[Prediction]) -> list[Hit]:
         """In a sentence that is tagged already, by this search or by an earlier run."""

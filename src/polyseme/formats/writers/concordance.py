@@ -62,6 +62,13 @@ def concordance_rows(tagged: Iterable[Tagged]) -> Iterator[dict[str, Any]]:
             yield dict(zip(_FIRST, _first_cells(sentence, target), strict=True)) | kept | added
 
 
+def plain_row(sentence: Sentence, target: Prediction) -> dict[str, Any]:
+    """For Python, whose numbers need no rounding."""
+    (row,) = concordance_rows([(sentence, [target])])
+    plain = {name: str(own) if isinstance(own, Numeral) else own for name, own in row.items()}
+    return plain | {"confidence": target.confidence, "fit": target.fit}
+
+
 def _first_cells(sentence: Sentence, target: Prediction) -> tuple[Any, ...]:
     start, end = target.start - sentence.start, target.end - sentence.start
     left = sentence.text[max(start - _LONGEST_CONTEXT, 0) : start]

@@ -1,0 +1,184 @@
+"""`search`: the lines in which a word means what it does in some examples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from polyseme.base.outputs import PathName
+from polyseme.base.parallel import batched
+from polyseme.base.products import Matrix
+from polyseme.base.progress import stage
+from polyseme.base.results import Prediction, TaggedSentence
+from polyseme.base.text import Sentence
+from polyseme.corpora.given import Data
+from polyseme.formats.writers.concordance import plain_row
+from polyseme.indexes.points import rounded
+from polyseme.model import Words, pipeline_of
+from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
+from polyseme.questions.reports.report import Report
+from polyseme.questions.search_query import MeaningQuery, Texts, texts_of
+from polyseme.questions.settings import Searching
+from polyseme.questions.statistics.likeness import POOL
+from polyseme.questions.study import Model, Study
+from polyseme.questions.wording import counted
+from polyseme.uses.find import reader_of
+from polyseme.uses.reader import Request
+from polyseme.uses.sources import Source
+from polyseme.uses.stored import bare_target
+from polyseme.uses.use import Use
+
+_COMPARED_AT_ONCE = 2000
+
+
+def search(
+    data: Data,
+    like: Texts = None,
+    *,
+    unlike: Texts = None,
+    sense: Words = None,
+    definition: str | None = None,
+    words: Words = None,
+    any_word: bool = False,
+    top: int = Searching.top,
+    window: int | None = None,
+    model: Model = None,
+    language: str | None = None,
+    inventory: PathName | None = None,
+    guess: bool = True,
+    threads: int | None = None,
+    device: str | None = None,
+    text_column: str | None = None,
+    word_column: str | None = None,
+    sense_column: str | None = None,
+    encoding: str | None = None,
+    input_format: str | None = None,
+) -> "Matches":
+    """The uses that are most `like` one or more sentences, each with a [word] in brackets.
+
+    The options are those of `polyseme search`.
+    """
+    arguments = locals()
+    searching = Searching.of(arguments)
+    query = MeaningQuery(texts_of(like), texts_of(unlike), texts_of(sense), definition)
+    study = Study.of(arguments, needs_senses=False)
+    wsd, selection, sources = study.wsd, study.selection, study.sources(data)
+    query = replace(query, senses=selection.senses or (), words=selection.words or ())
+    meaning, lemmas = query.meaning(wsd), None if any_word else query.lemmas(wsd)
+    selection = replace(selection, words=lemmas, senses=None)
+    request = Request(pipeline_of(wsd), selection, points=True, labels=False)
+    size = max(POOL, searching.top)
+    found = _candidates(sources, request, meaning.direction, size)
+    uses, points = _nearest(found, meaning.direction, size)
+    similarities = meaning.similarities(points)
+    best = np.argsort(-similarities, kind="stable")[: searching.top].tolist()
+    hits = [_match(uses[row], float(similarities[row])) for row in best]
+    return Matches(hits, meaning.presence(points), lemmas, window, study.inputs(sources))
+
+
+def _candidates(
+    sources: Sequence[Source], request: Request, direction: Matrix, n: int
+) -> Iterator[Use]:
+    with stage("Searching", len(sources) if len(sources) > 1 else None) as advance:
+        for source in sources:
+            uses = reader_of(source, request).nearest(direction, n)
+            yield from (use for use in uses if use.span and use.point is not None)
+            advance(1)
+
+
+def _nearest(uses: Iterable[Use], direction: Matrix, n: int) -> tuple[list[Use], Matrix]:
+    """In bounded memory. Points are rounded as an index's are, so that both give one order."""
+    kept: list[Use] = []
+    points = np.zeros((0, len(direction)), np.float32)
+    for batch in batched(uses, _COMPARED_AT_ONCE, lambda _: 1):
+        kept += batch
+        points = np.concatenate([points, rounded(np.array([use.point for use in batch]))])
+        rows = np.argsort(-np.vecdot(points, direction), kind="stable")[:n]
+        kept, points = [kept[row] for row in rows], points[rows]
+    return kept, points
+
+
+def _match(use: Use, similarity: float) -> "Match":
+    span = use.offset + use.start, use.offset + use.end
+    target = use.prediction or bare_target(use.form, span, use.lemma, use.pos)
+    return Match(round(similarity, 4), target, use)
+
+
+@dataclass(frozen=True)
+class Match:
+    """The `target` may be a multiword round the word. Its offsets are into its document."""
+
+    similarity: float
+    target: Prediction
+    _use: Use
+
+    @property
+    def sentence(self) -> TaggedSentence:
+        use = self._use
+        return TaggedSentence(use.source, use.text, use.offset, [self.target], use.metadata)
+
+    def to_dict(self) -> dict[str, Any]:
+        """One line of `--format jsonl`."""
+        line = self.sentence.to_dict()
+        line["targets"][0]["similarity"] = self.similarity
+        return line
+
+
+@dataclass(frozen=True, repr=False)
+class Matches(Report):
+    """The `hits`, the best first. `presence` is the chance that any of them has the meaning."""
+
+    title = "Search"
+    columns = ("similarity", "source", "left", "word", "right", "sense")
+
+    hits: Sequence[Match]
+    presence: float
+    words: Sequence[str] | None
+    window: int | None
+    inputs: Sequence[PathName]
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.hits)
+
+    def __getitem__(self, rank: int) -> Match:
+        return self.hits[rank]
+
+    def __repr__(self) -> str:
+        return f"<Matches: {counted(len(self), 'line')}>"
+
+    def cautions(self) -> list[str]:
+        if not self.hits:
+            if not self.words:
+                return ["The corpus has no words to search."]
+            named = " or ".join(f"'{word}'" for word in self.words)
+            return [f"Nothing like this: {named} does not occur. --any-word finds other words."]
+        if self.presence < 0.5:
+            return ["The corpus seems to have nothing like this. These lines are only the nearest."]
+        return []
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for hit in self.hits:
+            use = hit._use
+            sentence = Sentence(use.text, (), (), use.offset, use.source, metadata=use.metadata)
+            similarity = {"similarity": hit.similarity}
+            yield similarity | plain_row(sentence, hit.target) | similarity
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        return map(Match.to_dict, self.hits)
+
+    def to_dict(self) -> dict[str, Any]:
+        words = self.words and list(self.words)
+        summary = {"words": words, "presence": self.presence, "notes": self.cautions()}
+        return summary | {"hits": list(self.records())}
+
+    def blocks(self, *, pictures: bool) -> Iterator[ReportBlock]:
+        yield from map(Remark, self.cautions())
+        lines = [
+            (f"{hit.similarity:.2f} {hit._use.listed.name if hit._use.listed else '-'}", hit._use)
+            for hit in self.hits
+        ]
+        yield KwicBlock(lines, indent=0, window=self.window)
