@@ -21,7 +21,7 @@ _GROUP_BYTES = 1 << 26
 def claim(folder: Path, settings: dict[str, Any], files: Sequence[Path]) -> None:
     """Start a run in the folder, or check that the run in it is this one."""
     inputs = [[str(file), file.stat().st_size, file.stat().st_mtime_ns] for file in files]
-    run = json.loads(json.dumps(settings | {"inputs": inputs}))
+    run = json.loads(json.dumps(settings | {"inputs": inputs}, default=str))
     if (folder / _SETTINGS).is_file():
         refuse_other_run(folder, run, (folder / _SETTINGS).read_bytes())
     elif folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):

@@ -108,7 +108,7 @@ def survey(study: Study, sources: list[Source], *, points: bool) -> Survey:
         raise InputError("Name the words to count, as in --words bank,cell.")
     if selection.scheme and pipeline.language and not any(r.names_its_words for r in readers):
         selection.scheme.check(pipeline.lexicons.of().inventory, selection.words or ())
-    if selection.multiwords != "keep" and not all(reader.is_running_text for reader in readers):
+    if selection.multiwords and not all(reader.is_running_text for reader in readers):
         raise InputError("--multiwords needs texts or tag's JSONL, as a sheet marks only the word.")
     corpus = GroupedCorpus(readers, by, grouping)
     totals: Counter[tuple[str, str]] = Counter()

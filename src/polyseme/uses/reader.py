@@ -52,7 +52,7 @@ class Request:
         """What is not wanted is dropped later, or it would pass for a use with no sense."""
         own = self.selection
         if own.multiwords == "omit":
-            return replace(own, senses=None, multiwords="keep")
+            return replace(own, senses=None, multiwords=None)
         return replace(own, senses=None) if own.senses else own
 
     def tagged(self, sentences: Iterable[Sentence]) -> Iterator[Tagged]:

@@ -37,7 +37,7 @@ class Selection:
     """With `senses`, only the targets that have one of them are kept.
 
     If it `annotates`, every token gets a lemma and a tag. A `scheme` turns senses into categories.
-    `multiwords` says what becomes of a word that is part of one: keep, fold or omit.
+    `multiwords` says what becomes of a word that is part of one, if not kept: fold or omit.
     """
 
     words: tuple[str, ...] | None = None
@@ -45,7 +45,7 @@ class Selection:
     senses: tuple[str, ...] | None = None
     annotates: bool = False
     scheme: Scheme | None = None
-    multiwords: str = "keep"
+    multiwords: str | None = None
 
     @classmethod
     def of(
@@ -69,8 +69,10 @@ class Selection:
             raise InputError("--multiwords fold needs --words, to know what to fold them into.")
         if scheme is not None and answering.coarse:
             raise InputError("--scheme and --coarse both gather senses. Give one.")
+        # A folder's journal takes an unset option for that of an earlier release.
+        how = None if multiwords == "keep" else multiwords
         categories = None if scheme is None else Scheme(scheme)
-        return cls(named, answering, wanted, scheme=categories, multiwords=multiwords)
+        return cls(named, answering, wanted, scheme=categories, multiwords=how)
 
     @cached_property
     def _checked(self) -> set[str]:

@@ -29,7 +29,7 @@ def _tagging(survey: Survey) -> Iterator[str]:
             f"The senses were gathered into the categories of {selection.scheme.name}, and each "
             "use was put in the category with the most probability."
         )
-    if selection.multiwords in _MULTIWORDS:
+    if selection.multiwords:
         yield _MULTIWORDS[selection.multiwords]
     if chosen := selection.answering.chosen():
         yield f"The options were {' '.join(f'{flag} {value}' for flag, value in chosen.items())}."

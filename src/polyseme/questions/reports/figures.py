@@ -184,12 +184,17 @@ class Chart:
         if gloss and (room := WIDTH - _MARGIN - start) > 60:
             yield Label((start, y), _cut(gloss, room, 11), 11, GREY)
 
+    def _pens(self, senses: Sequence[SenseProfile]) -> list[Pen]:
+        """Each sense keeps its pen in all a page's figures, unless it is too rare to have one."""
+        ranks = [self.word.senses.index(sense) for sense in senses]
+        return list(map(pen, ranks if max(ranks) < len(PENS) else range(len(senses))))
+
     def _legend(self, senses: Sequence[SenseProfile], top: float, *, lines: bool) -> list[Shape]:
         shapes: list[Shape] = []
-        for position, sense in enumerate(senses):
+        for position, (sense, own) in enumerate(zip(senses, self._pens(senses), strict=True)):
             y = top + position * _ROW
-            shapes += [pen(position).line([(_MARGIN, y - 4), (_MARGIN + 44, y - 4)])] * lines
-            shapes.append(pen(position).dot((_MARGIN + (22 if lines else 6), y - 4)))
+            shapes += [own.line([(_MARGIN, y - 4), (_MARGIN + 44, y - 4)])] * lines
+            shapes.append(own.dot((_MARGIN + (22 if lines else 6), y - 4)))
             shapes += self._named(sense, _MARGIN + (52 if lines else 18), y)
         return shapes
 
@@ -211,7 +216,7 @@ class Chart:
         for position, sense in reversed(list(enumerate(senses))):
             estimates = zip(xs, map(self.estimate, sense.shares), strict=True)
             known = sorted((x, *map(y, own)) for x, own in estimates if own)
-            shapes += _curve(known, pen(position), position - (len(senses) - 1) / 2)
+            shapes += _curve(known, self._pens(senses)[position], position - (len(senses) - 1) / 2)
         shapes += self._legend(senses, bottom + 56, lines=True)
         end = bottom + 56 + len(senses) * _ROW
         shapes += self._left_out(senses, end)
