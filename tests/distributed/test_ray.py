@@ -120,3 +120,19 @@ def test_workers_fill_the_cluster_and_take_gpus_where_present():
     assert plan({"CPU": 9, "GPU": 2}, 3, 1, "cpu") == Cluster(3, 1, "cpu")
     with pytest.raises(ResourceError, match="room for 0"):
         plan({"CPU": 9}, None, 1, "cuda")
+
+
+def test_a_worker_in_another_folder_tags_with_the_dictionary(examples, tmp_path, monkeypatch):
+    from polyseme.disambiguator.settings import Loading
+    from polyseme.distributed.tagging import Job
+    from polyseme.formats.columns import ReadOptions
+    from polyseme.word_search.selection import EVERYTHING
+
+    (text := tmp_path / "a.txt").write_text("Two mice ate the cheese.")
+    monkeypatch.chdir(examples)
+    loading = Loading(inventory="dictionary.csv")
+    job = Job([text], tmp_path / "out", "jsonl", 100, loading, ReadOptions(), EVERYTHING).claimed()
+    monkeypatch.chdir(tmp_path)
+    (shard,) = job.unfinished(0, [text])
+    job.start_worker(Cluster(1, 1, "cpu"))(shard)
+    assert json.loads(shard[0].read_text())["targets"][0]["sense"] == "mouse.animal"

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyseme import InputError
+from polyseme.formats.dictionaries import sheet
 from polyseme.formats.dictionaries.grammar import lemma_pointed_to, part_of_speech
 from polyseme.formats.dictionaries.reading import read_dictionary
 from polyseme.formats.dictionaries.records import DictionarySense, PassedOver, marked_example
@@ -152,6 +153,12 @@ def test_too_many_senses_are_refused_at_the_first_past_the_limit(saved, monkeypa
         open_dictionary(saved("a.csv", SHEET + "\n"), "en")
 
 
+def test_a_long_sheet_is_refused_before_its_end_is_read(saved, monkeypatch):
+    monkeypatch.setattr(sheet, "MOST_SENSES_IN_A_SHEET", 1)
+    with pytest.raises(InputError, match="row 3: more than 1 senses"):
+        open_dictionary(saved("a.csv", SHEET + "a,b,c,d,e,f\n"), "en")
+
+
 def test_an_edited_dictionary_is_compiled_again(saved):
     before = open_dictionary(saved("a.csv", SHEET), "en")
     after = open_dictionary(saved("a.csv", SHEET.replace("small", "furry!")), "en")
@@ -203,7 +210,8 @@ def test_every_real_sample_is_read(data, tmp_path):
             files += 1
     assert files == 68
     xml = (tmp_path / "formats/jmdict/JMdict_mini.xml").read_text("utf-8")
-    assert senses["jmdict"] + passed_over["jmdict"] == xml.count("<sense>")
+    # One of its entries has no sense.
+    assert (senses["jmdict"], passed_over["jmdict"]) == (xml.count("<sense>"), 1)
     assert all(
         passed_over[name] < count / 3 for name, count in senses.items() if "tei-" not in name
     )

@@ -32,17 +32,17 @@ from polyseme.finders.scorer import Scorer
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.saved.parts import Parts
 
-# So few mentions that their vectors and answers stay in the processor's cache.
+# Mentions are scored in groups that are small enough for the processor's cache.
 _DECIDED_AT_ONCE = 256
 _TOKENS_FOUND_AT_ONCE = 512
 _NO_VECTORS = np.zeros((0, 0), np.float32)
 
 
 class Chooser(Protocol):
-    """Makes targets of some words only."""
+    """Narrows tagging to the words that a user asked for."""
 
     def may_hold(self, sentence: Sentence, lexicon: Lexicon) -> bool:
-        """If not, the sentence is not encoded."""
+        """Whether the sentence may have such a word. If it cannot, it is not encoded."""
 
     def choose(
         self, sentence: Sentence, vectors: Vectors, mentions: list[Mention], lexicon: Lexicon
@@ -102,13 +102,13 @@ class Pipeline:
     def read(
         self, sentences: Iterable[Sentence], chooser: Chooser | None = None
     ) -> Iterator[tuple[list[Sentence], list[Vectors], list[list[Mention]]]]:
-        """Batches of what `decide` takes."""
+        """Batches of sentences, with their tokens' vectors and their mentions."""
         in_context = with_neighbours(sentences, self.parts.context)
         plans = (
             self._plan([self._prepare(sentence, chooser) for sentence in unprepared])
             for unprepared in in_batches(in_context, BATCH_TOKENS // 2)
         )
-        # Python can use one core only, so the others encode the next batch meanwhile.
+        # Finding and scoring hold the GIL, so other threads encode the next batch meanwhile.
         encoded = (
             run_ahead(plans, workers_of(self.encoder))
             if self._threads > 1
@@ -123,7 +123,7 @@ class Pipeline:
                     for s, own, found in zip(batch, vectors, mentions, strict=True)
                 ]
             yield batch, vectors, mentions
-            # Or they would be held while two more batches are encoded.
+            # Free this batch's vectors before the next batches are encoded.
             del batch, vectors, mentions
 
     def _tell_apart(self, rows: Iterable[tuple[Sentence, Vectors, list[Mention]]]) -> None:

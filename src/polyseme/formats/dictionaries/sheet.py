@@ -26,6 +26,8 @@ from polyseme.formats.recognition import read_table
 from polyseme.formats.sheet import usages_in
 from polyseme.formats.tables import Row, Wanted, cell_text
 
+MOST_SENSES_IN_A_SHEET = 1_000_000
+_MOST_EXAMPLES = 100
 # Columns that only a dictionary has, by the names that they go by.
 _LIST_COLUMNS = {
     "forms": ("forms", "form", "inflections", "variants", "aliases", "abbreviation"),
@@ -69,6 +71,10 @@ def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
             above = next(reversed(senses))
             key = above if above[:2] == key[:2] and not sense.pos else key
         senses[key] = _merged(senses[key], sense) if key in senses else sense
+        if len(senses) > MOST_SENSES_IN_A_SHEET:
+            raise InputError(
+                f"{row.place}: more than {MOST_SENSES_IN_A_SHEET:,} senses, the limit for a sheet."
+            )
         for form in _items(cells.get("forms")):
             yield WordForm(form, sense.word, sense.pos, place=row.place)
     for sense in senses.values():
@@ -132,7 +138,7 @@ def _merged(first: DictionarySense, later: DictionarySense) -> DictionarySense:
         first,
         definition=first.definition or later.definition,
         form_of=first.form_of or later.form_of,
-        examples=tuple(dict.fromkeys(first.examples + later.examples)),
+        examples=tuple(dict.fromkeys(first.examples + later.examples))[:_MOST_EXAMPLES],
         translations=distinct(first.translations + later.translations),
         subjects=distinct(first.subjects + later.subjects),
         synonyms=distinct(first.synonyms + later.synonyms),
