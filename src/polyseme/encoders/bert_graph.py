@@ -111,13 +111,15 @@ def write_graph(
     path: Path,
     *,
     apart: bool,
+    beside: tuple[int, ...],
     n_blocks: int,
 ) -> None:
-    """Write the graph, as deep as the highest of `layers`, to `path` and a file beside it.
+    """Write the graph, as deep as the highest layer that it gives, to `path` and a file beside it.
 
-    With `apart`, each of the layers is an output in place of their mean.
+    With `apart`, each of the layers is an output in place of their mean. The layers `beside`
+    follow the mean in each row.
     """
-    top = max(layers)
+    top = max(layers + beside)
     with (
         path.with_name(WEIGHTS_FILE).open("wb") as weights,
         stage(f"Preparing {checkpoint.name}, once", top + 1) as advance,
@@ -129,13 +131,16 @@ def write_graph(
         for number in range(1, top + 1):
             states.append(bert.layer(states[-1], number, is_last=number == top))
             advance(1)
-    outputs = [
-        states[number] if 0 < number == top else graph("Gather", states[number], "kept")
-        for number in layers
-    ]
+
+    def kept(number: int) -> str:
+        return states[number] if 0 < number == top else graph("Gather", states[number], "kept")
+
+    outputs = list(map(kept, layers))
     if not apart and len(layers) > 1:
         outputs = [graph("Mul", graph("Sum", *outputs), np.float32(1 / len(layers)))]
-    shape: list[str | int] = ["n_kept", bert.dim]
+    if beside:
+        outputs = [graph("Concat", *outputs, *map(kept, beside), axis=1)]
+    shape: list[str | int] = ["n_kept", bert.dim * (1 + len(beside))]
     inputs = ["ids", "positions", "sizes", *bert.in_heads, "kept"]
     definition = helper.make_graph(
         graph.nodes,

@@ -65,24 +65,38 @@ class OnnxNetwork:
         threads: int,
         *,
         apart: bool = False,
+        beside: tuple[int, ...] = (),
     ) -> None:
-        """With `apart` the network answers `directions`, and otherwise `job`."""
+        """With `apart` the network answers `directions`, and otherwise `job`.
+
+        The layers `beside` follow the mean of `layers` in each of a job's rows.
+        """
         config = checkpoint.config
         self.layers = resolve_layers(layers, int(config["num_hidden_layers"]), checkpoint.name)
         self.precision = precision
-        self.dim = int(config["hidden_size"])
-        self._head_dim = self.dim // int(config["num_attention_heads"])
+        self._beside = beside
+        self.dim = int(config["hidden_size"]) * (1 + len(beside))
+        self._head_dim = int(config["hidden_size"]) // int(config["num_attention_heads"])
         self.workers = threads
         self.tokenizer = checkpoint.tokenizer()
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
         recipe += "apart" if apart else ""
+        recipe += repr(beside) if beside else ""
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:24]
 
         def build(folder: Path) -> None:
             from polyseme.encoders.bert_graph import write_graph
 
             path, n_blocks = folder / _GRAPH_FILE, self.batch_blocks
-            write_graph(checkpoint, self.layers, precision, path, apart=apart, n_blocks=n_blocks)
+            write_graph(
+                checkpoint,
+                self.layers,
+                precision,
+                path,
+                apart=apart,
+                beside=self._beside,
+                n_blocks=n_blocks,
+            )
 
         self._session = open_cached(f"encoders/{self.fingerprint}", build, _open_session)
 

@@ -57,11 +57,13 @@ def open_network(
     device: str,
     *,
     apart: bool = False,
+    beside: tuple[int, ...] = (),
 ) -> Network:
-    if device == "cpu" and checkpoint.is_bert_family:
+    """Only ONNX Runtime gives layers `beside` the mean, so those are run on the CPU."""
+    if beside or (device == "cpu" and checkpoint.is_bert_family):
         from polyseme.encoders.onnx_network import OnnxNetwork
 
-        return OnnxNetwork(checkpoint, layers, precision, threads, apart=apart)
+        return OnnxNetwork(checkpoint, layers, precision, threads, apart=apart, beside=beside)
     from polyseme.encoders.torch_network import TorchNetwork
 
     return TorchNetwork(checkpoint, layers, threads, device)
@@ -102,7 +104,10 @@ def mixed_batches(lengths: Sequence[int], subwords: int, n_blocks: int) -> list[
 
 
 class TransformerEncoder:
-    """A Hugging Face encoder: on ONNX Runtime if it is of BERT's family, else on PyTorch."""
+    """A Hugging Face encoder: on ONNX Runtime if it is of BERT's family, else on PyTorch.
+
+    A vector is the mean of the settings' layers, followed by each of the layers `beside`.
+    """
 
     def __init__(
         self,
@@ -111,11 +116,14 @@ class TransformerEncoder:
         *,
         threads: int | None = None,
         device: str = "cpu",
+        beside: tuple[int, ...] = (),
     ) -> None:
         check_device_name(device)
         threads = thread_count(threads)
         checkpoint = checkpoint or open_checkpoint(settings.name, settings.revision)
-        network = open_network(checkpoint, settings.layers, settings.precision, threads, device)
+        network = open_network(
+            checkpoint, settings.layers, settings.precision, threads, device, beside=beside
+        )
         self.settings = EncoderSettings(
             checkpoint.name, network.layers, network.precision, checkpoint.revision
         )
