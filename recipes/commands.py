@@ -100,3 +100,21 @@ def modern(
     from recipes.wordnets.modern import build_modern
 
     build_modern(oewn, open_model(Loading(running.threads, running.device)), output)
+
+
+@app.command()
+@command
+def definitions(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="en-small or multi.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="The folder of dictionaries.")],
+    output: Folder,
+    work: Annotated[Path, typer.Option(metavar="FOLDER", help="Keeps the vectors, some 3 GB.")],
+    running: Running,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Leave a dictionary out, as a trial.")
+    ] = None,
+) -> None:
+    """The weights by which a model chooses among a dictionary's definitions."""
+    from recipes.definitions.building import build_definitions
+
+    build_definitions(model, data, work, output, without or (), running.threads)

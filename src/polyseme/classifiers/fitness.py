@@ -18,6 +18,8 @@ from polyseme.classifiers.linear import LinearClassifier
 
 # The probabilities are calibrated for text in which the inventory lacks one use's sense in ten.
 MISSING_SHARE = 0.1
+# A glossary's one sense of a word is wrong far more often than all of a dictionary's are.
+_MISSING_SHARE_OF_AN_ONLY_SENSE = 0.4
 _INVERSE_PENALTY = 0.05
 
 
@@ -28,6 +30,12 @@ class Contest:
     labels: Labels
     right: NDArray[np.bool_]
     akin: NDArray[np.bool_]
+
+
+def chance_of_fit(log_ratios: Scores, sizes: Labels) -> Scores:
+    """From how much likelier each use is if one of a user's `sizes[i]` senses fits it."""
+    missing = np.where(sizes > 1, MISSING_SHARE, _MISSING_SHARE_OF_AN_ONLY_SENSE)
+    return np.asarray(np.exp(-np.logaddexp(0, np.log(missing / (1 - missing)) - log_ratios)))
 
 
 def _cues(classifier: LinearClassifier, scores: Scores, labels: Labels, sizes: Labels) -> Scores:

@@ -17,4 +17,5 @@ class Projection:
         return unit_rows(self.unscaled(vectors))
 
     def unscaled(self, vectors: Matrix) -> Matrix:
-        return each_row_times(vectors, self.weights) + self.bias
+        """A layer that the encoder gives beside its vector is not read."""
+        return each_row_times(vectors[:, : self.weights.shape[1]], self.weights) + self.bias

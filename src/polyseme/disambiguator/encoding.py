@@ -46,12 +46,16 @@ def open_encoder(
     return LemmatizingEncoder(encoder, lemmatizer) if lemmatizer else encoder
 
 
-def encoder_of(parts: Parts, threads: int | None, device: str) -> Encoder:
-    """A model's own, with whatever tuning it carries."""
+def encoder_of(
+    parts: Parts, threads: int | None, device: str, beside: tuple[int, ...] = ()
+) -> Encoder:
+    """A model's own, with whatever tuning it carries. A tuned one can give layers `beside`."""
     if parts.tuned is None:
         return open_encoder(parts.encoder, threads=threads, device=device)
     checkpoint = parts.tuned.checkpoint(parts.encoder)
-    return TransformerEncoder(parts.encoder, checkpoint, threads=threads, device=device)
+    return TransformerEncoder(
+        parts.encoder, checkpoint, threads=threads, device=device, beside=beside
+    )
 
 
 def is_built_in(settings: EncoderSettings) -> bool:

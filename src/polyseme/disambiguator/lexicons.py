@@ -194,9 +194,7 @@ class Lexicons:
         from polyseme.finders.dictionary import DictionaryFinderFactory
 
         parts, loading = self._parts, self._loading
-        definitions = DefinitionScorer(
-            dictionary, parts, self._encoder, loading.threads, loading.device or "cpu"
-        )
+        definitions = DefinitionScorer(dictionary, loading.model, self._encoder, loading.threads)
         scorer = replace(self._scorer, classifier=parts.classifier.rows(np.zeros(0, np.intp)))
         finding = parts.finding and DictionaryFinderFactory(parts.finding.tagger)
         return Lexicon(dictionary, scorer, finding, definitions=definitions)
@@ -210,6 +208,15 @@ def dictionary_of(loading: Loading) -> "Dictionary | None":
 
     name = loading.inventory
     return open_dictionary(name, loading.language) if is_dictionary(name) else None
+
+
+def layers_beside(loading: Loading) -> tuple[int, ...]:
+    """What the encoder must give beside its vectors, so that one pass serves a dictionary too."""
+    if dictionary_of(loading) is None:
+        return ()
+    from polyseme.definitions.weights import LAYER_BESIDE
+
+    return tuple(layer for model, layer in LAYER_BESIDE.items() if model == loading.model)
 
 
 def with_defaults(loading: Loading) -> Loading:

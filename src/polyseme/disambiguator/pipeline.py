@@ -15,7 +15,7 @@ from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.encoding import encoder_of
 from polyseme.disambiguator.language_check import language_check
-from polyseme.disambiguator.lexicons import Lexicon, Lexicons
+from polyseme.disambiguator.lexicons import Lexicon, Lexicons, layers_beside
 from polyseme.disambiguator.predictions import predict, spans_of
 from polyseme.disambiguator.repeats import tell_apart
 from polyseme.disambiguator.settings import EVERY_ANSWER, Answering, Loading
@@ -56,17 +56,20 @@ class Pipeline:
         self.parts, self.name, self.loading = parts, name, loading
         threads, device = loading.threads, loading.device or "cpu"
         self._threads = thread_count(threads)
-        self.encoder = encoder_of(parts, threads, device)
+        beside = layers_beside(loading)
+        self.encoder = encoder_of(parts, threads, device, beside)
         atoms, projection = parts.atoms, parts.projection
         first = atoms.vectors if atoms else parts.classifier.weights
         dim = (projection.weights if projection else first).shape[1]
-        if dim != self.encoder.dim:
+        if dim * (1 + len(beside)) != self.encoder.dim:
             raise ModelError(
                 f"{name} was trained on vectors of size {dim}, but {parts.encoder.name} now gives "
                 f"{self.encoder.dim}. Put the original encoder back, or train again."
             )
         self.transformer = parts.transformer(threads, device)
-        scorer = Scorer(self.transformer, parts.classifier, parts.calibration, parts.space)
+        scorer = Scorer(
+            self.transformer, parts.classifier, parts.calibration, parts.space, parts.likeness
+        )
         self.lexicons = Lexicons(parts, name, self.encoder, scorer, loading)
         self.language = self.lexicons.language
         self.check_language = language_check(parts, self.lexicons, name)

@@ -9,6 +9,7 @@ from polyseme.base.records import quick
 from polyseme.base.results import Alternative, Basis, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
 from polyseme.classifiers.fitness import fitness
+from polyseme.classifiers.likeness import fit_by_likeness
 from polyseme.disambiguator.coarse import ClassOf, classes, merged
 from polyseme.disambiguator.lexicons import Lexicon
 from polyseme.disambiguator.settings import Answering
@@ -54,7 +55,7 @@ def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> li
 def rankings(cases: Sequence[Case], lexicon: Lexicon) -> Iterator[Ranking]:
     scorer, definitions = lexicon.scorer, lexicon.definitions
     # An only sense needs no score, unless its fit is to be judged.
-    fewest = 1 if definitions or scorer.calibration.fitness else 2
+    fewest = 1 if definitions or scorer.calibration.fitness or scorer.likeness else 2
     scored = [case for case in cases if len(case[1].candidates) >= fewest]
     judged = _by_definitions(scored, definitions) if definitions else _by_weights(scored, scorer)
     for _, mention, _ in cases:
@@ -69,7 +70,7 @@ def _by_definitions(cases: Sequence[Case], definitions: "DefinitionScorer") -> I
     for (_, mention, _), judgement in zip(cases, definitions.judge(cases), strict=True):
         chances = (judgement.probabilities * mention.chance).tolist()
         ranked = sorted(zip(mention.candidates, chances, strict=True), key=lambda pair: -pair[1])
-        fit = None if judgement.fit is None else judgement.fit * mention.chance
+        fit = judgement.fit * mention.chance
         yield "only-sense" if len(ranked) == 1 else "model", ranked, fit
 
 
@@ -81,6 +82,8 @@ def _by_weights(cases: Sequence[Case], scorer: Scorer) -> Iterator[Ranking]:
     fits = [None] * len(cases)
     if weights := scorer.calibration.fitness:
         fits = fitness(weights, scorer.classifier, features, scores, labels, sizes).tolist()
+    elif scorer.likeness:
+        fits = fit_by_likeness(scorer.likeness, features_of(spans, None), labels, sizes).tolist()
     chances = scorer.calibration.probabilities(totals, sizes)
     chances *= np.repeat([mention.chance for _, mention, _ in cases], sizes)
     # The sort is stable, so ties go to the earlier sense.

@@ -61,12 +61,15 @@ def candidate_scores(
 
 @dataclass(frozen=True)
 class Scorer:
-    """`space` names the shared space, if the features are points in it."""
+    """`space` names the shared space, if the features are points in it. A user's own model may
+    have a `likeness`, which gives its `fit`.
+    """
 
     transformer: Transformer | None
     classifier: LinearClassifier
     calibration: Calibration
     space: str | None = None
+    likeness: LinearClassifier | None = None
 
     def scores(
         self, vectors: Sequence[Vectors], candidates: Sequence[Sequence[Sense]]

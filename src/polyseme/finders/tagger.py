@@ -82,6 +82,9 @@ class Tagger:
             return []
         places = np.array(only)
         vectors = np.concatenate([own for own in sentences if len(own)])[places]
+        if self.hidden_weights.shape[1] < vectors.shape[1]:
+            # The second half is the layer that is given beside a vector, for reading definitions.
+            vectors, _ = np.hsplit(vectors, 2)
         if self.hidden_weights.shape[1] > vectors.shape[1]:
             plain = [plain_forms(own) for own in forms if own]
             starts = np.cumsum([0, *map(len, plain[:-1])])

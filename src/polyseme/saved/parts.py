@@ -25,7 +25,8 @@ class Parts:
 
     `space` names the shared space, if the projection leads there. `base` names the built-in model
     that lends all but the inventory and the classifier. A model that `is_multilingual` reads
-    other languages than its inventory's too, each with its own wordnet.
+    other languages than its inventory's too, each with its own wordnet. A model of a user's own
+    senses judges `fit` by their `likeness` to the encoder's vector.
     """
 
     encoder: EncoderSettings
@@ -42,6 +43,7 @@ class Parts:
     space: str | None = None
     base: str | None = None
     is_multilingual: bool = False
+    likeness: LinearClassifier | None = None
 
     def coder(self, threads: int | None, device: str) -> "SparseCoder | None":
         if self.atoms is None:

@@ -25,7 +25,7 @@ from polyseme.saved.parts import Parts
 
 Manifest = Mapping[str, Any]
 
-_CLASSIFIER, TUNED = "classifier.", "encoder.weights."
+_CLASSIFIER, _LIKENESS, TUNED = "classifier.", "likeness.", "encoder.weights."
 
 
 def _pack_tuned(tuned: TunedWeights) -> Tensors:
@@ -93,6 +93,8 @@ def flatten(parts: Parts) -> Stored:
     if parts.finding:
         own_manifest, own_tensors = parts.finding.stored()
         manifest, tensors = manifest | own_manifest, tensors | own_tensors
+    if parts.likeness:
+        tensors |= prefixed(_LIKENESS, pack_classifier(parts.likeness))
     if parts.projection:
         tensors["projection.weights"] = halved(parts.projection.weights)
         tensors["projection.bias"] = parts.projection.bias
@@ -126,7 +128,7 @@ def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None
     if "projection.weights" in tensors:
         matrix = tensors["projection.weights"].astype(np.float32)
         projection = Projection(matrix, tensors["projection.bias"])
-    encoder = manifest["encoder"]
+    encoder, likeness = manifest["encoder"], under(_LIKENESS, tensors)
     parts = Parts(
         EncoderSettings(**encoder | {"layers": tuple(encoder["layers"])}),
         manifest["method"],
@@ -141,5 +143,6 @@ def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None
         int(manifest.get("context", 0)),
         manifest.get("space"),
         is_multilingual=bool(manifest.get("multilingual")),
+        likeness=unpack_classifier(likeness, manifest["features"]) if likeness else None,
     )
     return narrowed(parts)

@@ -12,6 +12,7 @@ from polyseme.base.progress import counted, stage
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.classifiers.calibration import Calibration, fit_calibration
 from polyseme.classifiers.lessons import Guide
+from polyseme.classifiers.likeness import POINT_SCALE, learn_likeness
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.space import Atoms
@@ -101,6 +102,11 @@ def train_on_sheets(
     gold = [instance.gold for instance in instances if instance.kind == "example"]
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
     card = sheet_card(recipe, parts.encoder, parts.method, result, sheets.labelling_models())
+    if not base:
+        is_example = np.array([instance.kind == "example" for instance in instances])
+        usual = POINT_SCALE if is_built_in(parts.encoder) else None
+        dense = replace(lessons, features=features_of(vectors, None))
+        parts = replace(parts, likeness=learn_likeness(dense, is_example, usual))
     return replace(parts, classifier=fit(lessons), calibration=calibration, card=card), result
 
 

@@ -1,0 +1,1 @@
+"""Train the weights that read a dictionary's definitions."""

@@ -1,0 +1,99 @@
+"""Learn the view in which a use lies nearest to its own definition."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from polyseme.base.parallel import batched
+from polyseme.base.progress import stage
+from polyseme.definitions.cues import Towers
+from polyseme.definitions.profiles import (
+    CONTEXT_TOPIC,
+    N_VIEWS,
+    POINT,
+    SIZE,
+    TOPIC,
+    Bytes,
+    as_floats,
+)
+from recipes.definitions.viewing import ProfiledWord
+
+_LEARNING_RATE, _DECAY, _DROPOUT = 1e-3, 1.0, 0.2
+_SHARPNESS = 12
+_USES_IN_BATCH, _MOST_USES_OF_A_WORD = 256, 16
+# The weight of the loss against other words' definitions, which keeps cosines comparable.
+_STRANGERS = 0.3
+
+
+class _Network(nn.Module):
+    """Both towers start as the point plus the topic, and weight decay pulls them back to that."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        start = torch.zeros(N_VIEWS, SIZE, SIZE + 1)
+        for view, share in ((POINT, 1), (TOPIC, 0.5), (CONTEXT_TOPIC, 0.7)):
+            start[view] = share * torch.eye(SIZE, SIZE + 1)
+        self.start = functional.pad(start.flatten(0, 1), (0, 0, 0, 1))
+        self.shared, self.use, self.definition = (
+            nn.Parameter(torch.zeros_like(self.start)) for _ in range(3)
+        )
+
+    def maps(self) -> tuple[torch.Tensor, torch.Tensor]:
+        both = self.start + self.shared
+        return (both + self.use)[:, :SIZE], both + self.definition
+
+
+def train_towers(words: Sequence[ProfiledWord], epochs: int) -> Towers:
+    chance, network = random.Random(0), _Network()
+    noise = np.random.default_rng(0)
+    batches = [batch for _ in range(epochs) for batch in _epoch(words, chance)]
+    optimiser = torch.optim.AdamW(
+        network.parameters(), _LEARNING_RATE, weight_decay=_DECAY, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
+    with stage("Learning to read definitions", len(batches)) as advance:
+        for batch in batches:
+            optimiser.zero_grad()
+            _loss(network, batch, chance, noise).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            schedule.step()
+            advance(1)
+    return Towers(*(weights.detach().half().float().numpy() for weights in network.maps()))
+
+
+def _epoch(words: Sequence[ProfiledWord], chance: random.Random) -> Iterator[list[ProfiledWord]]:
+    shuffled = chance.sample(words, len(words))
+    return batched(shuffled, _USES_IN_BATCH, lambda it: min(len(it.uses), _MOST_USES_OF_A_WORD))
+
+
+def _loss(
+    network: _Network,
+    words: list[ProfiledWord],
+    chance: random.Random,
+    noise: np.random.Generator,
+) -> torch.Tensor:
+    uses, definitions, gold, owners = [], [], [], []
+    for number, word in enumerate(words):
+        for use in chance.sample(word.uses, min(len(word.uses), _MOST_USES_OF_A_WORD)):
+            uses.append(use.profile.views)
+            gold.append(len(definitions) + use.sense)
+        definitions += [sense.definition.views for sense in word.senses]
+        owners += [number] * len(word.senses)
+
+    def through(views: list[Bytes], weights: torch.Tensor) -> torch.Tensor:
+        rows = np.array(views).reshape(len(views), -1)
+        rows *= noise.integers(256, size=rows.shape, dtype=np.uint8) >= 256 * _DROPOUT
+        inputs = torch.from_numpy(as_floats(rows)) / (1 - _DROPOUT)
+        return inputs @ weights[:-1] + weights[-1]
+
+    of_uses, of_definitions = map(through, (uses, definitions), network.maps())
+    cosines = functional.normalize(of_uses) @ functional.normalize(of_definitions[:, :SIZE]).T
+    scores, right, owner = _SHARPNESS * cosines, torch.tensor(gold), torch.tensor(owners)
+    is_stranger = owner[right, None] != owner
+    in_word = (scores + of_definitions[:, SIZE]).masked_fill(is_stranger, -torch.inf)
+    among_all = functional.cross_entropy(scores, right)
+    return functional.cross_entropy(in_word, right) + _STRANGERS * among_all
