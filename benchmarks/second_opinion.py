@@ -19,7 +19,7 @@ from polyseme.base.text import Sentence, Target
 from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.formats.keys import read_keys
 from polyseme.model import pipeline_of
-from polyseme.second_opinion.prompt import question_about
+from polyseme.second_opinion.prompt import NONE, question_about
 from polyseme.second_opinion.revising import certainty
 from polyseme.second_opinion.settings import ASK_BELOW
 
@@ -69,7 +69,8 @@ def main() -> None:
         question = question_about(sentence, ours, inventory)
         (key, *_) = recording.get(target.id, [ours.sense])
         keys = [candidate.answer.sense for candidate in question.candidates]
-        choices.setdefault(question.text, keys.index(key) + 1)
+        # A few recorded answers are no sense of the instance's lemma, and count as wrong.
+        choices.setdefault(question.text, keys.index(key) + 1 if key in keys else NONE)
         recorded += [question.text] * (target.id in recording)
 
     requests, scores = [], []

@@ -1,4 +1,4 @@
-"""Every `sh` and `python` block of the manual is run, page by page and in order."""
+"""Every `sh` and `python` block of the manual is run in order, and must print what is shown."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from manual import BLOCK, IN_MINIATURE, PAGES, ROOT, blocks, commands
+from manual import BLOCK, IN_MINIATURE, PAGES, ROOT, blocks, commands, is_shown_by, shown_lines
 
 from benchmarks.chat_server import ChatServer, choosing
 
@@ -38,14 +38,27 @@ def test_the_examples_run(page, tmp_path, data, chat_server):
         ["bash", "-euo", "pipefail", "-c", SETUP.sub("", shell)],
         [sys.executable, "-c", "".join(blocks(page, "python"))],
     ]
+    printed = []
     for script in scripts:
         result = subprocess.run(
-            script, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=400
+            script, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600
         )
         assert result.returncode == 0, result.stderr
+        printed.append(result.stdout)
+    rest = iter(printed[0].splitlines())
+    for shown in shown_lines(page):
+        assert any(is_shown_by(shown, line) for line in rest), f"{shown}\nis not in\n{printed[0]}"
     # A comment after `print` says what it prints.
-    for printed in re.findall(r"print\(.*\)  # (.*)", scripts[1][-1]):
-        assert printed in result.stdout
+    for comment in re.findall(r"print\(.*\)  # (.*)", scripts[1][-1]):
+        assert comment in printed[1]
+
+
+def test_a_stale_example_would_be_caught():
+    assert shown_lines(ROOT / "README.md")
+    printed = "  bank   bank.n.01   █████  98%  sloping land"
+    assert is_shown_by("bank bank.n.01 ████░ 96% sloping ...", printed)
+    assert not is_shown_by("bank bank.n.01 ████░ 90% sloping ...", printed)
+    assert not is_shown_by("bank bank.n.02 ...", printed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
