@@ -19,7 +19,7 @@ from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.finders import Mention
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.model import pipeline_of
-from polyseme.training.fitness import contests
+from polyseme.training.fitness import labelled_candidates
 
 
 def main(model: str = "en-small", corpus: str = "ALL") -> None:
@@ -29,7 +29,7 @@ def main(model: str = "en-small", corpus: str = "ALL") -> None:
         with_neighbours(read_with_senses(corpus_path(corpus)), pipeline_of(wsd).parts.context)
     )
     found = list(examples(pipeline_of(wsd).encoder, sentences))
-    every = contests(lexicon, sentences)
+    every = labelled_candidates(lexicon, sentences)
 
     def fits(hidden: list[np.ndarray]) -> np.ndarray:
         cases = []
@@ -42,7 +42,7 @@ def main(model: str = "en-small", corpus: str = "ALL") -> None:
         return np.array([own.fit for own in predict(cases, lexicon, EVERY_ANSWER)], float)
 
     whole, missing = fits([np.zeros_like(contest.right) for contest in every]), []
-    for name, masks in (("sense", "right"), ("supersense", "akin")):
+    for name, masks in (("sense", "right"), ("supersense", "same_supersense")):
         without = fits([getattr(contest, masks) for contest in every])
         kept = ~np.isnan(without)
         area = roc_auc_score(np.repeat([1, 0], kept.sum()), [*whole[kept], *without[kept]])

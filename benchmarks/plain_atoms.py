@@ -10,7 +10,7 @@ from polyseme.corpora.reading import corpus_path, read_with_senses
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.transformer import TransformerEncoder
-from polyseme.training.recipe import ENGLISH_ENCODER, Coding
+from polyseme.training.recipe import ENGLISH_ENCODER, SparseCodeOptions
 from polyseme.training.senses import train_coder
 
 ONE_SENTENCE_IN = 8
@@ -26,7 +26,9 @@ def plain_atoms() -> Path:
         words = [plain_forms(s.forms) for s in read_with_senses(corpus_path("semcor"))]
         order = np.random.default_rng(0).permutation(len(words))[::ONE_SENTENCE_IN]
         sample = [words[i] for i in order]
-        np.save(path, train_coder(sample, plain_encoder(), Coding(), 0, None, "cpu").atoms)
+        np.save(
+            path, train_coder(sample, plain_encoder(), SparseCodeOptions(), 0, None, "cpu").atoms
+        )
     return path
 
 

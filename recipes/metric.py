@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from polyseme.model import Disambiguator, pipeline_of
 from polyseme.training.fitness import held_out
-from polyseme.training.guides import METRIC_FILE
+from polyseme.training.known_senses import METRIC_FILE
 
 # So that a few very common senses do not decide it.
 _MOST_USES = 30

@@ -3,21 +3,21 @@ import pytest
 
 import polyseme
 from polyseme.base.products import unit_rows
-from polyseme.classifiers.lessons import Lessons, Rivals
 from polyseme.classifiers.likeness import learn_likeness
+from polyseme.classifiers.training_set import TrainingSet, WordExamples
 
 
-def lessons(n, rng):
+def training_set(n, rng):
     """Of one word with two senses, in a space where all vectors lean the same way."""
     centres = rng.normal(size=(2, 64)) + 2
     labels = np.arange(n) % 2
     vectors = unit_rows((centres[labels] + 2 * rng.normal(size=(n, 64))).astype(np.float32))
-    return Lessons(vectors, labels, 2, [Rivals(np.arange(2), np.arange(n // 2))])
+    return TrainingSet(vectors, labels, 2, [WordExamples(np.arange(2), np.arange(n // 2))])
 
 
 def test_the_scale_of_any_encoder_is_measured_on_its_examples():
-    both = lessons(400, np.random.default_rng(0))
-    seen = Lessons(both.features[:200], both.labels[:200], 2, both.words)
+    both = training_set(400, np.random.default_rng(0))
+    seen = TrainingSet(both.features[:200], both.labels[:200], 2, both.words)
     likeness = learn_likeness(seen, np.ones(200, bool), None)
     unseen, labels = both.features[200:], both.labels[200:]
     odds = np.concatenate([likeness.scores(unseen, labels), likeness.scores(unseen, 1 - labels)])
@@ -28,7 +28,7 @@ def test_the_scale_of_any_encoder_is_measured_on_its_examples():
 
 
 def test_too_few_examples_of_an_unknown_encoder_give_no_fit():
-    assert learn_likeness(lessons(8, np.random.default_rng(0)), np.ones(8, bool), None) is None
+    assert learn_likeness(training_set(8, np.random.default_rng(0)), np.ones(8, bool), None) is None
 
 
 @pytest.mark.parametrize(

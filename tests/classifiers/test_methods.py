@@ -10,11 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from polyseme.base.metrics import calibration_error
 from polyseme.base.products import unit_rows
 from polyseme.classifiers.calibration import fit_calibration
-from polyseme.classifiers.lessons import Lessons, Rivals
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.logistic import INVERSE_PENALTY, fit_logistic
 from polyseme.classifiers.methods import METHODS
 from polyseme.classifiers.sums import LabelSums
+from polyseme.classifiers.training_set import TrainingSet, WordExamples
 
 
 def sums_of(codes, labels, n_labels=3):
@@ -88,7 +88,9 @@ def test_shrinking_keeps_large_weights_and_those_of_common_labels():
 def test_logistic_regression_matches_scikit_learn(n_senses):
     vectors = unit_rows(np.random.default_rng(0).normal(1, 1, (13, 50)))
     labels = np.arange(12) % n_senses
-    classifier = fit_logistic(Lessons(vectors, labels, 4, [Rivals(np.arange(4), np.arange(12))]))
+    classifier = fit_logistic(
+        TrainingSet(vectors, labels, 4, [WordExamples(np.arange(4), np.arange(12))])
+    )
     scores = classifier.scores(vectors[[12] * 4], np.arange(4))
     peer = LogisticRegression(C=INVERSE_PENALTY, tol=1e-8, max_iter=9999).fit(vectors[:12], labels)
     chances = np.exp(scores) / np.exp(scores).sum()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import polyseme
 from polyseme.base.products import unit_rows
-from polyseme.classifiers.fitness import Contest, fitness, learn_fitness
+from polyseme.classifiers.fitness import LabelledCandidates, fitness, learn_fitness
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.disambiguator.coarse import classes
 from polyseme.model import pipeline_of
@@ -26,8 +26,8 @@ def test_fit_is_learned_by_hiding_the_right_sense():
     labels = np.array([rng.permutation(40)[:3] for _ in range(900)])
     points = unit_rows(prototypes[labels[:, 0]] + rng.normal(0, 0.15, (900, 16)))
     first = np.array([True, False, False])
-    contests = [Contest(own, first, first) for own in labels[:600]]
-    weights = learn_fitness(classifier, points[:600], contests)
+    labelled_candidates = [LabelledCandidates(own, first, first) for own in labels[:600]]
+    weights = learn_fitness(classifier, points[:600], labelled_candidates)
 
     def mean_fit(candidates):
         sizes = np.full(300, candidates.shape[1])

@@ -4,17 +4,17 @@ import pytest
 from polyseme.base.products import unit_rows
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
-from polyseme.encoders.layerwise import LayerwiseEncoder, Passage
+from polyseme.encoders.layerwise import LayerwiseEncoder, SentenceSpans
 from polyseme.encoders.transformer import TransformerEncoder
 
 GROUPS = [(0,), (2,), (1, 2)]
 PASSAGES = [
-    Passage(["we", "see", "xyz", "", "bank"], [(4,), (2,), (3,), (0, 2), ()]),
-    Passage(["the", "bank"], []),
-    Passage(["the", "mud", "abc", "", "fish"], [(2,)]),
+    SentenceSpans(["we", "see", "xyz", "", "bank"], [(4,), (2,), (3,), (0, 2), ()]),
+    SentenceSpans(["the", "bank"], []),
+    SentenceSpans(["the", "mud", "abc", "", "fish"], [(2,)]),
     # Longer than the encoder's window.
-    Passage(["river", "abcde", "loan"] * 12, [(), *((i,) for i in range(36))]),
-    Passage([], [()]),
+    SentenceSpans(["river", "abcde", "loan"] * 12, [(), *((i,) for i in range(36))]),
+    SentenceSpans([], [()]),
 ]
 
 

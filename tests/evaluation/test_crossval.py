@@ -21,7 +21,7 @@ from polyseme.encoders import EncoderSettings
 from polyseme.evaluation.crossval import validation
 from polyseme.evaluation.crossval.folds import cross_validate
 from polyseme.evaluation.crossval.methods import fitted, standardised
-from polyseme.evaluation.crossval.sample import Passage, Word, passage_of, read_sample
+from polyseme.evaluation.crossval.sample import SamplePassage, SampleWord, passage_of, read_sample
 from polyseme.evaluation.crossval.settings import Settings
 from polyseme.evaluation.crossval.vectors import passage_vectors
 from polyseme.formats.columns import ReadOptions
@@ -61,7 +61,7 @@ def test_the_protocol_is_scikit_learns(seed):
     rng = np.random.default_rng(0)
     labels = rng.permutation([0] * 30 + [1] * 12 + [2] * 3 + [3])
     features = rng.normal(size=(46, 5)) + np.eye(5)[labels]
-    word = Word("bank", [Use("bank", "", None, "", label=str(label)) for label in labels])
+    word = SampleWord("bank", [Use("bank", "", None, "", label=str(label)) for label in labels])
     folds = 5 if seed is None else StratifiedKFold(5, shuffle=True, random_state=seed)
     regression = LogisticRegression(class_weight="balanced", max_iter=1000)
     expected = cross_val_score(regression, features, labels, cv=folds, scoring="f1_macro")
@@ -142,7 +142,10 @@ def test_a_transformer_gives_the_target_or_the_mean(cli, tiny):
     assert "vector:mean|window:all|folds:5-shuffled" in mean["signature"]
     encoder = open_encoder(EncoderSettings(str(tiny.encoder)))
     words = ["the", "river", "bank"]
-    (vectors,), found = encoder.encode([words]), passage_vectors(encoder, [Passage(words, (2,))])
+    (vectors,), found = (
+        encoder.encode([words]),
+        passage_vectors(encoder, [SamplePassage(words, (2,))]),
+    )
     for name, expected in (("target", vectors[2]), ("mean", vectors.mean(axis=0))):
         np.testing.assert_allclose(found[name][0], expected / np.linalg.norm(expected), atol=1e-6)
 
@@ -151,7 +154,7 @@ def test_the_static_mean_is_of_distinct_unit_vectors_besides_the_target(tmp_path
     (tmp_path / "vectors.txt").write_text("bank 5 5\nriver 2 0\nboat 0 3\n")
     encoder = open_encoder(EncoderSettings(str(tmp_path / "vectors.txt")))
     words = ["bank", "river", "river", "boat", "unknown", "bank"]
-    vectors = passage_vectors(encoder, [Passage(words, (0,)), Passage(["bank"], (0,))])
+    vectors = passage_vectors(encoder, [SamplePassage(words, (0,)), SamplePassage(["bank"], (0,))])
     assert vectors["mean"].tolist() == [[0.5, 0.5], [0, 0]]
 
 
@@ -227,11 +230,15 @@ def test_a_missing_extra_prints_its_install_command(cli, monkeypatch, module, co
 
 
 def test_a_built_in_encoder_is_measured_with_the_classifier_of_train(cli, examples, monkeypatch):
-    guides = []
-    fit = logistic.fit_guided
-    monkeypatch.setattr(logistic, "fit_guided", lambda *a: guides.append(a[2]) or fit(*a))
+    known_senses = []
+    fit = logistic.fit_with_known_senses
+    monkeypatch.setattr(
+        logistic, "fit_with_known_senses", lambda *a: known_senses.append(a[2]) or fit(*a)
+    )
     report = cli("crossval", examples / "senses.csv", "--encoder", "en-small", "--json").json
     assert "method:logistic|" in report["signature"] and "window:sentence" in report["signature"]
-    assert report["accuracy"] > 0.9 and len(guides) == 5 * len(report["words"])
+    assert report["accuracy"] > 0.9 and len(known_senses) == 5 * len(report["words"])
     assert cli("train", examples / "senses.csv", "-o", "m").code == 0
-    assert {len(guide.counts) for guide in guides[:10]} == {len(g.counts) for g in guides[10:]}
+    assert {len(guide.counts) for guide in known_senses[:10]} == {
+        len(g.counts) for g in known_senses[10:]
+    }

@@ -110,7 +110,7 @@ def run(tmp_path_factory):
         patch.setattr(store, "_CHUNK_SUBWORDS", 600)
         patch.setattr(features, "_MINIBATCH_VECTORS", 100)
         patch.setattr(features, "_BLOCK_VECTORS", 70)
-        reproduce(study.Study(encoder=made.encoder, quick=True), made.folder, threads=4)
+        reproduce(study.BerendStudy(encoder=made.encoder, quick=True), made.folder, threads=4)
         yield made
 
 
@@ -250,7 +250,7 @@ def test_a_broken_run_resumes_where_it_stopped_with_the_same_results(run, tmp_pa
 
     monkeypatch.setattr(LayerwiseEncoder, "encode", breaking(encode, chunks, 2))
     monkeypatch.setattr(tagging, "every_treebank", breaking(treebanks, units, 2))
-    part = study.Study(("pos",), run.encoder, quick=True)
+    part = study.BerendStudy(("pos",), run.encoder, quick=True)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             reproduce(part, tmp_path, threads=1)

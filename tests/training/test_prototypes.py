@@ -84,14 +84,14 @@ def test_the_stored_encoder_gives_the_trained_networks_vectors(tiny, rank):
     from polyseme.encoders.checkpoint import open_checkpoint
     from polyseme.encoders.torch_network import TorchNetwork
     from polyseme.encoders.transformer import TransformerEncoder
-    from polyseme.training.prototypes.batches import Batcher
-    from polyseme.training.prototypes.material import Collector
+    from polyseme.training.prototypes.batches import BatchBuilder
     from polyseme.training.prototypes.network import Body
+    from polyseme.training.prototypes.training_data import TrainingDataBuilder
 
     sentences = [["we", "see", "riverside", "banks"], ["mud"]]
-    collector = Collector()
+    builder = TrainingDataBuilder()
     for words in sentences:
-        collector.add_sentence(words)
+        builder.add_sentence(words)
     original = open_checkpoint(str(tiny.encoder))
     settings = EncoderSettings(original.name, (1, 2), "fp32")
     torch.manual_seed(0)
@@ -99,7 +99,7 @@ def test_the_stored_encoder_gives_the_trained_networks_vectors(tiny, rank):
     with torch.no_grad():
         for weight in body.parameters():
             weight += weight.requires_grad * 0.1 * torch.randn_like(weight)
-        batch = Batcher(collector.material(), original).batch(np.arange(2))
+        batch = BatchBuilder(builder.training_data(), original).batch(np.arange(2))
         wanted = body(batch).numpy()
     checkpoint = body.export([batch]).checkpoint(settings)
     stored, untuned = (
@@ -117,17 +117,17 @@ def test_the_stored_encoder_gives_the_trained_networks_vectors(tiny, rank):
 def test_an_example_is_scored_as_if_it_had_never_been_seen():
     import torch
 
-    from polyseme.training.prototypes.batches import Batcher
-    from polyseme.training.prototypes.material import Collector
+    from polyseme.training.prototypes.batches import BatchBuilder
     from polyseme.training.prototypes.prototypes import Prototypes
     from polyseme.training.prototypes.reading import FIRST_CORPUS
+    from polyseme.training.prototypes.training_data import TrainingDataBuilder
 
-    collector = Collector()
+    builder = TrainingDataBuilder()
     for label in (0, 0, 0, 1, 1):
-        collector.add_sentence(["word"])
-        collector.add_target(0, 1, FIRST_CORPUS, [0, 1], [label])
-    batcher = Batcher(collector.material(), None)
-    first, rest = batcher.batch(np.array([0])), batcher.batch(np.arange(1, 5))
+        builder.add_sentence(["word"])
+        builder.add_target(0, 1, FIRST_CORPUS, [0, 1], [label])
+    batch_builder = BatchBuilder(builder.training_data(), None)
+    first, rest = batch_builder.batch(np.array([0])), batch_builder.batch(np.arange(1, 5))
     points = torch.nn.functional.normalize(torch.randn(5, 8, generator=torch.manual_seed(0)))
     prototypes = Prototypes(5, 2, FIRST_CORPUS + 1, 8, [])
     prototypes.bias_weights.data.normal_()
@@ -144,14 +144,14 @@ def test_an_example_is_scored_as_if_it_had_never_been_seen():
 def test_a_sense_with_no_evidence_takes_after_its_neighbour():
     import torch
 
-    from polyseme.training.prototypes.batches import Batcher
-    from polyseme.training.prototypes.material import Collector
+    from polyseme.training.prototypes.batches import BatchBuilder
     from polyseme.training.prototypes.prototypes import Prototypes
+    from polyseme.training.prototypes.training_data import TrainingDataBuilder
 
-    collector = Collector()
-    collector.add_sentence(["word"])
-    collector.add_target(0, 1, 2, [0], [0])
-    batch = Batcher(collector.material(), None).batch(np.array([0]))
+    builder = TrainingDataBuilder()
+    builder.add_sentence(["word"])
+    builder.add_target(0, 1, 2, [0], [0])
+    batch = BatchBuilder(builder.training_data(), None).batch(np.array([0]))
     prototypes = Prototypes(1, 3, 3, 2, [np.array([[1], [0]])])
     prototypes.remember(batch, torch.tensor([[0.6, 0.8]]))
     prototypes.recount([batch])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme.formats.conllu_columns import Column
+from polyseme.formats.conllu_columns import ConlluColumn
 from polyseme.saved import storage
 
 KINDS = {"river": "nature", "mud": "nature", "money": "finance", "loan": "finance"}
@@ -78,7 +78,7 @@ def test_mistakes_are_named(cli, tiny, options, phrase):
     st.text("ab.:=_", min_size=1).filter(lambda label: label != "_"),
 )
 def test_a_written_label_reads_back_and_leaves_the_rest(name, field, label):
-    line, column = f"1\tw\tw\tX\tx\t{field}\t0\troot\t_\t{field}", Column.named(name)
+    line, column = f"1\tw\tw\tX\tx\t{field}\t0\troot\t_\t{field}", ConlluColumn.named(name)
     written = column.written(line, label)
     assert column.read(written) == label
     assert column.written(written, column.read(line)) == line

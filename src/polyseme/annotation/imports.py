@@ -20,7 +20,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.base.words import WordKey, word_key
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.model import pipeline_of
 from polyseme.uses.sheets import sheet_uses
 from polyseme.uses.sources import Source
@@ -42,7 +42,7 @@ class Imported:
 class _Item:
     """A row on its way in. It is a `line` of the project, or its use gets a point to become one."""
 
-    row: Row
+    row: TableRow
     use: Use
     claim: Claim
     word: int | None = None

@@ -12,7 +12,7 @@ from polyseme.annotation.labels import VERDICTS, Decision, Label, Recorded, deci
 from polyseme.annotation.samples import sampled_among
 from polyseme.annotation.senses import Senses, name_key
 from polyseme.annotation.standing import SETTLED
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 
 _NAMED_ROWS = 10
 _REASONS = {
@@ -43,7 +43,7 @@ class Claim:
     by_model: bool = False
 
     @classmethod
-    def of(cls, row: Row, cells: Mapping[str, str], renamed: Mapping[str, str]) -> "Claim":
+    def of(cls, row: TableRow, cells: Mapping[str, str], renamed: Mapping[str, str]) -> "Claim":
         def cell(name: str) -> str:
             return " ".join(cells.get(name, "").split())
 

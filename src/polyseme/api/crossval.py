@@ -14,7 +14,7 @@ from polyseme.evaluation.crossval.report import read_rival
 from polyseme.evaluation.crossval.sample import read_sample
 from polyseme.evaluation.crossval.settings import Settings, Window
 from polyseme.formats.columns import ReadOptions
-from polyseme.training.recipe import Vectorising
+from polyseme.training.recipe import EncoderOptions
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def crossval(
     method: str | None = None,
     encoder: PathName | None = None,
     layers: str | Sequence[int] | None = None,
-    precision: str = Vectorising.precision,
+    precision: str = EncoderOptions.precision,
     lemmatizer: PathName | None = None,
     vector: str | None = None,
     window: Window | None = None,

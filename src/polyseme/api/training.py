@@ -13,7 +13,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.model import Disambiguator
 from polyseme.saved import storage
 from polyseme.training import dispatch
-from polyseme.training.recipe import Coding, Descent, Recipe, Vectorising
+from polyseme.training.recipe import EncoderOptions, PrototypeOptions, Recipe, SparseCodeOptions
 
 
 def train(
@@ -28,23 +28,23 @@ def train(
     method: str | None = None,
     encoder: PathName | None = None,
     layers: str | Sequence[int] | None = None,
-    precision: str = Vectorising.precision,
+    precision: str = EncoderOptions.precision,
     lemmatizer: PathName | None = None,
     column: str | None = None,
-    atoms: int = Coding.atoms,
+    atoms: int = SparseCodeOptions.atoms,
     atoms_from: PathName | None = None,
-    penalty: float = Coding.penalty,
+    penalty: float = SparseCodeOptions.penalty,
     max_weights: int | None = None,
     treebank: PathName | None = None,
     multiwords: PathName | None = None,
-    relations: bool = Descent.relations,
-    prior: float = Descent.prior,
-    context: int = Descent.context,
+    relations: bool = PrototypeOptions.relations,
+    prior: float = PrototypeOptions.prior,
+    context: int = PrototypeOptions.context,
     tune: str | int | None = None,
     teacher: PathName | None = None,
     unlabelled: PathName | None = None,
-    epochs: int = Descent.epochs,
-    batch: int = Descent.batch,
+    epochs: int = PrototypeOptions.epochs,
+    batch: int = PrototypeOptions.batch,
     learning_rate: float | None = None,
     seed: int = 0,
     text_column: str | None = None,

@@ -44,13 +44,13 @@ class Lines(Sequence[str]):
         return self.text[self._edges[number] : self._edges[number + 1] - 1]
 
     @cached_property
-    def _signposts(self) -> tuple[list[str], list[int]]:
+    def _stride_index(self) -> tuple[list[str], list[int]]:
         """The first line of each stride, and where the strides begin and end."""
         firsts = [self[number] for number in range(0, len(self), _STRIDE)]
         return firsts, [*self._edges[:-1:_STRIDE], len(self.text)]
 
     def _find(self, prefix: str) -> int:
-        firsts, starts = self._signposts
+        firsts, starts = self._stride_index
         stride = bisect_left(firsts, prefix)
         if stride and (at := self.text.find("\n" + prefix, *starts[stride - 1 : stride + 1]) + 1):
             return at

@@ -96,7 +96,7 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float] | None:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MeanComparison:
     """The mean difference, its 95% interval, and two-sided p-values of two t-tests."""
 
     difference: float
@@ -105,16 +105,18 @@ class Comparison:
     welch_p_value: float | None
 
 
-def compare_means(first: Sequence[float], second: Sequence[float]) -> Comparison:
+def compare_means(first: Sequence[float], second: Sequence[float]) -> MeanComparison:
     """Of scores on the same items. `p_value` pairs them, and Welch's test does not."""
     from scipy import stats
 
     differences = np.subtract(first, second)
     if len(differences) < 2:
-        return Comparison(float(differences.mean()), None, None, None)
+        return MeanComparison(float(differences.mean()), None, None, None)
     with warnings.catch_warnings():
         # Scores that do not vary at all give a warning, and equal ones no number.
         warnings.simplefilter("ignore", RuntimeWarning)
         tests = stats.ttest_rel(first, second), stats.ttest_ind(first, second, equal_var=False)
     paired, welch = (float(np.nan_to_num(test.pvalue, nan=1)) for test in tests)
-    return Comparison(float(differences.mean()), mean_interval(differences.tolist()), paired, welch)
+    return MeanComparison(
+        float(differences.mean()), mean_interval(differences.tolist()), paired, welch
+    )

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from polyseme.base.products import Matrix, unit_rows
-from polyseme.classifiers.lessons import Guide, Labels
 from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.training_set import KnownSenses, Labels
 
 # What the shared space multiplies a cosine by.
 _SHARPNESS = 14.3
@@ -15,7 +15,7 @@ _ANCHOR_EXAMPLES = 6.0
 _INVERSE_PENALTY = 4.0
 _BIAS_FEATURE = 0.5
 # These were chosen there too, with two and five examples a sense, and ten and thirty a word.
-_GUIDED_SHARPNESS, _CENTRING, _OVERLAP_DOUBT, _LEAST_SHARE = 16.0, 0.5, 0.3, 0.02
+_KNOWN_SHARPNESS, _CENTRING, _OVERLAP_DOUBT, _LEAST_SHARE = 16.0, 0.5, 0.3, 0.02
 # The score of a sense that has neither an anchor nor an example.
 UNSEEN = -20.0
 
@@ -33,8 +33,8 @@ def fit_anchored(
     return _refined(points, labels, start, np.where(start.any(axis=1), priors, UNSEEN))
 
 
-def fit_guided(
-    points: Matrix, labels: Labels, guide: Guide, inverse_penalty: float | None = None
+def fit_with_known_senses(
+    points: Matrix, labels: Labels, known_senses: KnownSenses, inverse_penalty: float | None = None
 ) -> LinearClassifier:
     """As `fit_anchored`, for senses that need not be the inventory's but overlap with those.
 
@@ -43,21 +43,21 @@ def fit_guided(
     """
     from scipy.special import softmax
 
-    listed, targets = guide.listed, np.eye(len(guide.anchors))[labels]
-    counts, evidence = targets.sum(axis=0), _evidence(points, labels, guide.anchors)
+    listed, targets = known_senses.listed, np.eye(len(known_senses.anchors))[labels]
+    counts, evidence = targets.sum(axis=0), _evidence(points, labels, known_senses.anchors)
     directions, common = unit_rows(evidence), np.zeros(len(counts))
     if len(listed.scales) and len(points):
         overlap = targets.T @ softmax(listed.every_score(points), axis=1)
         shares = overlap / (overlap.sum(axis=0) + _OVERLAP_DOUBT)
         prototypes = unit_rows(listed.weights.astype(np.float32))
         directions = unit_rows(
-            directions + unit_rows(shares * (guide.counts + 1) ** 0.5 @ prototypes)
+            directions + unit_rows(shares * (known_senses.counts + 1) ** 0.5 @ prototypes)
         )
-        common = shares @ (guide.counts + 1)
+        common = shares @ (known_senses.counts + 1)
         common = np.log(common / common.sum() + _LEAST_SHARE)
     centre = points.sum(axis=0) / max(len(points), 1) * _CENTRING
-    start = unit_rows((directions - centre) @ guide.metric) @ guide.metric
-    start *= _GUIDED_SHARPNESS / np.linalg.norm(start, axis=1).mean()
+    start = unit_rows((directions - centre) @ known_senses.metric) @ known_senses.metric
+    start *= _KNOWN_SHARPNESS / np.linalg.norm(start, axis=1).mean()
     frequencies = np.log(np.maximum(counts, 1)) / 2
     biases = np.where(evidence.any(axis=1), frequencies - start @ centre, UNSEEN)
     fitted = _refined(points, labels, start, biases, inverse_penalty or _INVERSE_PENALTY)

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from polyseme.base.products import Matrix
 from polyseme.classifiers.calibration import Scores
-from polyseme.classifiers.lessons import Labels
 from polyseme.classifiers.linear import LinearClassifier
+from polyseme.classifiers.training_set import Labels
 
 # The probabilities are calibrated for text in which the inventory lacks one use's sense in ten.
 MISSING_SHARE = 0.1
@@ -24,12 +24,12 @@ _INVERSE_PENALTY = 0.05
 
 
 @dataclass(frozen=True)
-class Contest:
+class LabelledCandidates:
     """A point's candidates: which are `right`, and which share a right one's supersense."""
 
     labels: Labels
     right: NDArray[np.bool_]
-    akin: NDArray[np.bool_]
+    same_supersense: NDArray[np.bool_]
 
 
 def chance_of_fit(log_ratios: Scores, sizes: Labels) -> Scores:
@@ -62,15 +62,15 @@ def fitness(
 
 
 def learn_fitness(
-    classifier: LinearClassifier, points: Matrix, contests: Sequence[Contest]
+    classifier: LinearClassifier, points: Matrix, labelled_candidates: Sequence[LabelledCandidates]
 ) -> tuple[float, ...]:
     """Each is seen whole, without its right senses, and without their whole supersense."""
     from sklearn.linear_model import LogisticRegression
 
     views = [
         (row, labels, not hidden.any())
-        for row, it in enumerate(contests)
-        for hidden in (np.zeros_like(it.right), it.right, it.akin)
+        for row, it in enumerate(labelled_candidates)
+        for hidden in (np.zeros_like(it.right), it.right, it.same_supersense)
         if len(labels := it.labels[~hidden])
     ]
     rows, candidates, fits = (list(column) for column in zip(*views, strict=True))

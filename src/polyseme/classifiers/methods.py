@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from polyseme.base.errors import InputError
-from polyseme.classifiers.lessons import Fit
 from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.classifiers.logistic import fit_logistic
 from polyseme.classifiers.sums import LabelSums
+from polyseme.classifiers.training_set import Fit
 
 
 def pmi_weights(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polyseme.classifiers.lessons import Lessons
 from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.training_set import TrainingSet
 
 
 @dataclass
@@ -24,10 +24,15 @@ class LabelSums:
         return cls(zeros((n_labels, n_features), dtype=np.float32), np.zeros(n_labels, np.int64))
 
     @classmethod
-    def of(cls, lessons: Lessons) -> "LabelSums":
-        features, rows = lessons.features, np.concatenate([word.rows for word in lessons.words])
-        sums = cls.empty(lessons.n_labels, features.shape[1], is_sparse=sparse.issparse(features))
-        sums.add(features[rows], lessons.labels[rows, None].tolist())
+    def of(cls, training_set: TrainingSet) -> "LabelSums":
+        features, rows = (
+            training_set.features,
+            np.concatenate([word.rows for word in training_set.words]),
+        )
+        sums = cls.empty(
+            training_set.n_labels, features.shape[1], is_sparse=sparse.issparse(features)
+        )
+        sums.add(features[rows], training_set.labels[rows, None].tolist())
         return sums
 
     def add(self, features: Rows, labels: Sequence[Sequence[int]]) -> None:

@@ -10,7 +10,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import read_table
-from polyseme.formats.tables import Row, Wanted
+from polyseme.formats.tables import TableRow, Wanted
 
 Data = str | os.PathLike[str] | Iterable[Any]
 
@@ -30,7 +30,7 @@ class GivenRows:
     def __str__(self) -> str:
         return "<rows>"
 
-    def rows(self, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+    def rows(self, options: ReadOptions, wanted: Wanted) -> Iterator[TableRow]:
         for number, record in enumerate(self.records, 1):
             if not isinstance(record, Mapping):
                 kind = type(record).__name__
@@ -42,7 +42,7 @@ class GivenRows:
             raise InputError(f"{self}, row 1: its fields are {header[:20]}. {wanted.advice}")
         for number, record in enumerate(self.records, 1):
             values = [None if is_missing(value) else value for value in map(record.get, names)]
-            yield Row(str(self), number, header, values, roles)
+            yield TableRow(str(self), number, header, values, roles)
 
 
 def paths_of(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -62,7 +62,7 @@ def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:
     return tuple(paths), GivenRows(records) if records else None
 
 
-def table_rows(table: Data, options: ReadOptions, wanted: Wanted) -> list[Row]:
+def table_rows(table: Data, options: ReadOptions, wanted: Wanted) -> list[TableRow]:
     """All the rows of a small table, of which there must be some."""
     paths, given = paths_and_rows(table)
     rows = list(given.rows(options, wanted)) if given else []

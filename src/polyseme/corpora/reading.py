@@ -15,7 +15,7 @@ from polyseme.corpora.given import Data, GivenRows, paths_and_rows
 from polyseme.formats import metadata
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels, read_conllu
-from polyseme.formats.conllu_columns import Column
+from polyseme.formats.conllu_columns import ConlluColumn
 from polyseme.formats.documents.xinclude import included_files
 from polyseme.formats.keys import read_keys
 from polyseme.formats.raganato import KEY_SUFFIX, find_key_file, read_raganato
@@ -32,7 +32,7 @@ from polyseme.formats.recognition import (
     recognise,
 )
 from polyseme.formats.running_text import text_lines
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
@@ -166,7 +166,7 @@ def _sentences(
         raise InputError(f"{stream.name}: this is {found.value}, with no text to tag.")
 
 
-def _mentioning_no_text(rows: Iterable[Row]) -> Iterator[Row]:
+def _mentioning_no_text(rows: Iterable[TableRow]) -> Iterator[TableRow]:
     row, has_text = None, False
     for row in rows:
         has_text = has_text or bool(row["sentence"].strip())
@@ -187,7 +187,7 @@ def _in_language(sentences: Iterable[Sentence], language: str | None) -> Iterato
 
 
 def row_sentences(
-    row: Row, language: str | None, split: Split = split_sentences, source: str = ""
+    row: TableRow, language: str | None, split: Split = split_sentences, source: str = ""
 ) -> list[Sentence]:
     """At least one, so that a row with no text still comes out."""
     source, columns = source or f"{row.file}:{row.number}", metadata.of_row(row)
@@ -235,7 +235,7 @@ def _read_annotated(path: Path, what: str) -> Iterator[Sentence]:
             yield from read_conllu(stream, is_strict=True)
 
 
-def read_token_labels(path: Path, column: Column) -> Iterator[tuple[Sentence, list[str]]]:
+def read_token_labels(path: Path, column: ConlluColumn) -> Iterator[tuple[Sentence, list[str]]]:
     return ((s, column_labels(s, column)) for s in _read_annotated(path, "labels"))
 
 

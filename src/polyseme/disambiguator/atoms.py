@@ -26,7 +26,7 @@ class AtomReader:
     def evidence(self, features: Rows, senses: Sequence[Sense]) -> tuple[AtomEvidence, ...]:
         """Every active atom of one row, the most decisive between two senses first."""
         code: sparse.csr_array = self._coder.transform(features) if self._are_points else features
-        bonds = self._bonds(code.indices)
+        bonds = self._atom_weights(code.indices)
         shares = bonds[[sense.label for sense in senses]].astype(np.float64) * code.data
         active = zip(code.indices.tolist(), code.data.tolist(), shares.T, bonds.T, strict=True)
         atoms = (
@@ -39,7 +39,7 @@ class AtomReader:
     def _by_atom(self) -> sparse.csc_array:
         return sparse.csc_array(self._classifier.weights)
 
-    def _bonds(self, atoms: NDArray[np.int32]) -> NDArray[np.float32]:
+    def _atom_weights(self, atoms: NDArray[np.int32]) -> NDArray[np.float32]:
         """(n_labels, n): what a unit of each of these atoms adds to each label's score."""
         if self._are_points:
             weights = self._classifier.weights @ self._coder.atoms[atoms].T

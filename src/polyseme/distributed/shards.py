@@ -10,7 +10,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import write_text
 from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.formats.writers.folder import refuse_other_run
 
 # Tools that read such folders skip names that begin with an underscore or a dot.
@@ -45,7 +45,7 @@ def file_groups(files: Sequence[Path]) -> list[list[Path]]:
 
 def cut(sentences: Iterable[Sentence], tokens: int) -> Iterator[list[Sentence]]:
     """The same input always gives the same shards, and a table's row is never split."""
-    groups = groupby(sentences, lambda s: s.origin if isinstance(s.origin, Row) else object())
+    groups = groupby(sentences, lambda s: s.origin if isinstance(s.origin, TableRow) else object())
     units = (list(group) for _, group in groups)
     for batch in batched(units, tokens, lambda unit: sum(len(s.tokens) for s in unit)):
         yield [sentence for unit in batch for sentence in unit]

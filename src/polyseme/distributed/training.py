@@ -8,11 +8,11 @@ from polyseme.distributed.cluster import Cluster
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.sparse.coder import SparseCoder
-from polyseme.training.sources import Coded, Shard, Source, code_shard
+from polyseme.training.sources import Coded, Shard, TrainingSource, code_shard
 
 
 def code_on(
-    cluster: Cluster, sources: Sequence[Source], encoder: Encoder, coder: SparseCoder | None
+    cluster: Cluster, sources: Sequence[TrainingSource], encoder: Encoder, coder: SparseCoder | None
 ) -> Iterator[Coded]:
     """In order, so that the sums are those of a single machine, to the last bit."""
     settings = encoder.settings

@@ -21,7 +21,7 @@ Directions = NDArray[np.float16]
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class SentenceSpans:
     """A sentence, and the tokens of each span that is to get a vector.
 
     The empty span stands for the whole sentence, its start and end markers included.
@@ -64,7 +64,7 @@ class LayerwiseEncoder:
     def n_subwords(self, words: Sequence[str]) -> int:
         return len(self._subwords.split(words)[0]) + self._subwords.n_markers
 
-    def encode(self, passages: Sequence[Passage], groups: Sequence[Layers]) -> Directions:
+    def encode(self, passages: Sequence[SentenceSpans], groups: Sequence[Layers]) -> Directions:
         """(n_groups, n_spans, dim): every span in order, in the mean of each group's layers."""
         split = [self._subwords.split(passage.words) for passage in passages]
         starts = list(accumulate((len(passage.spans) for passage in passages), initial=0))

@@ -32,7 +32,7 @@ from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.evaluation.signatures import signature
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import column_labels
-from polyseme.formats.conllu_columns import Column
+from polyseme.formats.conllu_columns import ConlluColumn
 from polyseme.formats.raganato import corpus_name
 from polyseme.formats.recognition import WORDNET_CORPORA, Format
 from polyseme.inventories import Sense
@@ -81,7 +81,7 @@ def judge(
         flag = "--raw" if raw else "--coarse" if coarse else "--ask"
         raise InputError(f"{path}: {flag} needs gold senses, and a treebank has none.")
     if column:
-        outcomes = list(_judge_labels(wsd, path, Column.named(column)))
+        outcomes = list(_judge_labels(wsd, path, ConlluColumn.named(column)))
     elif is_treebank:
         outcomes = list(_judge_tags(pipeline, _counted(lambda: read_treebank(path)), path))
     else:
@@ -161,7 +161,7 @@ def _judge_tags(
                 yield _Outcome(corpus_name(path), str(token.pos), float(tag.pos == token.pos), None)
 
 
-def _judge_labels(wsd: Disambiguator, path: Path, column: Column) -> Iterator[_Outcome]:
+def _judge_labels(wsd: Disambiguator, path: Path, column: ConlluColumn) -> Iterator[_Outcome]:
     sentences = _counted(lambda: (sentence for sentence, _ in read_token_labels(path, column)))
     for sentence, predictions in EVERYTHING.tag(pipeline_of(wsd), sentences):
         for label, found in zip(column_labels(sentence, column), predictions, strict=True):

@@ -22,7 +22,7 @@ from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention
 from polyseme.finders.scorer import features_of
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.conllu import Block
+from polyseme.formats.conllu import ConlluBlock
 from polyseme.formats.recognition import KEYED_READERS, TOKEN_READERS
 from polyseme.indexes.database import PER_FILE
 from polyseme.indexes.points import packed
@@ -117,7 +117,7 @@ class PartEncoder:
                 part.stretches[id_] = stretch
             stretch[3] = s.start + len(s.text)
             stretch[4] += frequencies.add(s.text)
-            if isinstance(s.origin, Block):
+            if isinstance(s.origin, ConlluBlock):
                 frequencies.lemmas.update(folded(w.lemma or w.form) for w in s.origin.words)
             if s.tokens:
                 own = list(islice(ranked, len(mentions)))

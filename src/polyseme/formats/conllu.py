@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from polyseme.base.errors import InputError
 from polyseme.base.text import MOST_TOKENS, UPOS_TAGS, Sentence, Token
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.conllu_columns import NO_LABEL, STANDARD, Column
+from polyseme.formats.conllu_columns import NO_LABEL, STANDARD, ConlluColumn
 from polyseme.formats.decoding import LONGEST_LINE, numbered_lines
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _SPACES = re.compile(r"\s*")
 
 
 @dataclass(frozen=True)
-class Block:
+class ConlluBlock:
     """A sentence's lines as they were read. Word i is on `lines[word_lines[i]]`."""
 
     lines: list[str]
@@ -94,7 +94,9 @@ class _Reader:
         comments = self._comments(lines)
         written, word_lines = self._words(lines)
         text, tokens = _laid_out(written, comments.pop("text", ""), self._start)
-        block = Block([line for _, line in lines], word_lines, tokens, self._columns or STANDARD)
+        block = ConlluBlock(
+            [line for _, line in lines], word_lines, tokens, self._columns or STANDARD
+        )
         start, self._start = self._start, self._start + len(text) + 1
         metadata = self._document | self._paragraph | comments
         return Sentence(
@@ -215,8 +217,8 @@ def _shares(written: _Written) -> list[int]:
     return [left, *reversed(lengths)]
 
 
-def column_labels(sentence: Sentence, column: Column) -> list[str]:
+def column_labels(sentence: Sentence, column: ConlluColumn) -> list[str]:
     """Of a sentence that `read_conllu` gave."""
     block = sentence.origin
-    assert isinstance(block, Block)
+    assert isinstance(block, ConlluBlock)
     return [column.read(block.lines[line], block.columns) for line in block.word_lines]

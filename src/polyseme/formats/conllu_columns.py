@@ -13,12 +13,12 @@ _WITH_ATTRIBUTES = ("feats", "misc")
 
 
 @dataclass(frozen=True)
-class Column:
+class ConlluColumn:
     name: str
     attribute: str | None
 
     @classmethod
-    def named(cls, name: str) -> "Column":
+    def named(cls, name: str) -> "ConlluColumn":
         """`upos`, say, or `misc:Supersense`."""
         column, colon, attribute = name.partition(":")
         fits = column.lower() in _WITH_ATTRIBUTES and re.fullmatch(r"[^\s|=]+", attribute)

@@ -14,7 +14,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.escaping import JSON_DECODER
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import LONGEST_LINE, decode_blocks
-from polyseme.formats.tables import Row, Wanted, header_roles, is_header
+from polyseme.formats.tables import TableRow, Wanted, header_roles, is_header
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def is_json(head: str) -> bool:
     return bool(_START.match(head))
 
 
-class _Extent:
+class _JsonExtent:
     """How far an object, an array or a string reaches, by its brackets and quotation marks."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class _Values:
 
     def _hold_value(self) -> None:
         """Reads to the value's end. Parsing it to find that could take gigabytes."""
-        extent, blocks = _Extent(), []
+        extent, blocks = _JsonExtent(), []
         for block in chain([self._text[self._position :]], self._blocks):
             blocks.append(block)
             extent.add(block)
@@ -162,7 +162,9 @@ def _records(values: _Values) -> Iterator[tuple[int, str, Any]]:
                 )
 
 
-def read_json(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_json(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     """Odd items are passed over and counted, unless there are no others."""
     header: list[str] = []
     roles: dict[str, int] = {}
@@ -177,7 +179,7 @@ def read_json(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -
         elif not is_header(roles, options, wanted):
             fault = f"its fields are {header[:20]}. {wanted.advice}"
         else:
-            row = Row(stream.name, number, header, list(fields.values()), roles)
+            row = TableRow(stream.name, number, header, list(fields.values()), roles)
             fault = row.nested_text
         if fault:
             first_fault, n_odd = first_fault or f"{place}: {fault}", n_odd + 1

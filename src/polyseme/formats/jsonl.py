@@ -6,7 +6,7 @@ from typing import Any
 
 from polyseme.base.results import Prediction, Tagged, TaggedSentence
 from polyseme.base.text import Sentence
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 
 
 def json_lines(tagged: Iterable[Tagged]) -> Iterator[dict[str, Any]]:
@@ -33,5 +33,5 @@ def as_result(sentence: Sentence, targets: list[Prediction]) -> TaggedSentence:
     )
 
 
-def _row(pair: Tagged) -> Row | None:
-    return pair[0].origin if isinstance(pair[0].origin, Row) else None
+def _row(pair: Tagged) -> TableRow | None:
+    return pair[0].origin if isinstance(pair[0].origin, TableRow) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polyseme.base.text import Sentence
-from polyseme.formats.tables import Row, cell_text
+from polyseme.formats.tables import TableRow, cell_text
 
 # Sketch Engine writes doc.genre, the Corpus Workbench text_genre, and GUM meta::genre.
 _PREFIX = re.compile(r"^(?:\w+\.|meta::|(?:doc|text|newdoc)[_ ])")
@@ -40,7 +40,7 @@ def of_file(name: str) -> dict[str, str]:
     return {"file": name, "folder": str(Path(name).parent)}
 
 
-def of_row(row: Row) -> dict[str, str]:
+def of_row(row: TableRow) -> dict[str, str]:
     return {name: cell_text(value) for name, value in row.columns_besides("sentence").items()}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from polyseme.base.errors import InputError, missing_extra
 from polyseme.base.files import LARGEST_UNPACKED, seekable
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.tables import Row, Wanted, header_roles, is_header, no_header
+from polyseme.formats.tables import TableRow, Wanted, header_roles, is_header, no_header
 
 DEEPEST = 100
 _BATCH_ROWS = 32
@@ -24,7 +24,9 @@ def import_pyarrow() -> Any:
     return pyarrow
 
 
-def read_parquet(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_parquet(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     pyarrow, name = import_pyarrow(), stream.name
     with seekable(stream) as content:
         try:
@@ -39,7 +41,7 @@ def read_parquet(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
                 row for batch in batches for row in zip(*map(_values, batch.columns), strict=True)
             )
             for number, values in enumerate(rows, 1):
-                row = Row(name, number, header, list(map(_plain, values)), roles)
+                row = TableRow(name, number, header, list(map(_plain, values)), roles)
                 if row.nested_text:
                     raise InputError(f"{row.place}: {row.nested_text}")
                 yield row

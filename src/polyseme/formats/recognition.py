@@ -26,7 +26,7 @@ from polyseme.formats.parquet import read_parquet
 from polyseme.formats.raganato import read_raganato
 from polyseme.formats.running_text import has_documents, read_documents, read_text
 from polyseme.formats.senseval import is_senseval, read_senseval
-from polyseme.formats.tables import Row, Wanted
+from polyseme.formats.tables import TableRow, Wanted
 from polyseme.formats.tag_files import read_tag_file
 from polyseme.formats.text_sheets import read_delimited, read_lines, table_in
 from polyseme.formats.ufsac import read_ufsac
@@ -82,7 +82,9 @@ PROSE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions], Iterator[
     Format.MAIL: read_mail,
     Format.SUBTITLES: read_subtitles,
 }
-TABLE_READERS: dict[Format, Callable[[io.BufferedReader, ReadOptions, Wanted], Iterator[Row]]] = {
+TABLE_READERS: dict[
+    Format, Callable[[io.BufferedReader, ReadOptions, Wanted], Iterator[TableRow]]
+] = {
     Format.LINES: read_lines,
     Format.DELIMITED: read_delimited,
     Format.WORKBOOK: read_workbook,
@@ -221,7 +223,9 @@ def mention_table(stream: io.BufferedReader, options: ReadOptions) -> None:
         )
 
 
-def read_table(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_table(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     """The rows of a file that is known to be a table, whatever it looks like."""
     found = recognise(stream, options)
     if found not in (*TABLE_READERS, *PLAIN_FORMATS):

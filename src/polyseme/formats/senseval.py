@@ -15,7 +15,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import find_maybe_compressed, open_bytes, without_compression
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import decode_blocks, numbered_lines
-from polyseme.formats.tables import Row, Wanted
+from polyseme.formats.tables import TableRow, Wanted
 
 _HEADER = ("id", "lemma", "pos", "sense", "left", "word", "right", "sentence")
 _ROLES = {role: position for position, role in enumerate(_HEADER)}
@@ -42,7 +42,9 @@ def is_senseval(head: str) -> bool:
     return head.lstrip().startswith("<") and bool(_LEXELT.search(head))
 
 
-def read_senseval(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_senseval(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     """A row's number is its line's. Of several answers or heads, the first is taken.
 
     If senses are wanted and the file has none, they are read from NAME.key beside it.
@@ -62,7 +64,7 @@ def read_senseval(stream: io.BufferedReader, options: ReadOptions, wanted: Wante
         sense = _attribute(answer[1], "senseid") if answer else keys.get(instance.id, "")
         parts = _around_head(instance, stream.name)
         cells = [instance.id, lemma, letter, sense, *parts, "".join(parts)]
-        yield Row(stream.name, instance.line, _HEADER, cells, _ROLES)
+        yield TableRow(stream.name, instance.line, _HEADER, cells, _ROLES)
 
 
 def _instances(text: str, name: str) -> Iterator[_Instance]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from polyseme.base.errors import InputError
 from polyseme.base.text import UNSPACED, universal_tag
-from polyseme.formats.tables import Row, Wanted
+from polyseme.formats.tables import TableRow, Wanted
 
 _POS_NAMES = {"adjective": "ADJ", "adverb": "ADV"}
 _MARK = re.compile(
@@ -63,16 +63,16 @@ class SenseRecord:
     decided_by: str = ""
 
 
-def headword(row: Row) -> str:
+def headword(row: TableRow) -> str:
     return " ".join((row["lemma"] or row["word"]).split())
 
 
-def holds_forms(row: Row) -> bool:
+def holds_forms(row: TableRow) -> bool:
     """Whether it is of a concordance that has each word as it was written, and no headword."""
     return {"left", "right"} <= row.roles.keys() and "lemma" not in row.roles
 
 
-def sense_record(row: Row) -> SenseRecord:
+def sense_record(row: TableRow) -> SenseRecord:
     """Raises InputError, with the cause alone, if the row cannot be used."""
     word, sense = headword(row), " ".join(row["sense"].split())
     # A concordance's definition is that of the sense that the user may since have corrected.
@@ -97,7 +97,7 @@ def pos_in(cell: str) -> str | None:
         return None
 
 
-def usages_in(row: Row) -> Iterator[MarkedText]:
+def usages_in(row: TableRow) -> Iterator[MarkedText]:
     sentence = row["sentence"]
     numbers = _NUMBER.findall(row["span"] or f"{row['start']} {row['end']}")
     if "left" in row.roles and "right" in row.roles and (row["word"] or row["lemma"]).strip():

@@ -29,7 +29,7 @@ def unescaped(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Tag:
+class StructureTag:
     """`name` is in lower case."""
 
     name: str
@@ -38,7 +38,7 @@ class Tag:
     attributes: dict[str, str]
 
 
-def tag_on(line: str) -> Tag | None:
+def tag_on(line: str) -> StructureTag | None:
     """The tag that is all that the line holds."""
     if not (line := line.strip()).startswith("<"):
         return None
@@ -46,9 +46,11 @@ def tag_on(line: str) -> Tag | None:
         pairs = _ATTRIBUTE.findall(line, *found.span("rest")[:1])
         attributes = {name: unescaped("".join(values)) for name, *values in pairs}
         closes = bool(found["end"] or found["empty"])
-        return Tag(found["name"].lower(), not found["end"], closes, attributes)
+        return StructureTag(found["name"].lower(), not found["end"], closes, attributes)
     if found := _VALUED_TAG.fullmatch(line):
-        return Tag(f"{found[1]}_{found[2]}".lower(), True, False, {found[2]: unescaped(found[3])})
+        return StructureTag(
+            f"{found[1]}_{found[2]}".lower(), True, False, {found[2]: unescaped(found[3])}
+        )
     return None
 
 
@@ -71,7 +73,7 @@ class Structures:
     def in_sentence(self) -> bool:
         return any(name in self._open for name in SENTENCES)
 
-    def meet(self, tag: Tag, line: int) -> None:
+    def meet(self, tag: StructureTag, line: int) -> None:
         if tag.opens and tag.closes:
             return
         self._open.pop(tag.name, None)

@@ -40,7 +40,7 @@ class Wanted:
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class TableRow:
     """`number` is the row's in a spreadsheet, and `roles` gives positions in `header`."""
 
     file: str
@@ -130,7 +130,7 @@ def below_header(
     options: ReadOptions,
     delimiter: str | None,
     has_title: bool,
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     header = [cell.strip() for cell in next(islice(rows, position, None))]
     roles = header_roles(name, header, options, position * has_title)
     width = len(header)
@@ -151,7 +151,7 @@ def below_header(
         if delimiter and "sense" not in roles and len(cells) <= roles.get("sentence", 0):
             first_short, n_short = first_short or number, n_short + 1
         names = header + [""] * (len(cells) - width)
-        yield Row(name, number, names, cells + [""] * (width - len(cells)), roles)
+        yield TableRow(name, number, names, cells + [""] * (width - len(cells)), roles)
     if n_short:
         logger.warning(
             "%s: %d row(s), such as row %d, end before the column of text.",

@@ -12,7 +12,7 @@ from polyseme.base.files import HEAD_BYTES, suffix_of
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import BYTE_ORDER_MARK, head_text, numbered_lines, whole_lines
 from polyseme.formats.delimited import DELIMITERS, from_text_cell, records
-from polyseme.formats.tables import TITLE_ROWS, Row, Wanted, below_header, heads, no_header
+from polyseme.formats.tables import TITLE_ROWS, TableRow, Wanted, below_header, heads, no_header
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ def table_in(
 
 def read_delimited(
     stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     name, suffix = stream.name, suffix_of(Path(stream.name))
     lines = whole_lines(stream, options.encoding)
     head = list(islice(lines, TITLE_ROWS))
@@ -148,11 +148,13 @@ def _throughout(
         yield cells
 
 
-def read_lines(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_lines(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     """Concordance lines, titles or messages: no sentence runs from one line into the next."""
     roles = {"sentence": 0}
     if options.columns or not wanted.is_header(roles):
         raise InputError(f"{stream.name}: a list of lines has no columns. {wanted.advice}")
     for number, line in numbered_lines(stream, options.encoding):
         if line.strip():
-            yield Row(stream.name, number, ["text"], [line], roles)
+            yield TableRow(stream.name, number, ["text"], [line], roles)

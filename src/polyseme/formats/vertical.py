@@ -32,7 +32,7 @@ _LONGEST_UNMARKED = 2000
 
 
 @dataclass
-class Lines:
+class VerticalLines:
     """A sentence's lines as they were read, with the structures round it.
 
     Token i is on `lines[token_lines[i]]`.
@@ -74,7 +74,7 @@ def is_vertical(head: str) -> bool:
 class _Draft:
     part: Part
     start: int
-    origin: Lines = field(default_factory=Lines)
+    origin: VerticalLines = field(default_factory=VerticalLines)
     text: list[str] = field(default_factory=list)
 
     @property

@@ -24,7 +24,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.delimited import from_text_cell
 from polyseme.formats.tables import (
     TITLE_ROWS,
-    Row,
+    TableRow,
     Wanted,
     below_header,
     cell_text,
@@ -48,7 +48,9 @@ Merges = dict[int, list[tuple[int, int]]]
 """For a row, the column and the last row of each merged cell that starts in it."""
 
 
-def read_workbook(stream: io.BufferedReader, options: ReadOptions, wanted: Wanted) -> Iterator[Row]:
+def read_workbook(
+    stream: io.BufferedReader, options: ReadOptions, wanted: Wanted
+) -> Iterator[TableRow]:
     """The rows of every worksheet that has the header."""
     skipped: dict[str, list[str]] = {}
     n_read = 0

@@ -13,7 +13,7 @@ from polyseme.base.results import Basis
 from polyseme.base.text import Sentence, Target, Token
 from polyseme.disambiguator.predictions import Ranking
 from polyseme.finders import Mention
-from polyseme.formats.conllu import Block
+from polyseme.formats.conllu import ConlluBlock
 from polyseme.inventories import Inventory, Sense
 from polyseme.languages import language_named
 
@@ -71,7 +71,7 @@ def given_of(sentence: Sentence) -> bytes:
     """For a sentence that came in tokens, which its text alone would not give again."""
     tokens = [(t.form, t.start, t.end, t.lemma, t.pos, t.relation) for t in sentence.tokens]
     targets = sentence.targets and [(t.tokens, t.lemma, t.pos, t.id) for t in sentence.targets]
-    block = sentence.origin if isinstance(sentence.origin, Block) else None
+    block = sentence.origin if isinstance(sentence.origin, ConlluBlock) else None
     parse = block and (block.lines, block.word_lines, block.columns)
     return compressed([sentence.id, list(zip(*tokens, strict=True)), targets, parse])
 
@@ -102,7 +102,7 @@ class StoredSentence:
         tokens = tuple(map(Token, *columns))
         if targets is not None:
             targets = tuple(Target(tuple(at), *rest) for at, *rest in targets)
-        block = parse and Block(parse[0], parse[1], tokens, tuple(parse[2]))
+        block = parse and ConlluBlock(parse[0], parse[1], tokens, tuple(parse[2]))
         return replace(sentence, tokens=tokens, targets=targets, id=id_, origin=block)
 
     def target(self, row: Sequence[Any], mention: Mention, at: int) -> StoredTarget:

@@ -7,7 +7,7 @@ from math import log, log2
 
 from polyseme.base.text import UNSPACED, Sentence
 from polyseme.base.words import folded, units
-from polyseme.formats.conllu import Block
+from polyseme.formats.conllu import ConlluBlock
 from polyseme.languages import language_named
 from polyseme.uses.census import Frequencies
 from polyseme.uses.use import Use
@@ -114,14 +114,14 @@ def _by_relation(uses: Sequence[Use], frequencies: Frequencies) -> tuple[Colloca
 
 def parsed_lemmas(sentence: Sentence) -> list[str]:
     """Those of a sentence of CoNLL-U, which collocates by relation are counted in."""
-    words = sentence.origin.words if isinstance(sentence.origin, Block) else ()
+    words = sentence.origin.words if isinstance(sentence.origin, ConlluBlock) else ()
     return [folded(word.lemma or word.form) for word in words]
 
 
 def relations_of(use: Use) -> tuple[tuple[str, str], ...] | None:
     """The relation and lemma of the content words that it is linked to. None if not parsed."""
     block = use.sentence and use.sentence.origin
-    if not (use.sentence and isinstance(block, Block) and "head" in block.columns):
+    if not (use.sentence and isinstance(block, ConlluBlock) and "head" in block.columns):
         return None
     rows = [
         dict(zip(block.columns, block.lines[n].split("\t"), strict=False)) for n in block.word_lines

@@ -10,7 +10,7 @@ from polyseme.base.errors import InputError
 from polyseme.corpora.given import Data, table_rows
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import key_named
-from polyseme.formats.tables import Row, Wanted, cell_text
+from polyseme.formats.tables import TableRow, Wanted, cell_text
 from polyseme.questions.wording import counted, some_of
 
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "fileid", "file_id", "path")
@@ -48,7 +48,7 @@ class MetadataTable:
         for path in self._index if self._key in _PATHS else ():
             self._by_name[PurePosixPath(path).name].append(path)
         self._cells: dict[str, dict[str, str]] = {}
-        self._used: set[Row] = set()
+        self._used: set[TableRow] = set()
 
     def joined(self, metadata: Mapping[str, str]) -> Mapping[str, str]:
         """With the cells of its row, which take precedence."""
@@ -58,7 +58,7 @@ class MetadataTable:
             self._cells[value] = self._cells_for(value)
         return {**metadata, **self._cells[value]}
 
-    def _rows_for(self, value: str) -> list[Row]:
+    def _rows_for(self, value: str) -> list[TableRow]:
         spellings = _spellings(value) if self._key in _PATHS else [value]
         if rows := next((self._index[own] for own in spellings if own in self._index), None):
             return rows
@@ -101,8 +101,8 @@ class MetadataTable:
             yield f"{self._name} has no row for {some_of(lacking)}."
 
 
-def _index(rows: Sequence[Row], key: str) -> dict[str, list[Row]]:
-    index: dict[str, list[Row]] = defaultdict(list)
+def _index(rows: Sequence[TableRow], key: str) -> dict[str, list[TableRow]]:
+    index: dict[str, list[TableRow]] = defaultdict(list)
     for row in rows:
         if value := _comparable(row[key]):
             index[value].append(row)

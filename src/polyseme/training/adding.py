@@ -11,10 +11,10 @@ from scipy import sparse
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.competing import fair_prior
-from polyseme.classifiers.lessons import Fit, Lessons, Rivals
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import pmi_weights
 from polyseme.classifiers.sums import LabelSums
+from polyseme.classifiers.training_set import Fit, TrainingSet, WordExamples
 from polyseme.saved import storage
 from polyseme.saved.parts import Parts
 from polyseme.training.few_examples import FeatureRow
@@ -36,23 +36,23 @@ def adding_to(base: Parts, instances: Sequence[FeatureRow]) -> Fit:
     is_taught = np.isin(kinds, ("example", "definition"))
     known = base.classifier
 
-    def sums(lessons: Lessons) -> LabelSums:
-        words = [replace(word, rows=word.rows[is_taught[word.rows]]) for word in lessons.words]
-        return LabelSums.of(replace(lessons, words=words))
+    def sums(training_set: TrainingSet) -> LabelSums:
+        words = [replace(word, rows=word.rows[is_taught[word.rows]]) for word in training_set.words]
+        return LabelSums.of(replace(training_set, words=words))
 
-    def with_codes(lessons: Lessons) -> LinearClassifier:
+    def with_codes(training_set: TrainingSet) -> LinearClassifier:
         """New senses are measured against the base's own atom totals, so their scores compare."""
         assert base.atoms
         totals = base.atoms.totals
-        added = pmi_weights(sums(lessons), normalised=True, positive=True, background=totals)
+        added = pmi_weights(sums(training_set), normalised=True, positive=True, background=totals)
         weights = sparse.diags_array(known.scales) @ known.weights
         weights.resize(added.shape)
         return LinearClassifier.of(weights.maximum(added)).rounded()
 
-    def with_prototypes(lessons: Lessons) -> LinearClassifier:
-        classifier = _with_prototypes(known, sums(lessons), lessons.n_labels)
-        for word in lessons.words:
-            _draw_the_line(classifier, len(known.scales), lessons, word, kinds[word.rows])
+    def with_prototypes(training_set: TrainingSet) -> LinearClassifier:
+        classifier = _with_prototypes(known, sums(training_set), training_set.n_labels)
+        for word in training_set.words:
+            _set_new_priors(classifier, len(known.scales), training_set, word, kinds[word.rows])
         return classifier
 
     return with_prototypes if base.projection else with_codes
@@ -71,17 +71,17 @@ def _with_prototypes(known: LinearClassifier, added: LabelSums, n_labels: int) -
     return known.amended(labels, LinearClassifier(unit_rows(vectors), scales, biases).in_steps())
 
 
-def _draw_the_line(
+def _set_new_priors(
     classifier: LinearClassifier,
     n_known: int,
-    lessons: Lessons,
-    word: Rivals,
+    training_set: TrainingSet,
+    word: WordExamples,
     kinds: NDArray[np.str_],
 ) -> None:
     """A word's new senses share one prior, so that among themselves the nearest wins."""
     assert classifier.biases is not None
     old = classifier.rows(word.labels[word.labels < n_known])
-    points, labels = lessons.features[word.rows], lessons.labels[word.rows]
+    points, labels = training_set.features[word.rows], training_set.labels[word.rows]
     uses, is_idle = kinds == "example", kinds == "idle"
     new = np.unique(labels[labels >= n_known])
     if not (len(old.scales) and len(new)):

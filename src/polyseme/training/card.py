@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from polyseme.encoders import EncoderSettings
 from polyseme.resources.datasets import catalogue
-from polyseme.training.recipe import ALL_WEIGHTS, GLOSSES, PROTOTYPES, Descent, Recipe
+from polyseme.training.recipe import ALL_WEIGHTS, GLOSSES, PROTOTYPES, PrototypeOptions, Recipe
 from polyseme.training.review import Review
 from polyseme.training.senses import HeldOutResult
 from polyseme.training.sources import Counted
@@ -20,15 +20,15 @@ def encoder_line(encoder: EncoderSettings) -> str:
     return f"- Encoder: `{encoder.name}`{revision}, {how}.{lemmas}"
 
 
-def _tuning_lines(descent: Descent) -> Iterator[str]:
-    if descent.tune == ALL_WEIGHTS:
+def _tuning_lines(options: PrototypeOptions) -> Iterator[str]:
+    if options.tune == ALL_WEIGHTS:
         yield "- Fine-tuned whole, and stored in this model. The encoder's licence applies to it."
-    elif descent.tune:
-        yield f"- Fine-tuned by differences of rank {descent.tune}, which are stored in this model."
-    if descent.context:
-        yield f"- It reads up to {descent.context} words of each neighbouring sentence."
-    if descent.teacher:
-        yield f"- Taught by `{descent.teacher}`: it gave the sense vectors and labelled the text."
+    elif options.tune:
+        yield f"- Fine-tuned by differences of rank {options.tune}, which are stored in this model."
+    if options.context:
+        yield f"- It reads up to {options.context} words of each neighbouring sentence."
+    if options.teacher:
+        yield f"- Taught by `{options.teacher}`: it gave the sense vectors and labelled the text."
 
 
 def sheet_card(
@@ -101,7 +101,7 @@ def corpus_card(
         "",
         f"- Method: `{recipe.method}`.",
         encoder_line(encoder),
-        *_tuning_lines(recipe.descent),
+        *_tuning_lines(recipe.prototypes),
         f"- Confidence: {calibration}",
         *([f"- Raw text: {raw_text}"] if raw_text else []),
         "",

@@ -27,7 +27,7 @@ from polyseme.training.senses import (
     gather_evidence,
     train_coder,
 )
-from polyseme.training.sources import Source
+from polyseme.training.sources import TrainingSource
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def open_recipe_encoder(
 
 def count_and_fit(
     recipe: Recipe,
-    sources: Sequence[Source],
+    sources: Sequence[TrainingSource],
     inventory: Inventory,
     encoder: Encoder,
     atoms: Atoms | None,

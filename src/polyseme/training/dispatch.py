@@ -42,7 +42,7 @@ def train(
                 "CoNLL-U cannot be trained on together with other corpora. To learn parts of "
                 "speech beside senses, give it as --treebank."
             )
-        for unused in (f"--inventory --base {_SHEET_OPTIONS}", recipe.raw_text, recipe.descent):
+        for unused in (f"--inventory --base {_SHEET_OPTIONS}", recipe.raw_text, recipe.prototypes):
             recipe.refuse(unused, "with CoNLL-U")
         return train_on_columns(recipe, paths, threads, device, code_shards), None
     recipe.refuse("--column", "without CoNLL-U")
@@ -62,8 +62,8 @@ def train(
         )
     if sources and recipe.method == PROTOTYPES:
         raise InputError(f"--method {PROTOTYPES} is for WordNet's senses, and not for a sheet.")
-    if sources or (recipe.method != PROTOTYPES and (recipe.method or not recipe.descent.tune)):
-        recipe.refuse(recipe.descent, f"without --method {PROTOTYPES}")
+    if sources or (recipe.method != PROTOTYPES and (recipe.method or not recipe.prototypes.tune)):
+        recipe.refuse(recipe.prototypes, f"without --method {PROTOTYPES}")
     if not sources:
         recipe.refuse(f"--base --language {_SHEET_OPTIONS}", "with WordNet's corpora")
         return train_on_corpora(recipe, paths, threads, device, code_shards), None

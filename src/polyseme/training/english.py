@@ -36,7 +36,7 @@ def find_treebank(recipe: Recipe) -> str | None:
         return None if recipe.raw_text.treebank == NO_TREEBANK else recipe.raw_text.treebank
     if catalogue()[_DEFAULT_TREEBANK].find():
         return _DEFAULT_TREEBANK
-    if not recipe.descent.teacher:
+    if not recipe.prototypes.teacher:
         logger.warning(
             "With no treebank, this model will not tag raw text. Name one with --treebank, "
             "or run `polyseme data fetch %s` and train again.",

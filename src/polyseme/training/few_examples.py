@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from polyseme.base.progress import stage
-from polyseme.classifiers.lessons import Fit, Guide, Lessons, Rivals
 from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.training_set import Fit, KnownSenses, TrainingSet, WordExamples
 from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories import Sense
 from polyseme.training.review import Trial
@@ -33,24 +33,28 @@ class FeatureRow:
     kind: Kind = "example"
 
 
-def lessons_of(
+def training_set_of(
     features: Rows,
     instances: Sequence[FeatureRow],
     n_labels: int,
-    guide: Callable[[Sequence[Sense]], Guide | None],
-) -> Lessons:
+    known_senses: Callable[[Sequence[Sense]], KnownSenses | None],
+) -> TrainingSet:
     rows = defaultdict(list)
     for row, instance in enumerate(instances):
         rows[instance.candidates].append(row)
     words = [
-        Rivals(np.array([sense.label for sense in senses]), np.array(own), guide(senses))
+        WordExamples(
+            np.array([sense.label for sense in senses]), np.array(own), known_senses(senses)
+        )
         for senses, own in rows.items()
     ]
     labels = np.array([instance.gold.label for instance in instances], np.intp)
-    return Lessons(features, labels, n_labels, words)
+    return TrainingSet(features, labels, n_labels, words)
 
 
-def cross_validate(fit: Fit, lessons: Lessons, instances: Sequence[FeatureRow]) -> list[Trial]:
+def cross_validate(
+    fit: Fit, training_set: TrainingSet, instances: Sequence[FeatureRow]
+) -> list[Trial]:
     """Each sense's examples are dealt to the folds in turn, so a small sheet is left one out."""
     dealt: Counter[tuple[Sense, ...]] = Counter()
     folds = defaultdict(list)
@@ -62,11 +66,15 @@ def cross_validate(fit: Fit, lessons: Lessons, instances: Sequence[FeatureRow]) 
     trials = {}
     with stage("Cross-validating", len(folds)) as advance:
         for tested in folds.values():
-            rest = [replace(word, rows=np.setdiff1d(word.rows, tested)) for word in lessons.words]
-            seen = set(np.delete(lessons.labels, tested).tolist())
+            rest = [
+                replace(word, rows=np.setdiff1d(word.rows, tested)) for word in training_set.words
+            ]
+            seen = set(np.delete(training_set.labels, tested).tolist())
             candidates = [instances[row].candidates for row in tested]
-            classifier = fit(replace(lessons, words=rest))
-            scores = candidate_scores(classifier, lessons.features[np.array(tested)], candidates)
+            classifier = fit(replace(training_set, words=rest))
+            scores = candidate_scores(
+                classifier, training_set.features[np.array(tested)], candidates
+            )
             for row, own in zip(tested, scores, strict=True):
                 it = instances[row]
                 is_seen = it.gold.label in seen

@@ -8,7 +8,7 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.progress import counted, stage
 from polyseme.base.text import Sentence
-from polyseme.classifiers.fitness import Contest, learn_fitness
+from polyseme.classifiers.fitness import LabelledCandidates, learn_fitness
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import corpus_path
 from polyseme.disambiguator.lexicons import Lexicon
@@ -18,7 +18,9 @@ from polyseme.saved.parts import Parts
 from polyseme.training.sources import SenseCorpus
 
 
-def contests(lexicon: Lexicon, sentences: Iterable[Sentence]) -> list[Contest]:
+def labelled_candidates(
+    lexicon: Lexicon, sentences: Iterable[Sentence]
+) -> list[LabelledCandidates]:
     """One for each target."""
     inventory, gold = lexicon.inventory, GoldSenses(lexicon.inventory)
     found = []
@@ -27,7 +29,7 @@ def contests(lexicon: Lexicon, sentences: Iterable[Sentence]) -> list[Contest]:
         labels = np.array([sense.label for sense in senses], np.intp)
         right = np.isin(labels, [sense.label for sense in gold.of(target)])
         kinds = np.array([inventory.describe(sense).supersense for sense in senses], str)
-        found.append(Contest(labels, right, np.isin(kinds, kinds[right])))
+        found.append(LabelledCandidates(labels, right, np.isin(kinds, kinds[right])))
     return found
 
 
@@ -45,8 +47,8 @@ def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
     """Learned from one in `stride` of the held-out sentences."""
     parts, lexicon = pipeline_of(wsd).parts, pipeline_of(wsd).lexicons.of("en")
     sentences = held_out(wsd, corpus)[::stride]
-    every = contests(lexicon, sentences)
-    rows = [row for row, contest in enumerate(every) if contest.right.any()]
+    every = labelled_candidates(lexicon, sentences)
+    rows = [row for row, own in enumerate(every) if own.right.any()]
     if all(every[row].right.all() for row in rows):
         raise InputError(f"{corpus}: its held-out part has no ambiguous word to learn from.")
     with stage("Reading the held-out sentences", len(sentences)) as advance:

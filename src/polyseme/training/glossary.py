@@ -48,7 +48,7 @@ def build_glossary(
                 pos, about = found.pos, shipped_wordnet().describe(found)
             entries.append(Entry(word, sense, pos, about))
     forms = {form: record.word for record in records for form in record.forms}
-    forms |= _unruly_forms(examples, language)
+    forms |= _irregular_forms(examples, language)
     return Glossary(entries, language, forms, base, _cased(entries, examples, language))
 
 
@@ -83,7 +83,7 @@ def _usual_spelling(spellings: Iterable[str]) -> str:
     return min(counts, key=lambda text: (-counts[text], sum(map(str.isupper, text))))
 
 
-def _unruly_forms(examples: Iterable[Use], language: str) -> dict[str, str]:
+def _irregular_forms(examples: Iterable[Use], language: str) -> dict[str, str]:
     """Forms that the user marked and that the lemmatiser would miss."""
     forms = {plain_form(use.form): use.lemma for use in examples}
     return {

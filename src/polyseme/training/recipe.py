@@ -35,7 +35,7 @@ def encoder_for(language: str) -> str:
 
 
 @dataclass(frozen=True)
-class Vectorising(Options):
+class EncoderOptions(Options):
     encoder: Annotated[
         str | None,
         Option("E", "A built-in model, a Hugging Face id, or a path.  [default: by language]"),
@@ -51,7 +51,7 @@ class Vectorising(Options):
 
 
 @dataclass(frozen=True)
-class Coding(Options):
+class SparseCodeOptions(Options):
     """For the methods that count: PMI and centroids."""
 
     atoms: Annotated[int, Option("N", "Number of atoms.", 1, 20_000)] = 3000
@@ -66,13 +66,13 @@ class Coding(Options):
 
 
 @dataclass(frozen=True)
-class RawText(Options):
+class RawTextOptions(Options):
     treebank: Annotated[str | None, Option("CONLLU", "Learn parts of speech, or `none`.")] = None
     multiwords: Annotated[str | None, Option("CORPUS", "Learn which multiwords to accept.")] = None
 
 
 @dataclass(frozen=True)
-class Descent(Options):
+class PrototypeOptions(Options):
     """For `prototypes`, the method that is trained by gradient."""
 
     relations: Annotated[bool, Option(None, "Prototypes share along WordNet's relations.")] = True
@@ -107,7 +107,7 @@ class Recipe(Options):
 
     corpora: tuple[str, ...] = ()
     reading: ReadOptions = field(default_factory=ReadOptions)
-    vectors: Vectorising = field(default_factory=Vectorising)
+    vectors: EncoderOptions = field(default_factory=EncoderOptions)
     method: Annotated[
         str | None,
         Option(
@@ -122,9 +122,9 @@ class Recipe(Options):
     column: Annotated[
         str | None, Option("NAME", "The CoNLL-U column, as xpos or misc:Key.  [default: upos]")
     ] = None
-    coding: Coding = field(default_factory=Coding)
-    raw_text: RawText = field(default_factory=RawText)
-    descent: Descent = field(default_factory=Descent)
+    coding: SparseCodeOptions = field(default_factory=SparseCodeOptions)
+    raw_text: RawTextOptions = field(default_factory=RawTextOptions)
+    prototypes: PrototypeOptions = field(default_factory=PrototypeOptions)
     seed: Seed = 0
 
     def __post_init__(self) -> None:

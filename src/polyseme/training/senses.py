@@ -22,13 +22,13 @@ from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories import Inventory, Sense
 from polyseme.sparse.coder import SparseCoder
 from polyseme.sparse.learning import learn_atoms
-from polyseme.training.recipe import Coding, Recipe
+from polyseme.training.recipe import Recipe, SparseCodeOptions
 from polyseme.training.sources import (
     SAMPLE_TOKENS,
     TRAINING_BATCH_TOKENS,
     Coded,
     Labelled,
-    Source,
+    TrainingSource,
     code_shard,
 )
 
@@ -43,7 +43,7 @@ _ENOUGH_HELD_OUT = 100
 def train_coder(
     sample: list[list[str]],
     encoder: Encoder,
-    coding: Coding,
+    coding: SparseCodeOptions,
     seed: int,
     threads: int | None,
     device: str,
@@ -79,7 +79,7 @@ def train_coder(
 
 
 @dataclass
-class Evidence:
+class TrainingSums:
     """The sums of the training data, in two parts, and the held-out part's ambiguous targets."""
 
     kept: LabelSums
@@ -98,18 +98,18 @@ class Evidence:
         self.labels += [examples[i].labels for i in tests]
 
 
-CodeShards = Callable[[Sequence[Source], Encoder, SparseCoder | None], Iterable[Coded]]
+CodeShards = Callable[[Sequence[TrainingSource], Encoder, SparseCoder | None], Iterable[Coded]]
 
 
 def code_here(
-    sources: Sequence[Source], encoder: Encoder, coder: SparseCoder | None
+    sources: Sequence[TrainingSource], encoder: Encoder, coder: SparseCoder | None
 ) -> Iterator[Coded]:
     return (code_shard(shard, encoder, coder) for source in sources for shard in source.shards())
 
 
-def gather_evidence(coded: Iterable[Coded], empty: LabelSums, n_tokens: int) -> Evidence:
+def gather_evidence(coded: Iterable[Coded], empty: LabelSums, n_tokens: int) -> TrainingSums:
     """The sum step of training."""
-    evidence = Evidence(empty, deepcopy(empty), [], [], [])
+    evidence = TrainingSums(empty, deepcopy(empty), [], [], [])
     with stage("Learning senses", n_tokens) as advance:
         for shard in coded:
             if shard.features is not None:
@@ -137,7 +137,7 @@ def fit_classifier(sums: LabelSums, inventory: Inventory, recipe: Recipe) -> Lin
 
 
 def calibrate(
-    evidence: Evidence, inventory: Inventory, recipe: Recipe
+    evidence: TrainingSums, inventory: Inventory, recipe: Recipe
 ) -> tuple[Calibration, HeldOutResult | None]:
     """Fit on the held-out targets, as scored by a classifier that has not seen them."""
     right = [

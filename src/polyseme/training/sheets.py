@@ -11,11 +11,11 @@ from polyseme.base.errors import InputError
 from polyseme.base.progress import counted, stage
 from polyseme.base.text import Sentence, plain_forms
 from polyseme.classifiers.calibration import Calibration, fit_calibration
-from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.likeness import POINT_SCALE, learn_likeness
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.methods import method_named
 from polyseme.classifiers.space import Atoms
+from polyseme.classifiers.training_set import KnownSenses
 from polyseme.corpora.examples import example_vectors
 from polyseme.disambiguator.encoding import encoder_of, is_built_in, open_encoder
 from polyseme.encoders import Encoder
@@ -32,9 +32,9 @@ from polyseme.saved.parts import Parts
 from polyseme.training.adding import adding_to, open_base
 from polyseme.training.card import sheet_card
 from polyseme.training.counting import named_encoder
-from polyseme.training.few_examples import FeatureRow, Kind, cross_validate, lessons_of
+from polyseme.training.few_examples import FeatureRow, Kind, cross_validate, training_set_of
 from polyseme.training.glossary import build_glossary
-from polyseme.training.guides import guide_for
+from polyseme.training.known_senses import known_senses_of
 from polyseme.training.recipe import (
     LOGISTIC,
     Recipe,
@@ -49,7 +49,7 @@ logger = logging.getLogger(__name__)
 
 _ENOUGH_TO_CALIBRATE = 10
 
-Lesson = tuple[FeatureRow, Sentence]
+TrainingExample = tuple[FeatureRow, Sentence]
 
 
 def train_on_sheets(
@@ -91,13 +91,13 @@ def train_on_sheets(
         vectors = example_vectors(CachedEncoder(encoder), counted(sentences, advance))
     features = features_of(vectors, parts.transformer(threads, device))
 
-    def guide(senses: Sequence[Sense]) -> Guide | None:
+    def known_senses(senses: Sequence[Sense]) -> KnownSenses | None:
         if base or parts.atoms or not is_built_in(parts.encoder):
             return None
-        return guide_for(senses[0].lemma, [sense.key for sense in senses], language)
+        return known_senses_of(senses[0].lemma, [sense.key for sense in senses], language)
 
-    lessons = lessons_of(features, instances, glossary.n_labels, guide)
-    trials = cross_validate(fit, lessons, instances)
+    training_set = training_set_of(features, instances, glossary.n_labels, known_senses)
+    trials = cross_validate(fit, training_set, instances)
     calibration = base.calibration if base else _calibration(trials, parts.method)
     gold = [instance.gold for instance in instances if instance.kind == "example"]
     result = review(language, glossary.own_senses(), gold, trials, calibration, sheets.unused)
@@ -105,9 +105,9 @@ def train_on_sheets(
     if not base:
         is_example = np.array([instance.kind == "example" for instance in instances])
         usual = POINT_SCALE if is_built_in(parts.encoder) else None
-        dense = replace(lessons, features=features_of(vectors, None))
+        dense = replace(training_set, features=features_of(vectors, None))
         parts = replace(parts, likeness=learn_likeness(dense, is_example, usual))
-    return replace(parts, classifier=fit(lessons), calibration=calibration, card=card), result
+    return replace(parts, classifier=fit(training_set), calibration=calibration, card=card), result
 
 
 def _warn_of_only_senses(glossary: Glossary) -> None:
@@ -156,14 +156,14 @@ def _candidates(glossary: Glossary, sense: Sense) -> tuple[Sense, ...]:
     return glossary.every_sense(sense.lemma)
 
 
-def _from_examples(shown: Sequence[Use], glossary: Glossary) -> Iterator[Lesson]:
+def _from_examples(shown: Sequence[Use], glossary: Glossary) -> Iterator[TrainingExample]:
     for use in shown:
         if (sentence := use.sentence) and (sense := glossary.named(use.lemma, use.label)):
             candidates = _candidates(glossary, sense)
             yield FeatureRow(use.source, sentence.text, sense, candidates), sentence
 
 
-def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson]:
+def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[TrainingExample]:
     """ "word: its definition" stands in for an example.
 
     A sense that was WordNet's only one has no weights, and needs some now that it has a rival.
@@ -188,7 +188,7 @@ def _from_definitions(glossary: Glossary, base: Parts | None) -> Iterator[Lesson
             )
 
 
-def _probes(glossary: Glossary, base: Parts) -> Iterator[Lesson]:
+def _probes(glossary: Glossary, base: Parts) -> Iterator[TrainingExample]:
     """Uses of the older senses that each new one competes with."""
     first = base.inventory.n_labels
     new = (sense for sense in glossary.own_senses() if sense.label >= first)

@@ -75,7 +75,7 @@ class Counted(Protocol):
     n_examples: int
 
 
-class Source(Counted, Protocol):
+class TrainingSource(Counted, Protocol):
     sample: list[list[str]]
 
     def shards(self) -> Iterator[Shard]: ...

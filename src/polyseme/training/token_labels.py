@@ -10,7 +10,7 @@ from polyseme.base.parallel import batched
 from polyseme.base.progress import stage
 from polyseme.base.text import plain_forms
 from polyseme.corpora.reading import read_token_labels
-from polyseme.formats.conllu_columns import Column
+from polyseme.formats.conllu_columns import ConlluColumn
 from polyseme.inventories.tag_set import TagSet
 from polyseme.languages.detection import detect_language
 from polyseme.saved.parts import Parts
@@ -40,7 +40,9 @@ class LabelledTokens:
 
     tag_set: TagSet
 
-    def __init__(self, name: str, path: Path, column: Column, *, main: bool, seed: int) -> None:
+    def __init__(
+        self, name: str, path: Path, column: ConlluColumn, *, main: bool, seed: int
+    ) -> None:
         self.name, self._path, self._column, self._main = name, path.resolve(), column, main
         self.counts: Counter[str] = Counter()
         with stage(f"Checking {name}"):
@@ -79,7 +81,7 @@ def train_on_columns(
 ) -> Parts:
     name = recipe.column or _DEFAULT_COLUMN
     sources = [
-        LabelledTokens(corpus, path, Column.named(name), main=not number, seed=recipe.seed)
+        LabelledTokens(corpus, path, ConlluColumn.named(name), main=not number, seed=recipe.seed)
         for number, (corpus, path) in enumerate(paths.items())
     ]
     counts = sum((source.counts for source in sources), Counter[str]())

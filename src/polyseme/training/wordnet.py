@@ -16,16 +16,16 @@ from polyseme.training.counting import count_and_fit, named_encoder, open_recipe
 from polyseme.training.english import train_english
 from polyseme.training.recipe import ENGLISH_ENCODER, GLOSSES, PROTOTYPES, Recipe
 from polyseme.training.senses import CodeShards, code_here
-from polyseme.training.sources import Glosses, SenseCorpus, Source
+from polyseme.training.sources import Glosses, SenseCorpus, TrainingSource
 
 
 def _check_prototypes(recipe: Recipe, paths: dict[str, Path], code_shards: CodeShards) -> None:
     recipe.refuse(recipe.coding, f"with --method {PROTOTYPES}")
-    if recipe.descent.tune:
+    if recipe.prototypes.tune:
         recipe.refuse("--lemmatizer", "with --tune")
     else:
         recipe.refuse("--teacher --learning-rate", "without --tune")
-    if recipe.descent.teacher:
+    if recipe.prototypes.teacher:
         recipe.refuse("--no-relations --prior", "with --teacher, whose sense vectors are kept")
         recipe.refuse("--context", "with --teacher, which labels each sentence by itself")
     else:
@@ -46,7 +46,7 @@ def train_on_corpora(
     code_shards: CodeShards,
 ) -> Parts:
     recipe = replace(
-        recipe, method=recipe.method or (PROTOTYPES if recipe.descent.tune else "nppmi")
+        recipe, method=recipe.method or (PROTOTYPES if recipe.prototypes.tune else "nppmi")
     )
     if recipe.method == PROTOTYPES:
         _check_prototypes(recipe, paths, code_shards)
@@ -63,7 +63,7 @@ def train_on_corpora(
 
         recipe, settings = named_encoder(recipe, ENGLISH_ENCODER)
         return train_prototypes(recipe, settings, paths, files, wordnet, threads, device)
-    sources: list[Source] = []
+    sources: list[TrainingSource] = []
     for name, path in paths.items():
         sources.append(SenseCorpus(name, path, wordnet, main=not sources, seed=recipe.seed))
     if GLOSSES in recipe.corpora:

@@ -14,7 +14,7 @@ from polyseme.corpora.reading import format_of
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import Format, read_table
 from polyseme.formats.sheet import SENSE_COLUMNS, MarkedText, SenseRecord, sense_record
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.formats.wn_lmf import read_wn_lmf
 from polyseme.inventories import Inventory
 from polyseme.inventories.shipped import wordless
@@ -53,7 +53,7 @@ class Sheets:
             logger.warning("%s is not used: %s.", place, cause)
         self.unused.append((place, str(cause)))
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: Iterable[TableRow]) -> None:
         """A concordance may be labelled only in part, so rows with no sense get one line in all."""
         unlabelled, guessed = [], []
         for row in rows:

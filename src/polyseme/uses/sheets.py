@@ -10,7 +10,7 @@ from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.formats.metadata import key_named
 from polyseme.formats.sheet import MarkedText, headword, holds_forms, pos_in, usages_in
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.inventories import Inventory
 from polyseme.languages.detection import detect_language
 from polyseme.languages.word_matcher import has_wildcard
@@ -69,10 +69,10 @@ class SheetReader(Reader):
             self.notes.append(f"{self.source.content}: left out, with no sense: {rows_left}.")
         yield from (use for use in uses if use.label)
 
-    def _wanted_rows(self) -> Iterator[Row]:
+    def _wanted_rows(self) -> Iterator[TableRow]:
         return (row for row in self.source.rows() if not self.request.search or self._asked_as(row))
 
-    def _asked_as(self, row: Row) -> str | None:
+    def _asked_as(self, row: TableRow) -> str | None:
         """Which of the user's words the row is of."""
         search, word = self.request.search, _asked_word(row)
         if search is None:
@@ -87,7 +87,7 @@ class SheetReader(Reader):
         return word if typed and has_wildcard(typed) else typed
 
 
-def sheet_uses(pipeline: Pipeline, rows: Sequence[Row]) -> list[Use]:
+def sheet_uses(pipeline: Pipeline, rows: Sequence[TableRow]) -> list[Use]:
     """One for each row, not yet tagged. Doubts are reported."""
     words = _headwords(rows, pipeline.language)
     positions = defaultdict(list)
@@ -101,26 +101,26 @@ def sheet_uses(pipeline: Pipeline, rows: Sequence[Row]) -> list[Use]:
     return in_order
 
 
-def _asked_word(row: Row) -> str:
+def _asked_word(row: TableRow) -> str:
     """In what `tag --words` wrote, the word that was asked for, and not a multiword round it."""
     asked = row.values[row.header.index("query")] if {"query", "basis"} <= {*row.header} else None
     return " ".join(str(asked).split()) if asked and not has_wildcard(str(asked)) else headword(row)
 
 
-def _headwords(rows: Sequence[Row], language: str | None) -> list[str]:
+def _headwords(rows: Sequence[TableRow], language: str | None) -> list[str]:
     words = list(map(_asked_word, rows))
     if rows and holds_forms(rows[0]):
         words = list(map(shared_lemmas(words, language or _language_of(rows)).__getitem__, words))
     return list(map(usual_spellings(words).__getitem__, words))
 
 
-def _language_of(rows: Sequence[Row]) -> str:
+def _language_of(rows: Sequence[TableRow]) -> str:
     """One line is too short to tell its language by, so many are taken together."""
     texts = (row["sentence"] or row["left"] + row["right"] for row in rows[:_DETECTED_FROM])
     return detect_language(" ".join(texts))
 
 
-def _uses_of(word: str, rows: Sequence[Row], pipeline: Pipeline) -> Iterator[Use]:
+def _uses_of(word: str, rows: Sequence[TableRow], pipeline: Pipeline) -> Iterator[Use]:
     language = pipeline.language or _language_of(rows)
     inventory = pipeline.lexicons.of(language).inventory
     query = query_of(word, inventory, language)
@@ -146,7 +146,7 @@ def _uses_of(word: str, rows: Sequence[Row], pipeline: Pipeline) -> Iterator[Use
         )
 
 
-def _text_of(row: Row) -> MarkedText | Location:
+def _text_of(row: TableRow) -> MarkedText | Location:
     """Its text, or else why it has no use."""
     try:
         return next(usages_in(row), None) or Location(None, "it has no sentence")

@@ -20,7 +20,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
 from polyseme.formats.sheet import usages_in
-from polyseme.formats.tables import Row, Wanted, cell_text
+from polyseme.formats.tables import TableRow, Wanted, cell_text
 from polyseme.indexes.database import is_index
 from polyseme.indexes.reading import open_index
 from polyseme.word_search.selection import Splitter
@@ -55,7 +55,7 @@ class Source:
     reading: ReadOptions
     corpus: str = ""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         if isinstance(self.content, GivenRows):
             yield from self.content.rows(self.reading, _LINES)
         else:
@@ -76,7 +76,7 @@ class Source:
             return format_of(self.content, self.reading) in TABLE_READERS
 
     @cached_property
-    def first_row(self) -> Row | None:
+    def first_row(self) -> TableRow | None:
         with peeking():
             return next(self.rows(), None) if self.is_table else None
 
@@ -169,7 +169,7 @@ def marked_spans(table: Any) -> Iterator[tuple[str, int, int]]:
         yield usage.text, *usage.spans[0]
 
 
-def metadata_of(row: Row) -> dict[str, str]:
+def metadata_of(row: TableRow) -> dict[str, str]:
     """Of a row of uses: its file, and every cell but the word, its text and its offsets."""
     sides = ("left", "right") if {"left", "right"} <= row.roles.keys() else ()
     locating = {row.header[row.roles[role]] for role in (*_LOCATING, *sides) if role in row.roles}
@@ -177,17 +177,17 @@ def metadata_of(row: Row) -> dict[str, str]:
     return of_file(row.file) | {name: cell for name, cell in cells if name and name not in locating}
 
 
-def cell_named(row: Row, name: str) -> Any:
+def cell_named(row: TableRow, name: str) -> Any:
     return row.values[row.header.index(name)] if name in row.header else None
 
 
-def not_tagged(row: Row) -> InputError:
+def not_tagged(row: TableRow) -> InputError:
     return InputError(
         f"{row.place}: this is not as `polyseme tag` writes it, unlike the first row."
     )
 
 
-def stored_sentence(row: Row) -> Sentence:
+def stored_sentence(row: TableRow) -> Sentence:
     """A line that `tag` wrote, with no tokens or targets."""
     source, text, start = (cell_named(row, name) for name in ("source", "text", "start"))
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
-from polyseme.formats.tables import Row
+from polyseme.formats.tables import TableRow
 from polyseme.uses.reader import Answers, Reader
 from polyseme.uses.sources import cell_named, not_tagged, stored_sentence
 from polyseme.word_search.queries import Query
@@ -82,7 +82,7 @@ def bare_target(form: str, span: tuple[int, int], lemma: str, pos: str | None) -
     )
 
 
-def _values(row: Row, name: str) -> list[str]:
+def _values(row: TableRow, name: str) -> list[str]:
     """One field of each target, which is far quicker than rebuilding them."""
     try:
         return [str(t[name]) for t in cell_named(row, "targets") if t.get(name) is not None]
@@ -90,7 +90,7 @@ def _values(row: Row, name: str) -> list[str]:
         raise not_tagged(row) from None
 
 
-def _predictions(row: Row, selection: Selection) -> list[Prediction]:
+def _predictions(row: TableRow, selection: Selection) -> list[Prediction]:
     try:
         return [_prediction(target, selection) for target in cell_named(row, "targets")]
     except (AttributeError, KeyError, TypeError, ValueError):

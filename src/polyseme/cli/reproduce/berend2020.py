@@ -49,13 +49,13 @@ def berend2020(
 ) -> None:
     """Sparsity Makes Sense. Run it again after an interruption, and it resumes."""
     from polyseme.experiments.berend2020.reproduction import report, reproduce
-    from polyseme.experiments.berend2020.study import PARTS, Study
+    from polyseme.experiments.berend2020.study import PARTS, BerendStudy
 
     swept = None if layers is None else parse_layers(layers)
-    study = Study(tuple(parts or PARTS), encoder, swept, precision, quick)
+    study = BerendStudy(tuple(parts or PARTS), encoder, swept, precision, quick)
     if not redraw:
         reproduce(study, output, threads=threads, device=device, dry_run=dry_run)
-    elif dry_run or threads or device != "cpu" or study != Study():
+    elif dry_run or threads or device != "cpu" or study != BerendStudy():
         raise InputError("--redraw measures nothing, so it takes no option but -o.")
     if not dry_run:
         typer.echo(printable(report(output)), nl=False)

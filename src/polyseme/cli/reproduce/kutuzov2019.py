@@ -52,13 +52,15 @@ def kutuzov2019(
     """To Lemmatize or Not to Lemmatize. Run it again after an interruption, and it resumes."""
     from polyseme.corpora.reading import corpus_path
     from polyseme.evaluation.crossval.sample import read_sample
-    from polyseme.experiments.kutuzov2019.models import Study
+    from polyseme.experiments.kutuzov2019.models import KutuzovStudy
     from polyseme.experiments.kutuzov2019.reproduction import reproduce
     from polyseme.pretraining.elmo import presets
 
     training = presets.preset(preset, words=words, batch_size=batch_size, seed=seed)
     if elmo and training != presets.preset("small", seed=seed):
         raise InputError("--preset, --words and --batch-size cannot be used with --elmo.")
-    study = Study(tuple(corpus or ()), training, lemmatizer, elmo, sgns, carry_state, encoding)
+    study = KutuzovStudy(
+        tuple(corpus or ()), training, lemmatizer, elmo, sgns, carry_state, encoding
+    )
     examples = read_sample(corpus_path(sample), ReadOptions(encoding), language)
     typer.echo(reproduce(examples, study, output, threads=threads, device=device), nl=False)

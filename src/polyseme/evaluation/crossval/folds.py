@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyseme.base.metrics import macro_f1
-from polyseme.classifiers.lessons import Labels
 from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.training_set import Labels
 from polyseme.evaluation.crossval.methods import Classify
-from polyseme.evaluation.crossval.sample import FOLDS, Word
+from polyseme.evaluation.crossval.sample import FOLDS, SampleWord
 
 MFS, RANDOM = "mfs", "random"
 _RANDOM_DRAWS = 100
@@ -29,7 +29,7 @@ class WordScore:
 
 
 def cross_validate(
-    word: Word, features: Rows, classify: Classify, shuffle_seed: int | None = None
+    word: SampleWord, features: Rows, classify: Classify, shuffle_seed: int | None = None
 ) -> WordScore:
     """The folds are stratified. With no seed they follow the file's order, as the authors' did."""
     from sklearn.model_selection import StratifiedKFold
@@ -53,7 +53,7 @@ def cross_validate(
     return _score(word, trials)
 
 
-def baseline(word: Word, method: str, seed: int = 0) -> WordScore:
+def baseline(word: SampleWord, method: str, seed: int = 0) -> WordScore:
     """Over all the word's rows at once. `random` is averaged over many draws."""
     labels = word.labels
     if method == MFS:
@@ -64,7 +64,7 @@ def baseline(word: Word, method: str, seed: int = 0) -> WordScore:
     return _score(word, [(labels, answers) for answers in draws])
 
 
-def _score(word: Word, trials: Sequence[tuple[Labels, Labels]]) -> WordScore:
+def _score(word: SampleWord, trials: Sequence[tuple[Labels, Labels]]) -> WordScore:
     f1s = [macro_f1(gold, answers) for gold, answers in trials]
     accuracy = float(np.mean([np.mean(gold == answers) for gold, answers in trials]))
     n, senses = len(word.labels), int(word.labels.max()) + 1

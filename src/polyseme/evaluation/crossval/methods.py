@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from polyseme.base.products import unit_rows
-from polyseme.classifiers.lessons import Fit, Guide, Labels, Lessons, Rivals
 from polyseme.classifiers.linear import Rows
+from polyseme.classifiers.training_set import Fit, KnownSenses, Labels, TrainingSet, WordExamples
 
 Classify = Callable[[Rows, Labels, Rows], Labels]
 """Learns from features and their labels, and labels other features."""
@@ -49,15 +49,15 @@ def perceptron(seed: int) -> Classify:
     return classify
 
 
-def fitted(fit: Fit, guide: Guide | None = None) -> Classify:
+def fitted(fit: Fit, known_senses: KnownSenses | None = None) -> Classify:
     """As `polyseme train` would fit it. A tie goes to the commoner sense."""
 
     def classify(known: Rows, labels: Labels, unknown: Rows) -> Labels:
         counts = np.bincount(labels)
         seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        own = guide and replace(guide, anchors=guide.anchors[seen])
-        word = Rivals(seen, np.arange(len(labels)), own)
-        classifier = fit(Lessons(known, labels, len(counts), [word]))
+        own = known_senses and replace(known_senses, anchors=known_senses.anchors[seen])
+        word = WordExamples(seen, np.arange(len(labels)), own)
+        classifier = fit(TrainingSet(known, labels, len(counts), [word]))
         scores = [classifier.scores(unknown, np.full(unknown.shape[0], label)) for label in seen]
         return np.asarray(seen[np.argmax(scores, axis=0)])
 

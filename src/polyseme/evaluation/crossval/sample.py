@@ -25,7 +25,7 @@ FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Passage:
+class SamplePassage:
     """What an encoder is shown. `target` gives positions in `words`."""
 
     words: list[str]
@@ -44,7 +44,7 @@ def _sentences(use: Use, window: Window) -> tuple[list[Sentence], Sentence, list
 
 def passage_of(
     use: Use, window: Window, lemmatizer: Lemmatizer | None = None, *, words_only: bool = False
-) -> Passage:
+) -> SamplePassage:
     """Sentences are lemmatised whole, before anything is cropped or dropped."""
     before, own, after = _sentences(use, window)
     (marked,) = own.targets or ()
@@ -59,11 +59,11 @@ def passage_of(
         low = real[first] if first >= 0 else 0
         high = real[last] if last < len(real) else len(forms)
         kept = [i for i in kept if low <= i <= high]
-    return Passage([words[i] for i in kept], tuple(map(kept.index, target)))
+    return SamplePassage([words[i] for i in kept], tuple(map(kept.index, target)))
 
 
 @dataclass(frozen=True)
-class Word:
+class SampleWord:
     name: str
     examples: Sequence[Use]
 
@@ -80,7 +80,7 @@ class Sample:
 
     name: str
     language: str
-    words: Sequence[Word]
+    words: Sequence[SampleWord]
     unused: Sequence[tuple[str, str]] = ()
 
     @property
@@ -98,7 +98,7 @@ def read_sample(
     for use in labelled_uses(sheets, language):
         found[use.word].append(use)
     words = []
-    for word in (Word(*item) for item in found.items()):
+    for word in (SampleWord(*item) for item in found.items()):
         counts = Counter(word.labels)
         if len(counts) < 2:
             sheets.reject(f"{path}, word {word.name!r}", "it has only one sense")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from polyseme.base.errors import InputError
 from polyseme.base.options import Option, Options, Seed
-from polyseme.training.recipe import Vectorising
+from polyseme.training.recipe import EncoderOptions
 
 Window = int | Literal["sentence", "all"]
 """How much of a text is read: so many words on each side, the target's sentence, or all of it."""
@@ -34,7 +34,7 @@ class Settings(Options):
             "[default: logistic for a built-in encoder, else standardised-logistic]",
         ),
     ] = None
-    vectors: Vectorising = field(default_factory=Vectorising)
+    vectors: EncoderOptions = field(default_factory=EncoderOptions)
     vector: Annotated[
         str | None, Option("V", "target, the context's mean, or both.  [default: by method]")
     ] = None

@@ -10,9 +10,9 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
-from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.linear import Rows
 from polyseme.classifiers.methods import METHODS
+from polyseme.classifiers.training_set import KnownSenses
 from polyseme.disambiguator.encoding import lemmatizer_for, open_bare_encoder
 from polyseme.encoders import Encoder
 from polyseme.encoders.cache import CachedEncoder
@@ -21,13 +21,13 @@ from polyseme.evaluation.crossval import methods
 from polyseme.evaluation.crossval.folds import MFS, RANDOM, WordScore, baseline, cross_validate
 from polyseme.evaluation.crossval.methods import MLP, PLAIN_LOGISTIC, STANDARDISED, Classify
 from polyseme.evaluation.crossval.report import report
-from polyseme.evaluation.crossval.sample import FOLDS, Passage, Sample, passage_of
+from polyseme.evaluation.crossval.sample import FOLDS, Sample, SamplePassage, passage_of
 from polyseme.evaluation.crossval.settings import Settings, Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.saved import storage
 from polyseme.training.counting import named_encoder
-from polyseme.training.guides import guide_for
-from polyseme.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Coding, Recipe
+from polyseme.training.known_senses import known_senses_of
+from polyseme.training.recipe import LOGISTIC, MULTILINGUAL_ENCODER, Recipe, SparseCodeOptions
 from polyseme.training.senses import train_coder
 
 # The defaults were chosen on Senseval-3's verbs and adjectives, and on RUSSE's bts-rnc train.
@@ -114,7 +114,7 @@ def _default_window(sample: Sample, settings: Settings) -> Window:
 
 
 def _features(
-    passages: list[list[Passage]],
+    passages: list[list[SamplePassage]],
     encoder: Encoder,
     settings: Settings,
     threads: int | None,
@@ -131,32 +131,38 @@ def _features(
     # Atoms are learned without senses, so every fold can share them.
     texts = [passage.words for own in passages for passage in own]
     shuffled = [texts[i] for i in np.random.default_rng(settings.seed).permutation(len(texts))]
-    n_atoms = min(Coding.atoms, -(-sum(map(len, texts)) // _TOKENS_FOR_AN_ATOM))
-    coder = train_coder(shuffled, encoder, Coding(n_atoms), settings.seed, threads, device)
+    n_atoms = min(SparseCodeOptions.atoms, -(-sum(map(len, texts)) // _TOKENS_FOR_AN_ATOM))
+    coder = train_coder(
+        shuffled, encoder, SparseCodeOptions(n_atoms), settings.seed, threads, device
+    )
     return [coder.transform(own) for own in vectors]
 
 
-def _classifier(settings: Settings, guide: Guide | None) -> Classify:
+def _classifier(settings: Settings, known_senses: KnownSenses | None) -> Classify:
     if settings.method == MLP:
         return methods.perceptron(settings.seed)
     fit = METHODS[PLAIN_LOGISTIC if settings.method == STANDARDISED else str(settings.method)].fit
     if settings.inverse_penalty:
         fit = partial(fit, inverse_penalty=settings.inverse_penalty)  # type: ignore[call-arg]
     weights = list(_WEIGHTS[str(settings.vector)].values())
-    classify = methods.fitted(fit, guide)
+    classify = methods.fitted(fit, known_senses)
     return methods.standardised(classify, weights) if settings.method == STANDARDISED else classify
 
 
 def _scores(sample: Sample, features: list[Rows], settings: Settings) -> list[WordScore]:
     seed = settings.seed if settings.shuffle else None
-    is_guided = settings.vectors.encoder in storage.built_in_names() and settings.vector == TARGET
+    has_known_senses = (
+        settings.vectors.encoder in storage.built_in_names() and settings.vector == TARGET
+    )
     scores = []
     with stage("Cross-validating", len(sample.words)) as advance:
         for word, own in zip(sample.words, features, strict=True):
             senses = sorted({example.label.casefold() for example in word.examples})
-            guide = (
-                guide_for(word.examples[0].lemma, senses, sample.language) if is_guided else None
+            known_senses = (
+                known_senses_of(word.examples[0].lemma, senses, sample.language)
+                if has_known_senses
+                else None
             )
-            scores.append(cross_validate(word, own, _classifier(settings, guide), seed))
+            scores.append(cross_validate(word, own, _classifier(settings, known_senses), seed))
             advance(1)
     return scores

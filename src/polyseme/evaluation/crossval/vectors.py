@@ -8,12 +8,12 @@ from polyseme.base.products import unit_rows
 from polyseme.encoders import Encoder, Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.encoders.static import StaticEncoder
-from polyseme.evaluation.crossval.sample import Passage
+from polyseme.evaluation.crossval.sample import SamplePassage
 
 TARGET, MEAN = "target", "mean"
 
 
-def passage_vectors(encoder: Encoder, passages: Sequence[Passage]) -> dict[str, Vectors]:
+def passage_vectors(encoder: Encoder, passages: Sequence[SamplePassage]) -> dict[str, Vectors]:
     """(n_passages, dim) for the `target` and for the `mean` of the passage, at length 1.
 
     Static vectors have only a mean, which follows Kutuzov and Kuzmenko: of the unit vectors of the
@@ -29,6 +29,6 @@ def passage_vectors(encoder: Encoder, passages: Sequence[Passage]) -> dict[str, 
     return {TARGET: unit_rows(np.stack(targets)), MEAN: unit_rows(np.stack(means))}
 
 
-def _other_words(passage: Passage) -> list[str]:
+def _other_words(passage: SamplePassage) -> list[str]:
     target = {passage.words[i] for i in passage.target}
     return [word for word in dict.fromkeys(passage.words) if word not in target]

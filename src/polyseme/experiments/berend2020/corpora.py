@@ -12,7 +12,7 @@ from polyseme.base.progress import stage
 from polyseme.base.text import UPOS_TAGS, Sentence, plain_forms
 from polyseme.corpora.gold import GoldSenses
 from polyseme.corpora.reading import read_treebank, read_with_senses
-from polyseme.encoders.layerwise import Passage
+from polyseme.encoders.layerwise import SentenceSpans
 from polyseme.experiments.berend2020.study import TREEBANK_FILES, Scale
 from polyseme.inventories import Sense
 from polyseme.inventories.wordnet import WordNet, read_tables
@@ -24,7 +24,7 @@ _SEED = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class EvaluationInstance:
     """An instance to answer, whose vector is at `row`."""
 
     row: int
@@ -41,9 +41,9 @@ class Spans:
     """
 
     name: str
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[SentenceSpans] = field(default_factory=list)
     labels: list[tuple[int, ...]] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[EvaluationInstance] = field(default_factory=list)
     sample: list[int] = field(default_factory=list)
 
     @property
@@ -83,7 +83,7 @@ class Corpora:
         pairs = (pair for s in shards for pair in zip(s.sentences, s.examples, strict=True))
         corpus = Spans("glosses")
         for words, example in islice(pairs, self._scale.sentences):
-            corpus.passages.append(Passage(words, [()]))
+            corpus.passages.append(SentenceSpans(words, [()]))
             corpus.labels.append(example.labels)
         return corpus
 
@@ -92,7 +92,7 @@ class Corpora:
         label_of = {tag: (label,) for label, tag in enumerate(UPOS_TAGS)}
         for sentence in islice(read_treebank(self._paths[name]), self._scale.sentences):
             spans = [(position,) for position in range(len(sentence.tokens))]
-            corpus.passages.append(Passage(plain_forms(sentence.forms), spans))
+            corpus.passages.append(SentenceSpans(plain_forms(sentence.forms), spans))
             corpus.labels += [label_of[str(token.pos)] for token in sentence.tokens]
         return corpus
 
@@ -114,11 +114,11 @@ class Corpora:
             if is_asked:
                 candidates = self.wordnet.senses(target.lemma, target.pos)
                 keys = tuple(sense.key for sense in senses)
-                question = Question(len(corpus.labels), str(target.id), candidates, keys)
+                question = EvaluationInstance(len(corpus.labels), str(target.id), candidates, keys)
                 corpus.questions.append(question)
             corpus.labels.append(tuple(dict.fromkeys(sense.label for sense in senses)))
         spans = [target.tokens for target in targets]
-        corpus.passages.append(Passage(plain_forms(sentence.forms), spans))
+        corpus.passages.append(SentenceSpans(plain_forms(sentence.forms), spans))
 
 
 def _find(names: list[str]) -> dict[str, Path]:
@@ -144,7 +144,7 @@ def _with_sample(corpus: Spans, size: int) -> Spans:
         row_of = {span: first + i for i, span in enumerate(passage.spans)}
         added = [span for span in drawn if span not in row_of]
         row_of |= {span: first + len(passage.spans) + i for i, span in enumerate(added)}
-        sampled.passages.append(Passage(passage.words, [*passage.spans, *added]))
+        sampled.passages.append(SentenceSpans(passage.words, [*passage.spans, *added]))
         sampled.labels += corpus.labels[len(moved) : len(moved) + len(passage.spans)]
         sampled.labels += [()] * len(added)
         sampled.sample += [row_of[span] for span in drawn]

@@ -25,7 +25,7 @@ NON_ZERO_TOKENS = 20_000
 
 
 @dataclass(frozen=True)
-class Both:
+class VectorsAndCodes:
     """The same tokens as vectors and as codes."""
 
     dense: Matrix
@@ -85,9 +85,9 @@ class Features:
         for start in range(0, len(sample), _MINIBATCH_VECTORS):
             yield self._vectors("semcor", sample[start : start + _MINIBATCH_VECTORS])
 
-    def of(self, name: str, rows: Sequence[int]) -> Both:
+    def of(self, name: str, rows: Sequence[int]) -> VectorsAndCodes:
         vectors = self._vectors(name, rows)
-        return Both(vectors, self._coder.transform(vectors))
+        return VectorsAndCodes(vectors, self._coder.transform(vectors))
 
     def non_zeros(self) -> float:
         """The mean number in the code of a SemCor token, labelled or not."""

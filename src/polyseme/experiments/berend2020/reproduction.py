@@ -26,7 +26,7 @@ from polyseme.experiments.berend2020.features import Features
 from polyseme.experiments.berend2020.plots import require_matplotlib, write_plots
 from polyseme.experiments.berend2020.results import RESULTS_FILE, Record, Results, read_results
 from polyseme.experiments.berend2020.store import StoredCorpus
-from polyseme.experiments.berend2020.study import Study, Unit
+from polyseme.experiments.berend2020.study import BerendStudy, Unit
 from polyseme.experiments.berend2020.tables import tables
 from polyseme.saved.storage import built_in_names
 
@@ -39,7 +39,7 @@ _THREADS_FOR_A_UNIT = 2
 
 
 def reproduce(
-    study: Study,
+    study: BerendStudy,
     folder: Path,
     *,
     threads: int | None = None,
@@ -93,7 +93,7 @@ def report(folder: Path) -> str:
     return text
 
 
-def _settings(study: Study, name: str, encoder: LayerwiseEncoder) -> Record:
+def _settings(study: BerendStudy, name: str, encoder: LayerwiseEncoder) -> Record:
     settings = encoder.settings
     is_from_hub = settings.revision and name not in built_in_names()
     return {

@@ -6,8 +6,8 @@ from pathlib import Path
 from polyseme.base.files import write_text
 from polyseme.classifiers.linear import LinearClassifier, Rows
 from polyseme.experiments.berend2020 import paper
-from polyseme.experiments.berend2020.corpora import Question
-from polyseme.experiments.berend2020.features import Both, Evidence, Features
+from polyseme.experiments.berend2020.corpora import EvaluationInstance
+from polyseme.experiments.berend2020.features import Evidence, Features, VectorsAndCodes
 from polyseme.experiments.berend2020.paper import DENSE, EVERYTHING, MIXES, SPARSE
 from polyseme.experiments.berend2020.results import Record, outcome
 from polyseme.finders.scorer import candidate_scores
@@ -65,12 +65,14 @@ def _held_out(features: Features, kept: Evidence, others: list[Evidence], keys: 
     return outcome([answer in q.gold for q, answer in zip(questions, answers, strict=True)])
 
 
-def _asked(features: Features, name: str) -> tuple[list[Question], Both]:
+def _asked(features: Features, name: str) -> tuple[list[EvaluationInstance], VectorsAndCodes]:
     questions = features.corpus(name).questions
     return questions, features.of(name, [question.row for question in questions])
 
 
-def _answers(classifier: LinearClassifier, rows: Rows, questions: Sequence[Question]) -> Answers:
+def _answers(
+    classifier: LinearClassifier, rows: Rows, questions: Sequence[EvaluationInstance]
+) -> Answers:
     """Ties go to the earlier sense."""
     scores = candidate_scores(classifier, rows, [question.candidates for question in questions])
     return [
@@ -79,7 +81,7 @@ def _answers(classifier: LinearClassifier, rows: Rows, questions: Sequence[Quest
     ]
 
 
-def _marked(questions: Sequence[Question], answers: Answers) -> Record:
+def _marked(questions: Sequence[EvaluationInstance], answers: Answers) -> Record:
     """Every instance of ALL has candidates and gets one answer, so accuracy is F1."""
     right = [answer in q.gold for q, answer in zip(questions, answers, strict=True)]
     by_set = {
@@ -90,7 +92,7 @@ def _marked(questions: Sequence[Question], answers: Answers) -> Record:
     return outcome(right) | {"by_dataset": scores}
 
 
-def _write_answers(path: Path, questions: Sequence[Question], answers: Answers) -> None:
+def _write_answers(path: Path, questions: Sequence[EvaluationInstance], answers: Answers) -> None:
     _write_keys(path, ((q.id, [key]) for q, key in zip(questions, answers, strict=True) if key))
 
 

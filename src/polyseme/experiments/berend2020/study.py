@@ -52,7 +52,7 @@ def layers_name(layers: Layers) -> str:
 
 
 @dataclass(frozen=True)
-class Study:
+class BerendStudy:
     """`layers` are swept one by one. Wherever there is None, the scale decides."""
 
     parts: tuple[str, ...] = tuple(PARTS)

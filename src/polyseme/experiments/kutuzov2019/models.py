@@ -28,7 +28,7 @@ _Files = TypeVar("_Files", PretrainedElmo, PretrainedVectors)
 
 
 @dataclass(frozen=True)
-class Study:
+class KutuzovStudy:
     """`elmo` and `sgns` name pretrained models, of tokens and of lemmas."""
 
     corpus: tuple[Path, ...]
@@ -62,7 +62,7 @@ class Models:
 
 
 def obtain_models(
-    study: Study, language: str, folder: Path, threads: int | None, device: str
+    study: KutuzovStudy, language: str, folder: Path, threads: int | None, device: str
 ) -> Models:
     """What is already in `folder` is not made again."""
     elmo, sgns = _given(study.elmo, PretrainedElmo), _given(study.sgns, PretrainedVectors)
@@ -102,7 +102,7 @@ def _found(name: str, kind: type[_Files]) -> _Files:
 
 
 def _prepare(
-    study: Study, language: str, lemmatizers: dict[str, Lemmatizer], folder: Path
+    study: KutuzovStudy, language: str, lemmatizers: dict[str, Lemmatizer], folder: Path
 ) -> dict[str, TrainingText]:
     """Both texts in one pass, in lower case and without punctuation, as the sample will be."""
     paths = {kind: folder / f"{kind}.txt" for kind in INPUTS}

@@ -12,7 +12,7 @@ from polyseme.evaluation.crossval.report import summary
 from polyseme.evaluation.crossval.sample import Sample
 from polyseme.evaluation.signatures import signature
 from polyseme.experiments.kutuzov2019 import paper
-from polyseme.experiments.kutuzov2019.models import Study, obtain_models
+from polyseme.experiments.kutuzov2019.models import KutuzovStudy, obtain_models
 from polyseme.experiments.kutuzov2019.plots import write_box_plot
 from polyseme.experiments.kutuzov2019.scores import describe_sample, score_input
 from polyseme.experiments.kutuzov2019.tables import markdown
@@ -20,7 +20,12 @@ from polyseme.formats.pretrained import Pretrained
 
 
 def reproduce(
-    sample: Sample, study: Study, folder: Path, *, threads: int | None = None, device: str = "cpu"
+    sample: Sample,
+    study: KutuzovStudy,
+    folder: Path,
+    *,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> str:
     """Writes results.json, tables.md and box-plot.png, and returns the tables."""
     kept = [word for word in sample.words if word.name not in paper.EXCLUDED_WORDS]

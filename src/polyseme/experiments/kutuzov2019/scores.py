@@ -17,17 +17,22 @@ from polyseme.encoders.elmo.architecture import Architecture
 from polyseme.evaluation.crossval import folds
 from polyseme.evaluation.crossval.folds import WordScore, baseline, cross_validate
 from polyseme.evaluation.crossval.methods import PLAIN_LOGISTIC, fitted, perceptron
-from polyseme.evaluation.crossval.sample import Passage, Word, passage_of
+from polyseme.evaluation.crossval.sample import SamplePassage, SampleWord, passage_of
 from polyseme.evaluation.crossval.settings import Window
 from polyseme.evaluation.crossval.vectors import MEAN, TARGET, passage_vectors
 from polyseme.experiments.kutuzov2019 import paper
-from polyseme.experiments.kutuzov2019.models import Models, Study
+from polyseme.experiments.kutuzov2019.models import KutuzovStudy, Models
 from polyseme.formats.pretrained import PretrainedElmo
 from polyseme.languages.lemmatizers import Lemmatizer
 
 
 def score_input(
-    words: Sequence[Word], kind: str, models: Models, study: Study, threads: int | None, device: str
+    words: Sequence[SampleWord],
+    kind: str,
+    models: Models,
+    study: KutuzovStudy,
+    threads: int | None,
+    device: str,
 ) -> dict[str, list[WordScore]]:
     """For each row of the tables, each word's score."""
 
@@ -64,12 +69,18 @@ def _write_untrained_twin(files: PretrainedElmo, folder: Path, seed: int) -> Non
     write_untrained(Architecture.from_options(files.options.json(), files.name), folder, seed)
 
 
-def _passages(word: Word, lemmatizer: Lemmatizer, window: Window = "all") -> list[Passage]:
+def _passages(
+    word: SampleWord, lemmatizer: Lemmatizer, window: Window = "all"
+) -> list[SamplePassage]:
     return [passage_of(example, window, lemmatizer, words_only=True) for example in word.examples]
 
 
 def _features(
-    word: Word, lemmatizer: Lemmatizer, elmo: Encoder, untrained: Encoder, sgns: Encoder | None
+    word: SampleWord,
+    lemmatizer: Lemmatizer,
+    elmo: Encoder,
+    untrained: Encoder,
+    sgns: Encoder | None,
 ) -> dict[str, Vectors]:
     whole, cropped = _passages(word, lemmatizer), _passages(word, lemmatizer, paper.CROPPED_WINDOW)
     trained, control = passage_vectors(elmo, whole), passage_vectors(untrained, whole)
@@ -83,7 +94,9 @@ def _features(
     }
 
 
-def describe_sample(words: Sequence[Word], lemmatizers: dict[str, Lemmatizer]) -> dict[str, float]:
+def describe_sample(
+    words: Sequence[SampleWord], lemmatizers: dict[str, Lemmatizer]
+) -> dict[str, float]:
     """The figures of Table 3."""
     tokens, lemmas = (
         [passage for word in words for passage in _passages(word, lemmatizers[kind])]

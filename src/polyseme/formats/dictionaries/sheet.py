@@ -24,7 +24,7 @@ from polyseme.formats.dictionaries.records import (
 )
 from polyseme.formats.recognition import read_table
 from polyseme.formats.sheet import usages_in
-from polyseme.formats.tables import Row, Wanted, cell_text
+from polyseme.formats.tables import TableRow, Wanted, cell_text
 
 MOST_SENSES_IN_A_SHEET = 1_000_000
 _MOST_EXAMPLES = 100
@@ -81,7 +81,7 @@ def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
         yield sense if sense.definition else PassedOver(NO_DEFINITION, sense.place)
 
 
-def _cells(row: Row) -> dict[str, str]:
+def _cells(row: TableRow) -> dict[str, str]:
     """By role. The items of a list in JSON or Parquet are on lines of their own."""
     try:
         positions = _positions(tuple(row.header))
@@ -112,7 +112,7 @@ def _positions(header: Sequence[str]) -> dict[str, int]:
     return {role: at for role, at in positions.items() if at != stand_in} | {"definition": stand_in}
 
 
-def _sense_in(row: Row, cells: dict[str, str]) -> DictionarySense:
+def _sense_in(row: TableRow, cells: dict[str, str]) -> DictionarySense:
     definition = one_line(cells["definition"])
     return _sense(
         one_line(cells.get("lemma") or cells.get("word", "")),
@@ -145,7 +145,7 @@ def _merged(first: DictionarySense, later: DictionarySense) -> DictionarySense:
     )
 
 
-def _examples(row: Row) -> tuple[SenseExample, ...]:
+def _examples(row: TableRow) -> tuple[SenseExample, ...]:
     examples = []
     try:
         for usage in usages_in(row):

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from polyseme.base.errors import InputError
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
-from polyseme.formats.conllu import COLUMNS_COMMENT, Block
-from polyseme.formats.conllu_columns import NO_LABEL, STANDARD, Column
+from polyseme.formats.conllu import COLUMNS_COMMENT, ConlluBlock
+from polyseme.formats.conllu_columns import NO_LABEL, STANDARD, ConlluColumn
 from polyseme.formats.writers.tokens import labelled_tokens, one_line, with_words
 
 _ATTRIBUTES = (
@@ -23,11 +23,11 @@ _OWN_COMMENTS = re.compile(r"(sent_id|source|text|newdoc|newpar|global\b.*)( id)
 
 
 def write(tagged: Iterable[Tagged], stream: TextIO, column: str | None = None) -> None:
-    own = Column.named(column) if column else None
+    own = ConlluColumn.named(column) if column else None
     heading = _Heading()
     columns: tuple[str, ...] = ()
     for number, (sentence, predictions) in enumerate(tagged, 1):
-        if isinstance(sentence.origin, Block):
+        if isinstance(sentence.origin, ConlluBlock):
             block = _with_column(sentence.origin, own.name if own else "misc")
         elif sentence.tokens:
             # A model of token labels works out no lemmas or parts of speech to write beside them.
@@ -47,7 +47,7 @@ def write(tagged: Iterable[Tagged], stream: TextIO, column: str | None = None) -
         stream.write("\n" if block.words else "")
 
 
-def _with_column(block: Block, name: str) -> Block:
+def _with_column(block: ConlluBlock, name: str) -> ConlluBlock:
     """CoNLL-U Plus need not have the one that is written to."""
     if name in block.columns:
         return block
@@ -62,7 +62,9 @@ def _with_column(block: Block, name: str) -> Block:
     return replace(block, lines=lines, columns=(*block.columns, name))
 
 
-def _with_labels(block: Block, predictions: Sequence[Prediction], column: Column) -> list[str]:
+def _with_labels(
+    block: ConlluBlock, predictions: Sequence[Prediction], column: ConlluColumn
+) -> list[str]:
     lines = list(block.lines)
     for prediction, words in with_words(block.words, predictions):
         for line in (block.word_lines[word] for word in words):
@@ -70,7 +72,7 @@ def _with_labels(block: Block, predictions: Sequence[Prediction], column: Column
     return lines
 
 
-def _with_senses(block: Block, predictions: Sequence[Prediction]) -> list[str]:
+def _with_senses(block: ConlluBlock, predictions: Sequence[Prediction]) -> list[str]:
     """A multiword's sense goes on its first word, and `SenseTokens` lists all of them."""
     lines = list(block.lines)
     added: dict[int, list[str]] = {}
@@ -108,7 +110,7 @@ def _with_senses(block: Block, predictions: Sequence[Prediction]) -> list[str]:
     return lines
 
 
-def _id_of(block: Block, word: int) -> str:
+def _id_of(block: ConlluBlock, word: int) -> str:
     if "id" not in block.columns:
         return str(word + 1)
     return block.lines[block.word_lines[word]].split("\t")[block.columns.index("id")].strip()
@@ -144,7 +146,7 @@ def _named(metadata: Mapping[str, str]) -> dict[str, object]:
     }
 
 
-def _new_block(sentence: Sentence, comments: Mapping[str, object]) -> Block:
+def _new_block(sentence: Sentence, comments: Mapping[str, object]) -> ConlluBlock:
     """In Unicode's composed form, and with a `text` of just these words, as the format requires."""
     tokens, words, text = sentence.tokens, [], []
     for i, labels in enumerate(labelled_tokens(sentence)):
@@ -156,4 +158,4 @@ def _new_block(sentence: Sentence, comments: Mapping[str, object]) -> Block:
     comments = {**comments, "text": "".join(text)}
     lines = [f"# {key} = {one_line(str(value))}".rstrip() for key, value in comments.items()]
     composed = [unicodedata.normalize("NFC", line) for line in lines + words]
-    return Block(composed, list(range(len(lines), len(composed))), tokens, STANDARD)
+    return ConlluBlock(composed, list(range(len(lines), len(composed))), tokens, STANDARD)

@@ -62,7 +62,7 @@ def _given(settings: Any) -> Any:
     return list(map(_given, settings)) if isinstance(settings, list) else settings
 
 
-class _Entry(NamedTuple):
+class _FolderEntry(NamedTuple):
     """A finished output. `source` is its input's path, and `digest` identifies that file's content
     together with the model's and the inventory's.
 
@@ -86,7 +86,7 @@ class OutputFolder:
     ) -> None:
         self._folder, self._names, self._journal = folder, names, folder / JOURNAL
         self._model = [remembered_digest(file) for file in model_files if file.is_file()]
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[str, _FolderEntry] = {}
         self._unfinished = {name.as_posix() for name in names.values()}
 
     @classmethod
@@ -124,7 +124,9 @@ class OutputFolder:
             with suppress(ValueError, TypeError):
                 fields = json.loads(line)
                 is_old = isinstance(fields, list)
-                entry = _Entry(fields[0], str(fields[1:])) if is_old else _Entry(**fields)
+                entry = (
+                    _FolderEntry(fields[0], str(fields[1:])) if is_old else _FolderEntry(**fields)
+                )
                 self._entries[entry.name] = entry
         if self._entries:
             refuse_other_run(self._folder, run, recorded)
@@ -153,7 +155,7 @@ class OutputFolder:
             return not self._model and entry.digest == str([status.st_size, status.st_mtime_ns])
         return entry.digest == self._digest(file)
 
-    def _is_edited(self, entry: _Entry) -> bool:
+    def _is_edited(self, entry: _FolderEntry) -> bool:
         """Only sizes are compared, as outputs are a hundred times as large as their inputs."""
         return entry.output_bytes not in (None, (self._folder / entry.name).stat().st_size)
 
@@ -171,14 +173,14 @@ class OutputFolder:
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         yield path
-        self._record(_Entry(name, digest, os.path.abspath(file), path.stat().st_size))
+        self._record(_FolderEntry(name, digest, os.path.abspath(file), path.stat().st_size))
         self._unfinished.discard(name)
 
     def redo_next_time(self, file: Path) -> None:
         """Its output is whole, but another run may do better."""
         self._record(self._entries[self._names[file].as_posix()]._replace(digest="provisional"))
 
-    def _record(self, entry: _Entry) -> None:
+    def _record(self, entry: _FolderEntry) -> None:
         with self._journal.open("a", encoding="ascii") as journal:
             journal.write("\n" + json.dumps(entry._asdict()))
         self._entries[entry.name] = entry

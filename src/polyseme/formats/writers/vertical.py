@@ -11,7 +11,7 @@ from polyseme.base.escaping import printable
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence, Token
 from polyseme.formats.metadata import document_of
-from polyseme.formats.vertical import COLUMNS_REMARK, Lines
+from polyseme.formats.vertical import COLUMNS_REMARK, VerticalLines
 from polyseme.formats.writers.tokens import labelled_tokens, one_line, with_words
 
 COLUMNS = ("sense", "synset", "sense_lemma", "sense_confidence", "ili", "oewn", "sense_fit")
@@ -21,7 +21,7 @@ _NOT_IN_NAMES = re.compile(r"[^a-z0-9_]+")
 
 
 def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
-    kinds = groupby(tagged, lambda pair: isinstance(pair[0].origin, Lines))
+    kinds = groupby(tagged, lambda pair: isinstance(pair[0].origin, VerticalLines))
     for number, (was_vertical, pairs) in enumerate(kinds):
         if number:
             raise InputError(
@@ -67,7 +67,7 @@ def _kept(tagged: Iterable[Tagged]) -> Iterator[str]:
     width, is_tagged = 0, False
     for sentence, predictions in tagged:
         origin = sentence.origin
-        assert isinstance(origin, Lines)
+        assert isinstance(origin, VerticalLines)
         lines = list(origin.lines)
         for position, line in enumerate(lines):
             if named := COLUMNS_REMARK.fullmatch(line):

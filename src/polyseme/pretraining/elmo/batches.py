@@ -18,7 +18,7 @@ _MOST_HELD_OUT_ROWS, _SHORTEST_ROW = 32, 300
 
 
 @dataclass(frozen=True)
-class Batch:
+class ElmoBatch:
     """`inputs` index `spellings`, and `targets` the vocabulary. Both are (2, unroll * rows)."""
 
     spellings: Tensor
@@ -64,7 +64,7 @@ class Batches:
         self._row_starts = rows * self.steps_per_epoch * settings.unroll
         self._epoch, self._streams = -1, corpus.held_out()
 
-    def training(self, step: int) -> tuple[Batch, Negatives]:
+    def training(self, step: int) -> tuple[ElmoBatch, Negatives]:
         settings, size = self._settings, self._corpus.vocabulary_size
         epoch, within = divmod(step, self.steps_per_epoch)
         if epoch != self._epoch:
@@ -80,7 +80,7 @@ class Batches:
             Negatives(self._send(np.stack(words)), self._send(np.array(draws, "f4")[:, None])),
         )
 
-    def held_out(self) -> Iterator[tuple[Batch, Tensor]]:
+    def held_out(self) -> Iterator[tuple[ElmoBatch, Tensor]]:
         """Each batch, and which of its places count, so that every word counts once."""
         streams, unroll = self._corpus.held_out(), self._settings.unroll
         n_rows = min(_MOST_HELD_OUT_ROWS, len(streams[0]) // _SHORTEST_ROW or 1)
@@ -93,11 +93,11 @@ class Batches:
         unroll = self._settings.unroll
         return np.add.outer(step * unroll + np.arange(unroll), row_starts).ravel()
 
-    def _batch(self, streams: Sequence[Stream], positions: Ids) -> Batch:
+    def _batch(self, streams: Sequence[Stream], positions: Ids) -> ElmoBatch:
         inputs, targets = np.stack([stream.at(positions) for stream in streams], axis=1)
         types, indices = np.unique(inputs, return_inverse=True)
         widest = self._settings.architecture.widest_filter
-        return Batch(
+        return ElmoBatch(
             self._send(trimmed(self._corpus.spellings[types], widest)),
             self._send(indices.reshape(inputs.shape)),
             self._send(self._corpus.targets[targets]),

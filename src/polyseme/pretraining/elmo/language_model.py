@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from polyseme.encoders.elmo.network import Elmo, LstmStack
-from polyseme.pretraining.elmo.batches import Batch, Negatives
+from polyseme.pretraining.elmo.batches import ElmoBatch, Negatives
 from polyseme.pretraining.elmo.presets import Training
 
 logger = logging.getLogger(__name__)
@@ -59,7 +59,9 @@ class LanguageModel(nn.Module):
         except RuntimeError as error:
             logger.warning("Training will be slower, as no CUDA graph could be made: %s", error)
 
-    def forward(self, batch: Batch, negatives: Negatives, state: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, batch: ElmoBatch, negatives: Negatives, state: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The mean loss of the sampled softmax, and the state for the next batch."""
         top, state = self._top(batch, state)
         words = torch.cat([batch.targets, negatives.words], dim=1)
@@ -74,7 +76,7 @@ class LanguageModel(nn.Module):
         return functional.softplus(false.logsumexp(dim=2) - true).mean(), state
 
     @torch.no_grad()
-    def perplexity(self, batches: Iterable[tuple[Batch, Tensor]], state: Tensor) -> float:
+    def perplexity(self, batches: Iterable[tuple[ElmoBatch, Tensor]], state: Tensor) -> float:
         """By the full softmax, over both directions. Every row starts from `state`, of one row."""
         self.eval()
         losses = []
@@ -87,7 +89,7 @@ class LanguageModel(nn.Module):
         self.train()
         return float(torch.cat(losses).mean().exp())
 
-    def _top(self, batch: Batch, state: Tensor) -> tuple[Tensor, Tensor]:
+    def _top(self, batch: ElmoBatch, state: Tensor) -> tuple[Tensor, Tensor]:
         inputs = functional.embedding(batch.inputs, self.elmo.words(batch.spellings))
         top, state = self.unrolled(inputs, state)
         # A graph writes its next results over these.

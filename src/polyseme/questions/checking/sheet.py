@@ -10,7 +10,7 @@ from polyseme.base.files import write_bytes
 from polyseme.base.outputs import PathName, check_outputs
 from polyseme.corpora.given import Data, table_rows
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.tables import Row, Wanted
+from polyseme.formats.tables import TableRow, Wanted
 from polyseme.formats.writers.rows import row_kind, workbook_cell
 from polyseme.questions.checking.choices import LabelChoices
 from polyseme.questions.checking.sample import Stamp, draw, marked_text
@@ -115,7 +115,7 @@ def _fill(sheet: Any, widths: Mapping[str, int], rows: Sequence[Sequence[Any]]) 
         sheet.append(cells)
 
 
-def _rows(sheet: Data) -> list[Row]:
+def _rows(sheet: Data) -> list[TableRow]:
     # The worksheet of definitions would otherwise be reported as having no header.
     with peeking():
         return table_rows(sheet, _READ, _HEADER)
@@ -189,7 +189,7 @@ def _other_groups(name: str, stamp: Stamp) -> InputError:
     )
 
 
-def _stamp_of(rows: Sequence[Row]) -> Stamp:
+def _stamp_of(rows: Sequence[TableRow]) -> Stamp:
     stamps = [Stamp.read(row["sample"]) for row in rows]
     usual = max(dict.fromkeys(stamps), key=stamps.count)
     odd = next((row for row, own in zip(rows, stamps, strict=True) if own != usual), rows[0])
@@ -212,10 +212,10 @@ def _is_same_line(written: str, drawn: str) -> bool:
     return "[" in written and all(a.startswith(b) or b.startswith(a) for a, b in pairs)
 
 
-def _in_order(rows: Sequence[Row], lines: Sequence[Use]) -> list[Row]:
+def _in_order(rows: Sequence[TableRow], lines: Sequence[Use]) -> list[TableRow]:
     """A row for each line, however the sheet was sorted."""
     numbers = {str(number): number for number in range(1, len(lines) + 1)}
-    found: dict[int, Row] = {}
+    found: dict[int, TableRow] = {}
     for row in rows:
         if (number := numbers.get(row["line"].strip())) is None:
             raise InputError(f"{row.place}: the sample has no line '{row['line']}'.")
@@ -234,7 +234,7 @@ def _in_order(rows: Sequence[Row], lines: Sequence[Use]) -> list[Row]:
     return [found[number] for number in numbers.values()]
 
 
-def _labelled(rows: Sequence[Row]) -> Sequence[Row]:
+def _labelled(rows: Sequence[TableRow]) -> Sequence[TableRow]:
     """One may stop early, but not skip: the lines that are passed over are the hard ones."""
     if decided := next((row for row in rows if row["decided_by"].strip()), None):
         raise InputError(

@@ -25,7 +25,7 @@ from polyseme.training.multilingual.held_out import calibrated
 from polyseme.training.multilingual.lessons import batches_of
 from polyseme.training.prototypes.fitting import start_heads
 from polyseme.training.prototypes.loop import descend
-from polyseme.training.prototypes.network import Body, Heads, Network
+from polyseme.training.prototypes.network import Body, Heads, SenseNetwork
 from polyseme.training.prototypes.objectives import FromTeacher
 
 _RANK, _RATE, _BATCH_SUBWORDS = 32, 1e-3, 768
@@ -57,7 +57,7 @@ def train_multilingual(course: Course, teacher: str, encoder: str, running: Runn
     space = shared_space(known.space)
     body = Body(checkpoint, layers, _RANK, 0, n_frozen=depth // 4, is_rough=True)
     heads = Heads(aligner.dim, space.classifier.weights.shape[1], len(material.class_names))
-    network = Network(body, heads)
+    network = SenseNetwork(body, heads)
     objective = FromTeacher(network, foreign_classifier(space.classifier), _NEARNESS).to(place)
     start_heads(network, training, 0, _STARTING_SAMPLE)
     key = hashlib.sha256((digest + checkpoint.identity() + material.digest()).encode()).hexdigest()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyseme.classifiers.calibration import Calibration
-from polyseme.classifiers.fitness import Contest, learn_fitness
+from polyseme.classifiers.fitness import LabelledCandidates, learn_fitness
 from polyseme.classifiers.space import foreign_classifier
 from polyseme.disambiguator.encoding import encoder_of
 from polyseme.disambiguator.settings import Running
@@ -20,13 +20,13 @@ from polyseme.training.senses import HeldOutResult, calibrate_scores
 _BOLDNESS = 1.25
 
 
-def _contest(meaning: Meaning) -> Contest:
+def _candidates_of(meaning: Meaning) -> LabelledCandidates:
     wordnet, labels = shipped_wordnet(), np.array(meaning.rivals, np.intp)
     kinds = np.array(
         [wordnet.describe(wordnet.sense_of_label(i)).supersense for i in meaning.rivals]
     )
     right = labels == meaning.label
-    return Contest(labels, right, np.isin(kinds, kinds[right]))
+    return LabelledCandidates(labels, right, np.isin(kinds, kinds[right]))
 
 
 def calibrated(
@@ -41,11 +41,12 @@ def calibrated(
     encoded = encoder_of(parts, running.threads, "cpu").encode([it.words for it in lessons])
     vectors = [own[list(lesson.meanings)] for lesson, own in zip(lessons, encoded, strict=True)]
     points = parts.projection.transform(np.concatenate(vectors))
-    classifier, contests = foreign_classifier(parts.classifier), list(map(_contest, meanings))
+    classifier = foreign_classifier(parts.classifier)
+    candidates = list(map(_candidates_of, meanings))
     scores = candidate_scores(
         classifier, points[ambiguous], [meanings[i].senses for i in ambiguous]
     )
-    right = [contests[i].right for i in ambiguous]
+    right = [candidates[i].right for i in ambiguous]
     calibration, result = calibrate_scores(scores, right, are_log_odds=True)
     sharpness = (calibration.sharpness[0] + math.log(_BOLDNESS), *calibration.sharpness[1:])
-    return Calibration(sharpness, fitness=learn_fitness(classifier, points, contests)), result
+    return Calibration(sharpness, fitness=learn_fitness(classifier, points, candidates)), result

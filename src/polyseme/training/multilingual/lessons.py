@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.inventories import Sense
-from polyseme.training.prototypes.batches import Batch, Batcher
-from polyseme.training.prototypes.material import Collector, Material
+from polyseme.training.prototypes.batches import Batch, BatchBuilder
+from polyseme.training.prototypes.training_data import TrainingData, TrainingDataBuilder
 
 UNKNOWN_CLASS = ""
 
@@ -40,24 +40,24 @@ class Lesson:
 
 def batches_of(
     lessons: Sequence[Lesson], checkpoint: Checkpoint, subwords: int
-) -> tuple[Material, list[Batch]]:
-    collector = Collector([UNKNOWN_CLASS])
+) -> tuple[TrainingData, list[Batch]]:
+    builder = TrainingDataBuilder([UNKNOWN_CLASS])
     points = []
     for lesson in lessons:
-        collector.add_sentence(lesson.words, lesson.classes, is_held_out=lesson.is_held_out)
+        builder.add_sentence(lesson.words, lesson.classes, is_held_out=lesson.is_held_out)
         for position, meaning in sorted(lesson.meanings.items()):
-            collector.add_target(position, 1, 0, meaning.rivals, [meaning.label])
+            builder.add_target(position, 1, 0, meaning.rivals, [meaning.label])
             points.append(meaning.point)
-    material = collector.material()
+    data = builder.training_data()
     # The unknown class was numbered first, so that this makes it NO_CLASS.
-    material = replace(material, classes=material.classes - 1, class_names=material.class_names[1:])
+    data = replace(data, classes=data.classes - 1, class_names=data.class_names[1:])
     taught = torch.from_numpy(np.stack(points))
-    batcher = Batcher(material, checkpoint)
-    return material, [
+    batch_builder = BatchBuilder(data, checkpoint)
+    return data, [
         replace(
             batch,
             taught_points=taught[batch.targets],
             taught_classes=torch.zeros(len(batch.words), 0),
         )
-        for batch in map(batcher.batch, batcher.groups(subwords, 0))
+        for batch in map(batch_builder.batch, batch_builder.groups(subwords, 0))
     ]

@@ -11,7 +11,7 @@ from polyseme.base.files import open_bytes, without_compression
 from polyseme.base.text import Sentence, Token, plain_forms
 from polyseme.corpora.reading import corpus_files, read_treebank
 from polyseme.finders.tagger import token_class
-from polyseme.formats.conllu import Block
+from polyseme.formats.conllu import ConlluBlock
 from polyseme.formats.decoding import numbered_lines
 from polyseme.languages import language_named
 from polyseme.training.multilingual.lessons import UNKNOWN_CLASS, Lesson
@@ -31,7 +31,7 @@ def language_of(path: Path) -> str:
 
 def as_written(sentence: Sentence) -> Sentence:
     """A treebank splits "del" into "de" and "el", but raw text has one token, tagged as "de"."""
-    assert isinstance(sentence.origin, Block)
+    assert isinstance(sentence.origin, ConlluBlock)
     tokens: list[Token | None] = list(sentence.tokens)
     for match in filter(None, map(_RANGE.match, sentence.origin.lines)):
         first, last = int(match[1]) - 1, int(match[2])

@@ -14,7 +14,7 @@ from polyseme.base.errors import InputError
 from polyseme.encoders.checkpoint import Checkpoint
 from polyseme.encoders.subwords import Subwords
 from polyseme.finders.letter_case import case_cues, cases_of
-from polyseme.training.prototypes.material import Material, ranges, starts_of
+from polyseme.training.prototypes.training_data import TrainingData, ranges, starts_of
 
 # A longer word is an address or a formula, whose end says nothing about any sense.
 _MOST_SUBWORDS_IN_A_WORD = 24
@@ -65,37 +65,35 @@ def _owners(lengths: NDArray[Any]) -> Tensor:
     return _indices(np.repeat(np.arange(len(lengths)), lengths))
 
 
-class Batcher:
+class BatchBuilder:
     """With no checkpoint, batches have no subwords and their size is counted in words."""
 
-    def __init__(self, material: Material, checkpoint: Checkpoint | None) -> None:
-        self._material = material
-        self._word_starts = starts_of(material.lengths)
-        self._pair_starts = starts_of(material.targets.sizes)
-        self._target_starts = np.searchsorted(material.targets.firsts, self._word_starts)
-        self._n_targets = np.diff(self._target_starts, append=len(material.targets.firsts))
-        self._cases = cases_of(material.vocabulary)
-        self._costs = material.lengths
+    def __init__(self, data: TrainingData, checkpoint: Checkpoint | None) -> None:
+        self._data = data
+        self._word_starts = starts_of(data.lengths)
+        self._pair_starts = starts_of(data.targets.sizes)
+        self._target_starts = np.searchsorted(data.targets.firsts, self._word_starts)
+        self._n_targets = np.diff(self._target_starts, append=len(data.targets.firsts))
+        self._cases = cases_of(data.vocabulary)
+        self._costs = data.lengths
         self._checkpoint = checkpoint
         if checkpoint:
             self._split_words(checkpoint)
 
     def _split_words(self, checkpoint: Checkpoint) -> None:
-        material, subwords = self._material, Subwords(checkpoint.tokenizer())
-        ids, counts = subwords.split(material.vocabulary)
+        data, subwords = self._data, Subwords(checkpoint.tokenizer())
+        ids, counts = subwords.split(data.vocabulary)
         self._prefix, self._suffix = subwords.prefix, subwords.suffix
         self._piece_ids, self._piece_starts = np.array(ids, np.int32), starts_of(np.array(counts))
         room = checkpoint.max_length - len(self._prefix + self._suffix)
-        if (longest := material.lengths.max()) > room:
+        if (longest := data.lengths.max()) > room:
             raise InputError(
                 f"{checkpoint.name} reads {room} subwords at once, too few to be tuned on "
                 f"sentences of {longest} words."
             )
-        self._n_pieces = np.minimum(counts, _MOST_SUBWORDS_IN_A_WORD).astype(np.int32)[
-            material.words
-        ]
+        self._n_pieces = np.minimum(counts, _MOST_SUBWORDS_IN_A_WORD).astype(np.int32)[data.words]
         for sentence in np.flatnonzero(np.add.reduceat(self._n_pieces, self._word_starts) > room):
-            start, length = self._word_starts[sentence], material.lengths[sentence]
+            start, length = self._word_starts[sentence], data.lengths[sentence]
             own = self._n_pieces[start : start + length]
             np.minimum(own, room // length, out=own)
         self._costs = np.add.reduceat(self._n_pieces, self._word_starts)
@@ -107,7 +105,7 @@ class Batcher:
         if self._checkpoint:
             shuffled = shuffled[np.argsort(self._costs[shuffled], kind="stable")]
         for is_held_out in (False, True):
-            rest = shuffled[self._material.is_held_out[shuffled] == is_held_out]
+            rest = shuffled[self._data.is_held_out[shuffled] == is_held_out]
             while len(rest):
                 costs = self._costs[rest[:size]]
                 spent = costs * np.arange(1, len(costs) + 1) if self._checkpoint else costs.cumsum()
@@ -116,18 +114,18 @@ class Batcher:
                 rest = rest[count:]
 
     def batch(self, sentences: NDArray[np.intp]) -> Batch:
-        material, every = self._material, self._material.targets
-        lengths, n_targets = material.lengths[sentences], self._n_targets[sentences]
+        data, every = self._data, self._data.targets
+        lengths, n_targets = data.lengths[sentences], self._n_targets[sentences]
         words = ranges(self._word_starts[sentences], lengths)
         targets = ranges(self._target_starts[sentences], n_targets)
         shifts = np.repeat(starts_of(lengths) - self._word_starts[sentences], n_targets)
         pairs = ranges(self._pair_starts[targets], every.sizes[targets])
-        cues = case_cues(self._cases[material.words[words]], starts_of(lengths))
+        cues = case_cues(self._cases[data.words[words]], starts_of(lengths))
         batch = Batch(
-            is_held_out=bool(material.is_held_out[sentences[0]]),
+            is_held_out=bool(data.is_held_out[sentences[0]]),
             words=_indices(words),
             cues=torch.from_numpy(cues),
-            classes=_indices(material.classes[words]),
+            classes=_indices(data.classes[words]),
             targets=_indices(targets),
             kinds=_indices(every.kinds[targets]),
             gold=_indices(every.gold[targets]),
@@ -149,7 +147,7 @@ class Batcher:
         row_starts = np.arange(len(costs)) * shape[1]
         inner = costs - len(self._prefix + self._suffix)
         pieces = ranges(row_starts + len(self._prefix), inner)
-        starts = self._piece_starts[self._material.words[words]]
+        starts = self._piece_starts[self._data.words[words]]
         ids.flat[pieces] = self._piece_ids[ranges(starts, n_pieces)]
         ids[:, : len(self._prefix)] = self._prefix
         for number, marker in enumerate(self._suffix):

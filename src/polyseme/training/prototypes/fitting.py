@@ -29,16 +29,16 @@ from polyseme.saved.parts import Parts
 from polyseme.sparse.learning import learn_atoms
 from polyseme.training.card import corpus_card
 from polyseme.training.english import train_english, with_multiwords
-from polyseme.training.prototypes.batches import Batch, Batcher
+from polyseme.training.prototypes.batches import Batch, BatchBuilder
 from polyseme.training.prototypes.frozen import frozen_batches
 from polyseme.training.prototypes.held_out import held_out_scores
 from polyseme.training.prototypes.loop import descend
-from polyseme.training.prototypes.material import Material
-from polyseme.training.prototypes.network import Body, Heads, Network
+from polyseme.training.prototypes.network import Body, Heads, SenseNetwork
 from polyseme.training.prototypes.objectives import FromLabels, FromTeacher, Objective
 from polyseme.training.prototypes.prototypes import Prototypes
-from polyseme.training.prototypes.reading import FIRST_CORPUS, read_material
+from polyseme.training.prototypes.reading import FIRST_CORPUS, read_training_data
 from polyseme.training.prototypes.teacher import Teacher
+from polyseme.training.prototypes.training_data import TrainingData
 from polyseme.training.recipe import PROTOTYPES, Recipe
 from polyseme.training.senses import calibrate_scores
 
@@ -76,7 +76,7 @@ def _tunable(settings: EncoderSettings, rank: int | None) -> tuple[Checkpoint, E
 
 @torch.no_grad()
 def start_heads(
-    network: Network, batches: Sequence[Batch], seed: int, sample: int = _STARTING_SAMPLE
+    network: SenseNetwork, batches: Sequence[Batch], seed: int, sample: int = _STARTING_SAMPLE
 ) -> None:
     vectors: list[torch.Tensor] = []
     wanted = []
@@ -108,19 +108,21 @@ def _checkpoint_path(recipe: Recipe, *identities: str) -> Path:
 
 
 def _tuning_batches(
-    material: Material,
+    data: TrainingData,
     recipe: Recipe,
     checkpoint: Checkpoint,
     teacher: Teacher | None,
     place: torch.device,
 ) -> Iterator[Batch]:
-    lessons = None
+    outputs = None
     if teacher:
-        lessons = teacher.lessons(material, place)
-        material = teacher.with_every_word(material, lessons)
-    batcher = Batcher(material, checkpoint)
-    for batch in map(batcher.batch, batcher.groups(recipe.descent.batch, recipe.seed)):
-        yield lessons.taught(batch, material) if lessons else batch
+        outputs = teacher.outputs(data, place)
+        data = teacher.with_every_word(data, outputs)
+    batch_builder = BatchBuilder(data, checkpoint)
+    for batch in map(
+        batch_builder.batch, batch_builder.groups(recipe.prototypes.batch, recipe.seed)
+    ):
+        yield outputs.taught(batch, data) if outputs else batch
 
 
 def _fit(objective: Objective, batches: Sequence[Batch], recipe: Recipe, saved: Path) -> None:
@@ -132,10 +134,10 @@ def _fit(objective: Objective, batches: Sequence[Batch], recipe: Recipe, saved: 
         if hits := [own[s.argmax()] for s, own in zip(scores, right, strict=True)]:
             logger.info("Epoch %d: %.1f%% of held-out ambiguous words.", epoch, 100 * np.mean(hits))
 
-    rate = recipe.descent.learning_rate or (
-        _RATE_OF_LOW_RANK if recipe.descent.rank else _RATE_OF_ALL
+    rate = recipe.prototypes.learning_rate or (
+        _RATE_OF_LOW_RANK if recipe.prototypes.rank else _RATE_OF_ALL
     )
-    descend(objective, training, recipe.descent.epochs, rate, recipe.seed, saved, report)
+    descend(objective, training, recipe.prototypes.epochs, rate, recipe.seed, saved, report)
     logger.info("The last checkpoint is %s. Once the model is saved, it can be deleted.", saved)
 
 
@@ -151,34 +153,36 @@ def train_prototypes(
     place = torch_device(device)
     torch.set_num_threads(thread_count(threads))
     torch.manual_seed(recipe.seed)
-    teacher = Teacher(recipe.descent.teacher, wordnet) if recipe.descent.teacher else None
-    if recipe.descent.tune:
-        checkpoint, settings = _tunable(settings, recipe.descent.rank)
+    teacher = Teacher(recipe.prototypes.teacher, wordnet) if recipe.prototypes.teacher else None
+    if recipe.prototypes.tune:
+        checkpoint, settings = _tunable(settings, recipe.prototypes.rank)
         encoder, dim, identity = None, checkpoint.config["hidden_size"], checkpoint.identity()
         body = Body(
-            checkpoint, settings.layers or (), recipe.descent.rank, 0 if teacher else _DROPOUT
+            checkpoint, settings.layers or (), recipe.prototypes.rank, 0 if teacher else _DROPOUT
         )
     else:
         encoder = CachedEncoder(open_encoder(settings, threads=threads, device=device))
         body, settings, dim, identity = None, encoder.settings, encoder.dim, encoder.fingerprint
     known_classes = teacher.tagger.classes if teacher else ()
-    material, sources = read_material(recipe, paths, files, wordnet, known_classes)
+    data, sources = read_training_data(recipe, paths, files, wordnet, known_classes)
 
     sense_dim = len(teacher.projection.weights) if teacher else min(_SENSE_DIM, dim)
-    network = Network(body, Heads(dim, sense_dim, len(material.class_names)))
+    network = SenseNetwork(body, Heads(dim, sense_dim, len(data.class_names)))
     objective: Objective
     if teacher:
         objective = FromTeacher(network, teacher.parts.classifier)
     else:
-        links = synset_links(files) if recipe.descent.relations else []
-        sizes = len(material.targets.firsts), wordnet.n_labels, FIRST_CORPUS + len(paths)
-        objective = FromLabels(network, Prototypes(*sizes, sense_dim, links), recipe.descent.prior)
+        links = synset_links(files) if recipe.prototypes.relations else []
+        sizes = len(data.targets.firsts), wordnet.n_labels, FIRST_CORPUS + len(paths)
+        objective = FromLabels(
+            network, Prototypes(*sizes, sense_dim, links), recipe.prototypes.prior
+        )
     if encoder:
-        made = frozen_batches(material, encoder, recipe.descent.batch, recipe.seed)
+        made = frozen_batches(data, encoder, recipe.prototypes.batch, recipe.seed)
     else:
-        made = _tuning_batches(material, recipe, checkpoint, teacher, place)
+        made = _tuning_batches(data, recipe, checkpoint, teacher, place)
     batches = [batch.to(place) for batch in made]
-    saved = _checkpoint_path(recipe, identity, teacher.digest if teacher else "", material.digest())
+    saved = _checkpoint_path(recipe, identity, teacher.digest if teacher else "", data.digest())
     _fit(objective.to(place), batches, recipe, saved)
 
     classifier = objective.classifier()
@@ -190,13 +194,13 @@ def train_prototypes(
     tuned = body.export(batches[:: -(-len(batches) // _MEASURED_BATCHES)]) if body else None
     parts = Parts(
         settings, PROTOTYPES, wordnet, atoms, classifier, calibration, None, "",
-        network.heads.export_projection(), tuned, recipe.descent.context,
+        network.heads.export_projection(), tuned, recipe.prototypes.context,
         teacher.parts.space if teacher else None,
     )  # fmt: skip
     if encoder:
         english, raw_text = train_english(recipe, encoder, wordnet)
     else:
-        tagger = network.heads.export_tagger(material.class_names) if material.class_names else None
+        tagger = network.heads.export_tagger(data.class_names) if data.class_names else None
         opened = partial(encoder_of, parts, threads, device)
         english, raw_text = with_multiwords(
             recipe, tagger, "learned with the senses", wordnet, opened

@@ -9,24 +9,26 @@ import torch
 from polyseme.base.parallel import batched
 from polyseme.base.progress import stage
 from polyseme.encoders import Encoder
-from polyseme.training.prototypes.batches import Batch, Batcher
-from polyseme.training.prototypes.material import Material, starts_of
+from polyseme.training.prototypes.batches import Batch, BatchBuilder
 from polyseme.training.prototypes.network import means_by
+from polyseme.training.prototypes.training_data import TrainingData, starts_of
 from polyseme.training.sources import TRAINING_BATCH_TOKENS
 
 
-def frozen_batches(material: Material, encoder: Encoder, size: int, seed: int) -> Iterator[Batch]:
-    batcher, starts = Batcher(material, None), starts_of(material.lengths)
+def frozen_batches(data: TrainingData, encoder: Encoder, size: int, seed: int) -> Iterator[Batch]:
+    batch_builder, starts = BatchBuilder(data, None), starts_of(data.lengths)
 
     def words_of(sentence: int) -> list[str]:
-        words = material.words[starts[sentence] : starts[sentence] + material.lengths[sentence]]
-        return [material.vocabulary[word] for word in words.tolist()]
+        words = data.words[starts[sentence] : starts[sentence] + data.lengths[sentence]]
+        return [data.vocabulary[word] for word in words.tolist()]
 
-    with stage("Encoding", len(material.words)) as advance:
-        for groups in batched(batcher.groups(size, seed), TRAINING_BATCH_TOKENS, lambda _: size):
+    with stage("Encoding", len(data.words)) as advance:
+        for groups in batched(
+            batch_builder.groups(size, seed), TRAINING_BATCH_TOKENS, lambda _: size
+        ):
             encoded = iter(encoder.encode([words_of(s) for group in groups for s in group]))
             for sentences in groups:
-                batch = batcher.batch(sentences)
+                batch = batch_builder.batch(sentences)
                 words = torch.from_numpy(np.concatenate([next(encoded) for _ in sentences]))
                 vectors = means_by(words[batch.span_words], batch.span_targets, len(batch.targets))
                 yield replace(batch, vectors=vectors.half())

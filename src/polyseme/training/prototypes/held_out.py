@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from polyseme.classifiers.calibration import Scores
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.training.prototypes.batches import Batch
-from polyseme.training.prototypes.network import Network, as_array
+from polyseme.training.prototypes.network import SenseNetwork, as_array
 
 
 def held_out_scores(
-    network: Network, classifier: LinearClassifier, batches: Sequence[Batch]
+    network: SenseNetwork, classifier: LinearClassifier, batches: Sequence[Batch]
 ) -> tuple[list[Scores], list[NDArray[np.bool_]]]:
     """For each held-out ambiguous target, its candidates' scores and which of them are right."""
     scores, right = [], []

@@ -202,7 +202,7 @@ class Heads(nn.Module):
         return Tagger(tuple(classes), *self._unscaled(self.hidden), *output)
 
 
-class Network(nn.Module):
+class SenseNetwork(nn.Module):
     """With no `body` the encoder is frozen, and batches bring their targets' vectors."""
 
     def __init__(self, body: Body | None, heads: Heads) -> None:

@@ -15,10 +15,10 @@ from polyseme.training.prototypes.choices import (
     pair_products,
     sum_by_target,
 )
-from polyseme.training.prototypes.material import NO_CLASS
-from polyseme.training.prototypes.network import Network
+from polyseme.training.prototypes.network import SenseNetwork
 from polyseme.training.prototypes.prototypes import Prototypes
 from polyseme.training.prototypes.reading import FIRST_CORPUS
+from polyseme.training.prototypes.training_data import NO_CLASS
 
 _TAGGING = 0.3
 _NEARNESS = 2.0
@@ -27,7 +27,7 @@ _SOFTENING = 2.0
 
 
 class Objective(nn.Module):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: SenseNetwork) -> None:
         super().__init__()
         self.network = network
 
@@ -52,7 +52,7 @@ def _treebank_loss(scores: Tensor, batch: Batch) -> Tensor:
 
 
 class FromLabels(Objective):
-    def __init__(self, network: Network, prototypes: Prototypes, prior: float) -> None:
+    def __init__(self, network: SenseNetwork, prototypes: Prototypes, prior: float) -> None:
         super().__init__(network)
         self.prototypes, self._prior = prototypes, prior
 
@@ -87,7 +87,7 @@ class FromTeacher(Objective):
     biases: Tensor
 
     def __init__(
-        self, network: Network, classifier: LinearClassifier, nearness: float = _NEARNESS
+        self, network: SenseNetwork, classifier: LinearClassifier, nearness: float = _NEARNESS
     ) -> None:
         super().__init__(network)
         self._classifier, self._nearness = classifier, nearness

@@ -21,7 +21,7 @@ from polyseme.inventories.wordnet import WordNet
 from polyseme.inventories.wordnet_files import WordNetFiles
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.training.english import find_treebank
-from polyseme.training.prototypes.material import Collector, Material
+from polyseme.training.prototypes.training_data import TrainingData, TrainingDataBuilder
 from polyseme.training.recipe import GLOSSES, Recipe
 from polyseme.training.sources import Counted, SenseCorpus
 
@@ -37,7 +37,7 @@ def _parts(length: int) -> Iterator[range]:
 
 
 def _add_corpus(
-    collector: Collector, corpus: SenseCorpus, kind: int, wordnet: WordNet, context: int
+    builder: TrainingDataBuilder, corpus: SenseCorpus, kind: int, wordnet: WordNet, context: int
 ) -> None:
     gold = GoldSenses(wordnet)
     marks, sentences = tee(corpus.marked())
@@ -49,7 +49,7 @@ def _add_corpus(
                 before = [*around.before, *words[: part.start]][-context:] if context else []
                 after = [*words[part.stop :], *around.after][:context]
                 read = [*before, *words[part.start : part.stop], *after]
-                collector.add_sentence(read, is_held_out=is_held_out)
+                builder.add_sentence(read, is_held_out=is_held_out)
                 for target in sentence.targets or ():
                     first = target.tokens[0]
                     if first in part and (right := [sense.label for sense in gold.of(target)]):
@@ -57,7 +57,7 @@ def _add_corpus(
                             at == first + i and at in part for i, at in enumerate(target.tokens)
                         )
                         labels = [sense.label for sense in wordnet.senses(target.lemma, target.pos)]
-                        collector.add_target(
+                        builder.add_target(
                             len(before) + first - part.start, run, kind, labels, right
                         )
             advance(len(words))
@@ -68,28 +68,28 @@ class _GlossCounts:
 
     name = GLOSSES
 
-    def __init__(self, collector: Collector, files: WordNetFiles, wordnet: WordNet) -> None:
+    def __init__(self, builder: TrainingDataBuilder, files: WordNetFiles, wordnet: WordNet) -> None:
         self.n_tokens = self.n_examples = 0
         with stage("Reading the glosses", wordnet.n_labels) as advance:
             for label, gloss in enumerate(read_glosses(files)):
                 words = plain_forms(gloss.forms)
-                collector.add_sentence(words)
-                collector.add_target(0, len(words), WHOLE_GLOSS, (), [label])
+                builder.add_sentence(words)
+                builder.add_target(0, len(words), WHOLE_GLOSS, (), [label])
                 for word in (gloss.targets or ())[1:]:
                     rivals = [sense.label for sense in wordnet.senses(word.lemma, word.pos)]
-                    collector.add_target(word.tokens[0], 1, HEADWORD, rivals, [label])
+                    builder.add_target(word.tokens[0], 1, HEADWORD, rivals, [label])
                 self.n_tokens += len(words)
                 self.n_examples += 1
                 advance(1)
 
 
-def _add_treebank(collector: Collector, path: Path) -> None:
+def _add_treebank(builder: TrainingDataBuilder, path: Path) -> None:
     with stage("Reading the treebank"):
         for sentence in read_treebank(path):
             words = plain_forms(sentence.forms)
             for part in _parts(len(words)):
                 classes = [token_class(sentence.tokens[i]) for i in part]
-                collector.add_sentence(words[part.start : part.stop], classes)
+                builder.add_sentence(words[part.start : part.stop], classes)
 
 
 class _TextCounts:
@@ -97,39 +97,39 @@ class _TextCounts:
 
     n_examples = 0
 
-    def __init__(self, collector: Collector, name: str) -> None:
+    def __init__(self, builder: TrainingDataBuilder, name: str) -> None:
         self.name, self.n_tokens = Path(name).name, 0
         with stage(f"Reading {name}"):
             for file in corpus_files(Path(name)):
                 for sentence in read_for_tagging(file, ReadOptions(), "en"):
-                    self._add(collector, plain_forms(sentence.forms))
+                    self._add(builder, plain_forms(sentence.forms))
 
-    def _add(self, collector: Collector, words: Sequence[str]) -> None:
+    def _add(self, builder: TrainingDataBuilder, words: Sequence[str]) -> None:
         for part in _parts(len(words)):
-            collector.add_sentence(words[part.start : part.stop])
+            builder.add_sentence(words[part.start : part.stop])
         self.n_tokens += len(words)
 
 
-def read_material(
+def read_training_data(
     recipe: Recipe,
     paths: dict[str, Path],
     files: WordNetFiles,
     wordnet: WordNet,
     class_names: Sequence[str],
-) -> tuple[Material, list[Counted]]:
+) -> tuple[TrainingData, list[Counted]]:
     """Only the first corpus is taken to be running text, and read with context."""
     if recipe.raw_text.multiwords:
         corpus_format(corpus_path(recipe.raw_text.multiwords), ReadOptions())
-    collector = Collector(class_names)
+    builder = TrainingDataBuilder(class_names)
     sources: list[Counted] = []
     for kind, (name, path) in enumerate(paths.items(), FIRST_CORPUS):
         corpus = SenseCorpus(name, path, wordnet, main=not sources, seed=recipe.seed)
-        _add_corpus(collector, corpus, kind, wordnet, 0 if sources else recipe.descent.context)
+        _add_corpus(builder, corpus, kind, wordnet, 0 if sources else recipe.prototypes.context)
         sources.append(corpus)
     if GLOSSES in recipe.corpora:
-        sources.append(_GlossCounts(collector, files, wordnet))
-    if recipe.descent.tune and (treebank := find_treebank(recipe)):
-        _add_treebank(collector, corpus_path(treebank))
-    if recipe.descent.unlabelled:
-        sources.append(_TextCounts(collector, recipe.descent.unlabelled))
-    return collector.material(), sources
+        sources.append(_GlossCounts(builder, files, wordnet))
+    if recipe.prototypes.tune and (treebank := find_treebank(recipe)):
+        _add_treebank(builder, corpus_path(treebank))
+    if recipe.prototypes.unlabelled:
+        sources.append(_TextCounts(builder, recipe.prototypes.unlabelled))
+    return builder.training_data(), sources

@@ -20,9 +20,9 @@ from polyseme.finders.tagger import COPULA, INFLECTED
 from polyseme.inventories.sense_keys import LETTER_OF_POS
 from polyseme.inventories.wordnet import WordNet
 from polyseme.saved import storage
-from polyseme.training.prototypes.batches import Batch, Batcher
-from polyseme.training.prototypes.material import Material, Targets, ranges, starts_of
+from polyseme.training.prototypes.batches import Batch, BatchBuilder
 from polyseme.training.prototypes.network import Body
+from polyseme.training.prototypes.training_data import Targets, TrainingData, ranges, starts_of
 
 _BATCH_SUBWORDS = {"cpu": 2048}
 _LARGE_BATCH_SUBWORDS = 32_768
@@ -30,14 +30,14 @@ _LEVELS = 127
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TeacherOutputs:
     """A row of bytes for each word: its point, and then the chance of each class."""
 
     rows: NDArray[np.int8]
     dim: int
 
-    def taught(self, batch: Batch, material: Material) -> Batch:
-        points = self.rows[material.targets.firsts[batch.targets.numpy()], : self.dim]
+    def taught(self, batch: Batch, data: TrainingData) -> Batch:
+        points = self.rows[data.targets.firsts[batch.targets.numpy()], : self.dim]
         classes = self.rows[batch.words.numpy(), self.dim :]
         return replace(
             batch,
@@ -70,17 +70,17 @@ class Teacher:
         if not self._checkpoint.is_bert_family or settings.lemmatizer:
             raise InputError(f"--teacher {name}: its encoder must be of BERT's family, on tokens.")
 
-    def lessons(self, material: Material, device: torch.device) -> Lessons:
+    def outputs(self, data: TrainingData, device: torch.device) -> TeacherOutputs:
         """Kept in the cache, where other students of the same text find them."""
-        key = hashlib.sha256((self.digest + material.digest()).encode()).hexdigest()[:24]
+        key = hashlib.sha256((self.digest + data.digest()).encode()).hexdigest()[:24]
         path = cache_folder("tuning") / f"lessons-{key}.npy"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                self._write(material, device, path)
-        return Lessons(np.load(path, mmap_mode="r"), len(self.projection.weights))
+                self._write(data, device, path)
+        return TeacherOutputs(np.load(path, mmap_mode="r"), len(self.projection.weights))
 
     @torch.no_grad()
-    def _write(self, material: Material, device: torch.device, path: Path) -> None:
+    def _write(self, data: TrainingData, device: torch.device, path: Path) -> None:
         """A part file and a count of its finished batches let an interrupted pass go on."""
         body = Body(self._checkpoint, self.parts.encoder.layers or (), None, 0).eval().to(device)
         tagger = self.tagger
@@ -92,17 +92,17 @@ class Teacher:
                 (tagger.output_weights, tagger.output_bias),
             )
         )
-        shape = (len(material.words), len(self.projection.weights) + len(tagger.classes))
+        shape = (len(data.words), len(self.projection.weights) + len(tagger.classes))
         part = path.with_suffix(f".{device.type}.part")
         count = part.with_suffix(".count")
         done = int(count.read_text()) if count.exists() and part.exists() else 0
         rows = np.lib.format.open_memmap(part, "r+" if done else "w+", np.int8, shape)
-        batcher = Batcher(material, self._checkpoint)
+        batch_builder = BatchBuilder(data, self._checkpoint)
         size = _BATCH_SUBWORDS.get(device.type, _LARGE_BATCH_SUBWORDS)
         with stage("Asking the teacher", len(rows)) as advance:
-            for number, sentences in enumerate(batcher.groups(size, 0), 1):
+            for number, sentences in enumerate(batch_builder.groups(size, 0), 1):
                 if number > done:
-                    batch = batcher.batch(sentences)
+                    batch = batch_builder.batch(sentences)
                     vectors = body(batch.to(device))
                     points = functional.linear(vectors, *projection)
                     inputs = torch.cat([vectors, batch.cues.to(vectors)], 1)[
@@ -113,28 +113,28 @@ class Teacher:
                     rows[batch.words.numpy()] = (both * _LEVELS).round().char().cpu().numpy()
                     with staged(count) as scratch:
                         scratch.write_text(str(number))
-                advance(int(material.lengths[sentences].sum()))
+                advance(int(data.lengths[sentences].sum()))
         rows.flush()
         del rows
         part.replace(path)
         count.unlink()
 
-    def with_every_word(self, material: Material, lessons: Lessons) -> Material:
+    def with_every_word(self, data: TrainingData, outputs: TeacherOutputs) -> TrainingData:
         """Every word that WordNet has as the teacher tags it becomes a target, if it is not one."""
         names = self.tagger.classes
-        classes = lessons.rows[:, lessons.dim :].argmax(1)
+        classes = outputs.rows[:, outputs.dim :].argmax(1)
         kinds, kind_of_word = np.unique(
-            material.words.astype(np.int64) * len(names) + classes, return_inverse=True
+            data.words.astype(np.int64) * len(names) + classes, return_inverse=True
         )
         morphology = Morphology(self.wordnet)
         candidates = [
-            _labels(morphology, material.vocabulary[kind // len(names)], names[kind % len(names)])
+            _labels(morphology, data.vocabulary[kind // len(names)], names[kind % len(names)])
             for kind in kinds.tolist()
         ]
         sizes = np.array([len(labels) for labels in candidates], np.int32)
         every_label = np.array([label for labels in candidates for label in labels], np.int32)
-        labelled = material.targets.take(np.flatnonzero(material.targets.widths == 1))
-        is_new = (sizes[kind_of_word] > 0) & ~np.repeat(material.is_held_out, material.lengths)
+        labelled = data.targets.take(np.flatnonzero(data.targets.widths == 1))
+        is_new = (sizes[kind_of_word] > 0) & ~np.repeat(data.is_held_out, data.lengths)
         is_new[labelled.firsts] = False
         firsts = np.flatnonzero(is_new).astype(np.int32)
         chosen, ones = kind_of_word[firsts], np.ones_like(firsts)
@@ -142,7 +142,7 @@ class Teacher:
         new = Targets(
             firsts, ones, -ones, -ones, sizes[chosen], labels, np.zeros(len(labels), bool)
         )
-        return replace(material, targets=labelled.joined(new))
+        return replace(data, targets=labelled.joined(new))
 
 
 def _labels(morphology: Morphology, word: str, class_name: str) -> list[int]:

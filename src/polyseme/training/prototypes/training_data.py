@@ -47,7 +47,7 @@ class Targets:
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """`words` index `vocabulary`, and sentence i has `lengths[i]` of them.
 
     `classes` are the words' parts of speech where a treebank gives them, indexing `class_names`.
@@ -79,7 +79,7 @@ def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
     return np.asarray(shifts + np.arange(len(shifts)), np.int64)
 
 
-class Collector:
+class TrainingDataBuilder:
     """Takes sentences and their targets, in order, at a few bytes a word."""
 
     def __init__(self, class_names: Sequence[str] = ()) -> None:
@@ -109,10 +109,10 @@ class Collector:
         self._labels.extend(labels)
         self._is_gold.extend([label in gold for label in labels])
 
-    def material(self) -> Material:
+    def training_data(self) -> TrainingData:
         columns = np.array(self._targets, np.int32).reshape(-1, 5).T.copy()
         targets = Targets(*[*columns, np.array(self._labels), np.array(self._is_gold, bool)])
-        return Material(
+        return TrainingData(
             list(self._vocabulary),
             np.array(self._words, np.int32),
             np.array(self._lengths, np.int32),

@@ -13,7 +13,7 @@ Labels = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Guide:
+class KnownSenses:
     """What the shared space knows of a word: its `listed` senses, and their `counts` in SemCor.
 
     `anchors` has a row for each sense to be learned: its prototype if it is listed, or zeros.
@@ -27,22 +27,22 @@ class Guide:
 
 
 @dataclass(frozen=True)
-class Rivals:
-    """One word's `labels`, and the `rows` of its examples. Only points can have a `guide`."""
+class WordExamples:
+    """One word's sense `labels`, and the `rows` of its examples among the features."""
 
     labels: Labels
     rows: Labels
-    guide: Guide | None = None
+    known_senses: KnownSenses | None = None
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
     """Row i of the `features` has `labels[i]`. Only the rows that `words` name are learned from."""
 
     features: Rows
     labels: Labels
     n_labels: int
-    words: Sequence[Rivals]
+    words: Sequence[WordExamples]
 
 
-Fit = Callable[[Lessons], LinearClassifier]
+Fit = Callable[[TrainingSet], LinearClassifier]

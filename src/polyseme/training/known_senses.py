@@ -8,8 +8,8 @@ import safetensors.numpy
 
 from polyseme.base.packing import SHIPPED
 from polyseme.base.products import Matrix, unit_rows
-from polyseme.classifiers.lessons import Guide
 from polyseme.classifiers.space import shared_space
+from polyseme.classifiers.training_set import KnownSenses
 from polyseme.inventories import Inventory
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
 from polyseme.inventories.wordnet import shipped_wordnet
@@ -22,7 +22,7 @@ def _metric() -> Matrix:
     return safetensors.numpy.load_file(SHIPPED / "space" / METRIC_FILE)["metric"].astype(np.float32)
 
 
-def guide_for(word: str, senses: Sequence[str], language: str) -> Guide:
+def known_senses_of(word: str, senses: Sequence[str], language: str) -> KnownSenses:
     """`senses` are the user's labels, of which some may be the wordnet's keys or names."""
     is_shipped = language != "en" and language in shipped_languages()
     inventory: Inventory = wordnet_of(language) if is_shipped else shipped_wordnet()
@@ -33,4 +33,4 @@ def guide_for(word: str, senses: Sequence[str], language: str) -> Guide:
         if found := inventory.named(word, label):
             anchors[row] = space.weights[found.label]
     labels, counts = np.array([[s.label for s in listed], [s.count for s in listed]], np.intp)
-    return Guide(space.rows(labels), counts, unit_rows(anchors), _metric())
+    return KnownSenses(space.rows(labels), counts, unit_rows(anchors), _metric())
