@@ -80,7 +80,8 @@ def test_the_draw_is_fixed_and_does_not_depend_on_the_order_of_the_corpus(count,
 
 
 def test_a_sheet_may_be_sorted_or_left_unfinished(count, sample):
-    by_text = sorted(sample, key=lambda row: row["text"])
+    retyped = [row | {"line": f"{row['line']}.0", "sense": row["sense"] + "."} for row in sample]
+    by_text = sorted(retyped, key=lambda row: row["text"])
     assert count(checked=by_text).to_dict() == count(checked=sample).to_dict()
     begun = sample[:8] + [row | {"sense": ""} for row in sample[8:]]
     word = count(checked=begun)["bank"]

@@ -19,7 +19,7 @@ from polyseme.uses.use import Use
 SCHEME = [
     {"sense": "bank.n.01", "category": "shore"},
     {"sense": "noun.group", "category": "money"},
-    {"sense": "bank%1:06:00::", "category": "Money"},
+    {"sense": "bank%1:06:00::", "category": "Money."},
 ]
 
 

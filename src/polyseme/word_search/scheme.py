@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from polyseme.base.errors import InputError
 from polyseme.base.results import Alternative, Prediction
-from polyseme.base.words import word_key
+from polyseme.base.words import folded, word_key
 from polyseme.corpora.given import Data, table_rows
 from polyseme.disambiguator.settings import Answering
 from polyseme.formats.columns import ReadOptions
@@ -23,6 +23,11 @@ _COLUMNS = ReadOptions(columns={"sense": "sense", "category": "category"})
 _HEADER = Wanted(lambda roles: True, "A scheme has the columns sense and category.")
 _NAMES_ITS_WORD = re.compile(r"%|\.[nvars]\.\d+$")
 _NUMBERED = re.compile(r"\.[nvars](\.\d+)?$")
+
+
+def label_key(label: str) -> str:
+    """The same for labels that differ only in case, Unicode form, spaces or a final stop."""
+    return " ".join(folded(label).split()).rstrip(".")
 
 
 def names_of(key: str | None, about: Prediction | Alternative | Description) -> list[str]:
@@ -58,7 +63,7 @@ class Scheme:
             sense, category = (" ".join(row[role].split()) for role in ("sense", "category"))
             if category and not sense:
                 raise InputError(f"{row.place}: the category '{category}' has no sense.")
-            category = self._categories.setdefault(category.casefold() or OTHER, category)
+            category = self._categories.setdefault(label_key(category) or OTHER, category)
             word = _NUMBERED.sub("", (row["lemma"] or row["word"]).strip())
             if sense:
                 self._add(_Entry(sense, category, word, row.place))
@@ -94,7 +99,7 @@ class Scheme:
         if entry := next((entry for entry in entries if entry.is_for(lemma)), None):
             return entry.category
         # Stored tags and a sheet's labels may be categories already.
-        return self._categories.get(names[0].casefold())
+        return self._categories.get(label_key(names[0]))
 
     def category(self, lemma: str, names: Sequence[str]) -> str:
         """Of a sense, by its `names_of`."""

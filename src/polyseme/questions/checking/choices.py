@@ -8,7 +8,7 @@ from polyseme.model import pipeline_of
 from polyseme.questions.survey import Survey
 from polyseme.uses.use import Listed
 from polyseme.word_search.queries import listed_senses, query_of
-from polyseme.word_search.scheme import OTHER, names_of
+from polyseme.word_search.scheme import OTHER, label_key, names_of
 
 NONE = Listed("none", "none", "a name or a function word, or none of the senses")
 UNSURE = Listed("unsure", "unsure", "the person who checked it could not tell")
@@ -35,13 +35,13 @@ class LabelChoices:
             about, label = inventory.describe(sense), self._label_of(sense)
             self.glosses[label] += filter(None, [about.definition])
             names = (sense.key, about.own_name, about.name, about.synset)
-            self._by_name |= {name.casefold(): label for name in names if name}
+            self._by_name |= {label_key(name): label for name in names if name}
         keys = {label.sense for label in self.glosses}
         for label in (*dict.fromkeys(tagged), NONE, UNSURE):
             if label.sense not in keys:
                 self.glosses[label] += filter(None, [label.definition])
         for label in self.glosses:
-            self._by_name |= {label.name.casefold(): label, label.sense.casefold(): label}
+            self._by_name |= {label_key(label.name): label, label_key(label.sense): label}
 
     def _label_of(self, sense: Sense) -> Listed:
         about = self._lexicon.inventory.describe(sense)
@@ -59,7 +59,7 @@ class LabelChoices:
         return " | ".join(self.glosses[label])
 
     def named(self, text: str) -> Listed | None:
-        name = " ".join(text.split()).casefold()
+        name = label_key(text)
         if name in self._by_name:
             return self._by_name[name]
         # The sense of a multiword that the model never found.

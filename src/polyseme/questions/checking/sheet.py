@@ -217,7 +217,7 @@ def _in_order(rows: Sequence[TableRow], lines: Sequence[Use]) -> list[TableRow]:
     numbers = {str(number): number for number in range(1, len(lines) + 1)}
     found: dict[int, TableRow] = {}
     for row in rows:
-        if (number := numbers.get(row["line"].strip())) is None:
+        if (number := numbers.get(row["line"].strip().removesuffix(".0"))) is None:
             raise InputError(f"{row.place}: the sample has no line '{row['line']}'.")
         if found.setdefault(number, row) is not row:
             raise InputError(f"{row.place}: line {number} is in row {found[number].number} too.")
