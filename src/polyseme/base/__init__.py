@@ -1,1 +1,1 @@
-"""What every other package stands on: text, results, errors, files and threads."""
+"""Basics that every other package uses: text, results, errors, files and threads."""

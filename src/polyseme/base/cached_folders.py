@@ -101,7 +101,7 @@ def _build_once(folder: Path, build: Callable[[Path], None]) -> None:
 
 @cache
 def _temporary_cache(instead_of: Path, cause: str | None) -> tempfile.TemporaryDirectory[str]:
-    """It is deleted when the process ends."""
+    """A temporary folder to use as the cache. It is deleted when the process ends."""
     scratch = tempfile.TemporaryDirectory(prefix="polyseme-", ignore_cleanup_errors=True)
     logger.warning(
         "The cache %s cannot be written (%s), so each start is slower. Set POLYSEME_CACHE.",

@@ -1,4 +1,4 @@
-"""Users' text stays text, in a terminal, in JSON and in HTML."""
+"""Escape users' text for terminals, JSON and HTML."""
 
 import html
 import json
@@ -41,7 +41,7 @@ def _marked(value: object) -> str:
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, so that a file cannot send a terminal commands."""
+    """The text with its control characters escaped, so that it cannot send a terminal commands."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -58,7 +58,7 @@ class _Inert:
 
 
 def inert(stream: TextIO) -> TextIO:
-    """For a format that keeps users' text verbatim, which a terminal must not get."""
+    """The stream, made to escape control characters if it is a terminal."""
     return cast(TextIO, _Inert(stream)) if stream.isatty() else stream
 
 

@@ -1,4 +1,4 @@
-"""What explaining a decision gives back."""
+"""The results of `explain`."""
 
 from dataclasses import asdict, dataclass
 from typing import Any

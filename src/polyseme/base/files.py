@@ -42,18 +42,18 @@ def without_compression(path: Path) -> Path:
 
 
 def suffix_of(path: Path) -> str:
-    """The one that tells the format: ".csv" for A.CSV.gz."""
+    """The suffix that shows a file's format: ".csv" for A.CSV.gz."""
     return without_compression(path).suffix.lower()
 
 
 def find_maybe_compressed(path: Path) -> Path | None:
-    """`path` itself, or its compressed twin, whichever exists."""
+    """`path` if it exists, or else the same name with .gz, .xz or .bz2."""
     twins = (path.with_name(path.name + suffix) for suffix in ("", *COMPRESSION_SUFFIXES))
     return next((twin for twin in twins if twin.is_file()), None)
 
 
 class _Checked(io.RawIOBase):
-    """Reports a failed read as the input's fault, apart from failures of the reader's caller."""
+    """A stream whose read errors become InputErrors that name the file."""
 
     def __init__(self, stream: io.BufferedIOBase, name: str) -> None:
         self._stream = stream
@@ -99,7 +99,7 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
-    """For formats whose index is at their end. A pipe or a compressed file waits on disk."""
+    """The stream as a seekable file. A pipe or compressed file is first copied to disk."""
     path = Path(stream.name)
     with ExitStack() as stack:
         if path.is_file():
@@ -115,7 +115,7 @@ def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
 
 
 def leftovers(path: Path) -> list[Path]:
-    """What killed processes had staged for `path`, and what running ones are staging."""
+    """The scratch files that `staged` made for `path`, in killed or running processes."""
     return list(path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
 
 
@@ -143,7 +143,7 @@ def staged(path: Path, replace: Callable[[Path, Path], None] | None = None) -> I
 
 
 def check_writable(path: Path) -> None:
-    """Renaming would replace even a protected file, so this asks first."""
+    """Refuse a path that may not be written, as renaming would replace even a protected file."""
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     if not path.parent.is_dir():
@@ -159,7 +159,7 @@ def _is_special(path: Path) -> bool:
 
 
 def _replace_or_keep(scratch: Path, path: Path) -> None:
-    """Windows cannot replace a file that Excel has open."""
+    """Replace `path`. If it is locked, as by Excel on Windows, save under a numbered name."""
     try:
         os.replace(scratch, path)
     except PermissionError:
@@ -173,7 +173,7 @@ def _replace_or_keep(scratch: Path, path: Path) -> None:
 
 @contextmanager
 def write_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Compressed if the suffix says so. A failure leaves `path` as it was."""
+    """Open a file to write, compressed if its suffix says so. A failure leaves it as it was."""
     check_writable(path)
     with ExitStack() as stack:
         # A device or a pipe must be written to, not replaced; a link must keep pointing.
@@ -184,7 +184,7 @@ def write_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def as_text(stream: IO[bytes], encoding: str = "utf-8") -> Iterator[TextIO]:
-    """Line ends are written as they are given, and the stream stays open."""
+    """A text wrapper that leaves line ends as they are, and does not close the stream."""
     text = io.TextIOWrapper(stream, encoding, errors="backslashreplace", newline="")
     try:
         yield text

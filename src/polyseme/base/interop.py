@@ -9,7 +9,7 @@ _FLAVOURS = ("oewn", "oewn-v2")
 
 
 def nltk_synset(key: str, synset: str | None = None) -> Any:
-    """By sense key, since NLTK's versions number the names of some adjectives differently.
+    """The NLTK synset of a sense key. Synset names differ between NLTK's versions.
 
     A sense of another wordnet has no such key, but may have a `synset` of WordNet 3.0.
     """
@@ -33,7 +33,7 @@ def nltk_synset(key: str, synset: str | None = None) -> Any:
 
 
 def wn_synset(key: str, lemma: str, wordnet: Any, ili: str | None = None) -> Any:
-    """By sense key, sense id or interlingual index, as offsets differ between wordnets."""
+    """The `wn` synset, found by sense key, sense id or ILI, as offsets differ by wordnet."""
     try:
         import wn
         from wn.compat.sensekey import escape

@@ -11,7 +11,7 @@ _STRIDE = 16
 
 
 class Lines(Sequence[str]):
-    """`starting_with` and `has_prefix` need the lines to be sorted."""
+    """A read-only list of lines. `starting_with` and `has_prefix` need them to be sorted."""
 
     def __init__(self, text: str) -> None:
         self.text = text

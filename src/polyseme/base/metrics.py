@@ -106,7 +106,7 @@ class MeanComparison:
 
 
 def compare_means(first: Sequence[float], second: Sequence[float]) -> MeanComparison:
-    """Of scores on the same items. `p_value` pairs them, and Welch's test does not."""
+    """Compare two systems' scores on the same items, by a paired t-test and by Welch's."""
     from scipy import stats
 
     differences = np.subtract(first, second)

@@ -29,7 +29,7 @@ Seed = Annotated[int, Option("N", "The same seed gives the same result.", 0, 2**
 
 
 def names_in(text: str) -> tuple[str, ...]:
-    """Of a list that is separated by commas."""
+    """The items of a comma-separated list."""
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
@@ -44,7 +44,7 @@ def option_of(annotation: Any) -> Option | None:
 
 @dataclass(frozen=True)
 class Options:
-    """Its subclasses' values are parsed and checked, from Python as from the command line."""
+    """Base of every group of options. It parses and checks values, from Python or the CLI."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -60,7 +60,7 @@ class Options:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
-        """From the keywords of a command's function, of which it takes its own."""
+        """Build the group from a function's keyword arguments, ignoring those of other groups."""
         values: dict[str, Any] = {}
         for field in fields(cls):
             if isinstance(field.type, type) and issubclass(field.type, Options):

@@ -28,7 +28,7 @@ def prefixed(prefix: str, tensors: Tensors) -> Tensors:
 
 
 class UnreadTensors(Mapping[str, NDArray[Any]]):
-    """Those of a file's tensors that are `under` a prefix. Each is read when it is asked for."""
+    """The tensors of a file whose names begin with a prefix. Each is read on demand."""
 
     def __init__(self, path: Path, prefix: str, checksum: str) -> None:
         self._path, self._prefix, self.checksum = path, prefix, checksum
@@ -50,7 +50,7 @@ class UnreadTensors(Mapping[str, NDArray[Any]]):
 
 
 def halved(weights: NDArray[np.float32]) -> NDArray[Any]:
-    """In half precision, if that loses nothing."""
+    """The weights in half precision if that loses nothing, and otherwise unchanged."""
     with np.errstate(over="ignore"):
         halves = weights.astype(np.float16)
     return halves if np.array_equal(halves, weights) else weights

@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Plan(Generic[R]):
-    """Work in two parts: `jobs` that release the GIL, and the Python that takes their results."""
+    """Deferred work: `jobs` that may run on threads, and `finish`, which combines their results."""
 
     jobs: Sequence[Callable[[], Any]]
     finish: Callable[[Iterator[Any]], R]

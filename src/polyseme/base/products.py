@@ -1,4 +1,4 @@
-"""Arithmetic on rows, each by itself, with nothing to compile."""
+"""Row-by-row matrix arithmetic in plain NumPy, so that nothing has to be compiled."""
 
 import numpy as np
 from numpy.typing import NDArray

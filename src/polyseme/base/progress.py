@@ -34,7 +34,7 @@ def stage(title: str, total: int | None = None) -> Iterator[Advance]:
 
 
 def counted(items: Iterable[T], advance: Advance) -> Iterator[T]:
-    """The items, with a step for each."""
+    """Yield the items, and advance the progress bar by one for each."""
     for item in items:
         yield item
         advance(1)

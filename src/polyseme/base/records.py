@@ -11,7 +11,8 @@ T = TypeVar("T")
 def quick(record: Callable[P, T]) -> Callable[P, T]:
     """A constructor for a frozen dataclass with slots, three times as fast as its own.
 
-    That one must get round its own guard for each field. This fills a twin, and then freezes it.
+    The usual one calls `object.__setattr__` for each field. This one fills a mutable copy of the
+    class, and then switches the instance's class to the frozen one.
     """
     frozen: Any = record
 

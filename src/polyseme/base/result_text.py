@@ -28,7 +28,7 @@ def _number(value: float | None) -> str:
 
 @lru_cache(_REMEMBERED)
 def _alternative(synonyms: tuple[str, ...], *fields: str | None) -> tuple[str, str]:
-    """What stands before its confidence, and after."""
+    """An alternative's JSON, in two parts: before its confidence, and after it."""
     sense, synset, name, definition, supersense, own_name = map(_string, fields)
     return (
         f'{{"sense": {sense}, "synset": {synset}, "name": {name}, "definition": {definition}, '
@@ -73,7 +73,7 @@ def _target(p: Prediction) -> str:
 
 
 def sentence_text(sentence: TaggedSentence, more: Mapping[str, Any]) -> str:
-    """`more` has further fields."""
+    """The sentence as a line of JSON, with the extra fields in `more`."""
     frame = json_text(replace(sentence, targets=[]).to_dict() | dict(more))
     before, key, after = frame.partition(', "targets": [')
     return "".join([before, key, ", ".join(map(_target, sentence.targets)), after])

@@ -149,7 +149,10 @@ def marked_html(
     targets: Iterable[Prediction],
     mark: Callable[[Prediction, str, str], str],
 ) -> str:
-    """`mark` gets a target, then one of its spans and a note on its sense, both as HTML."""
+    """The text as HTML, with each tagged word replaced by what `mark` gives for it.
+
+    `mark` gets the target, the word and a note on its sense. The last two are already escaped.
+    """
     parts, position = [], 0
     spans = [(span, target) for target in targets if target.sense for span in target.spans]
     for (start, end), target in sorted(spans, key=lambda pair: pair[0]):
@@ -166,7 +169,7 @@ def marked_html(
 
 @dataclass(frozen=True, slots=True)
 class TaggedSentence:
-    """`text` begins at `start` in the document that `source` names."""
+    """A sentence and its tagged words. `text` begins at `start` in the document `source`."""
 
     source: str
     text: str

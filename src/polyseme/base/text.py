@@ -71,7 +71,7 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    """What the encoder is shown for each token, and whether the token's vector is wanted."""
+    """The form that the encoder reads for each token, and whether its vector is needed."""
 
     forms: Sequence[str]
     wanted: Sequence[bool] | None
@@ -79,7 +79,7 @@ class Script:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`text` begins at code point `start` of the document that `source` names.
+    """A tokenised sentence. `text` begins at code point `start` of the document `source`.
 
     `targets` is None for raw text, in which a model finds them. `origin` is the row or the
     lines that it was read from, for writers that keep them. `language` is a code, once it is

@@ -8,7 +8,7 @@ from polyseme.base.products import Matrix, unit_rows
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.classifiers.training_set import KnownSenses, Labels
 
-# What the shared space multiplies a cosine by.
+# The factor that turns a cosine into a score, in the shared sense space.
 _SHARPNESS = 14.3
 # An anchor weighs as much as this many examples. Both were chosen on Senseval-3's training set.
 _ANCHOR_EXAMPLES = 6.0
@@ -23,7 +23,9 @@ UNSEEN = -20.0
 def fit_anchored(
     points: Matrix, labels: Labels, anchors: Matrix, priors: Matrix
 ) -> LinearClassifier:
-    """Scores are log-odds. `points` is (n, dim), where n may be 0; `anchors` is (n_senses, dim).
+    """A word's classifier, from its examples and its senses' prototypes. Scores are log-odds.
+
+    `points` is (n, dim), where n may be 0, and `anchors` is (n_senses, dim).
 
     An anchor is a prototype of the shared space at length 1, or zeros if there is none. Each sense
     starts at the mean of its anchor and its examples, and a logistic regression is penalised for

@@ -28,7 +28,7 @@ class Calibration:
     fitness: Sequence[float] = ()
 
     def probabilities(self, scores: Scores, sizes: NDArray[np.intp] | None = None) -> Scores:
-        """Of one word's candidates, or of several words' end to end, with so many for each."""
+        """The candidates' probabilities. For several words, `sizes` gives each one's number."""
         sizes = np.array([len(scores)]) if sizes is None else sizes
         starts = np.cumsum(sizes) - sizes
         t = np.exp((_cues(scores, sizes) * self.sharpness).sum(axis=1))

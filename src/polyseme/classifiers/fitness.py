@@ -25,7 +25,7 @@ _INVERSE_PENALTY = 0.05
 
 @dataclass(frozen=True)
 class LabelledCandidates:
-    """A point's candidates: which are `right`, and which share a right one's supersense."""
+    """A use's candidate senses: which are `right`, and which have a right one's supersense."""
 
     labels: Labels
     right: NDArray[np.bool_]
@@ -33,7 +33,7 @@ class LabelledCandidates:
 
 
 def chance_of_fit(log_ratios: Scores, sizes: Labels) -> Scores:
-    """From how much likelier each use is if one of a user's `sizes[i]` senses fits it."""
+    """Each use's probability of having one of its `sizes[i]` senses, from log-likelihood ratios."""
     missing = np.where(sizes > 1, MISSING_SHARE, _MISSING_SHARE_OF_AN_ONLY_SENSE)
     return np.asarray(np.exp(-np.logaddexp(0, np.log(missing / (1 - missing)) - log_ratios)))
 
@@ -56,7 +56,10 @@ def fitness(
     labels: Labels,
     sizes: Labels,
 ) -> Scores:
-    """For each point. Its `sizes[i]` candidates lie end to end in `labels` and `scores`."""
+    """Each point's probability that some candidate sense fits.
+
+    Point i has `sizes[i]` candidates, which are concatenated in `labels` and `scores`.
+    """
     cues = np.column_stack([np.ones(len(sizes)), _cues(classifier, scores, labels, sizes), points])
     return np.asarray(1 / (1 + np.exp(-(cues * weights).sum(axis=1))))
 
@@ -64,7 +67,11 @@ def fitness(
 def learn_fitness(
     classifier: LinearClassifier, points: Matrix, labelled_candidates: Sequence[LabelledCandidates]
 ) -> tuple[float, ...]:
-    """Each is seen whole, without its right senses, and without their whole supersense."""
+    """The weights of the regression that `fitness` applies.
+
+    Each use is one positive example, with all its candidates, and two negative ones: without its
+    right senses, and without all senses of their supersense.
+    """
     from sklearn.linear_model import LogisticRegression
 
     views = [

@@ -27,7 +27,8 @@ class CosineScale(NamedTuple):
     spread: float
 
 
-# For points. It gives about the odds that `en-small`'s have on the dictionaries it learned from.
+# The default for points in the sense space. It gives about the odds that `en-small`'s have on the
+# dictionaries it learned from.
 POINT_SCALE = CosineScale(own=0.70, other=0.54, spread=0.16)
 
 
@@ -78,7 +79,10 @@ def _measured(
 def fit_by_likeness(
     likeness: LinearClassifier, vectors: Matrix, labels: Labels, sizes: Labels
 ) -> Scores:
-    """For each vector, of length 1. Its `sizes[i]` candidates lie end to end in `labels`."""
+    """Each unit vector's probability that some candidate sense fits.
+
+    Vector i has `sizes[i]` candidates, which are concatenated in `labels`.
+    """
     scores = likeness.pair_scores(vectors, np.arange(len(sizes)).repeat(sizes), labels)
     ratios = np.logaddexp.reduceat(scores, np.cumsum(sizes) - sizes) - np.log(sizes)
     return chance_of_fit(ratios, sizes)

@@ -64,7 +64,7 @@ class LinearClassifier:
         return np.concatenate([self.scores(features[rows[b]], labels[b]) for b in blocks])
 
     def only(self, labels: set[int]) -> "LinearClassifier":
-        """Without the weights of any other label."""
+        """A copy in which every label but these has zero weights."""
         from scipy import sparse
 
         mask = np.zeros(len(self.scales), self.weights.dtype)
@@ -75,7 +75,7 @@ class LinearClassifier:
         )
 
     def pruned(self, limit: int, counts: NDArray[np.int64]) -> "LinearClassifier":
-        """With the `limit` weights that matter most. `counts` are the labels' numbers of examples.
+        """Keep the `limit` weights that matter most. `counts` are the labels' numbers of examples.
 
         A common label's small weights decide many words, so size alone is a poor guide.
         """
@@ -91,7 +91,7 @@ class LinearClassifier:
 
     @property
     def sharpness(self) -> float:
-        """Of prototypes: what a cosine is multiplied by."""
+        """In a classifier of prototypes, the factor that turns a cosine into a score."""
         some = np.flatnonzero(self.scales)[0]
         return float(np.linalg.norm(self.weights[some]) * self.scales[some])
 
@@ -101,7 +101,7 @@ class LinearClassifier:
         return LinearClassifier(self.weights[labels], self.scales[labels], biases)
 
     def amended(self, labels: NDArray[np.intp], rows: "LinearClassifier") -> "LinearClassifier":
-        """Of prototypes: with `rows` for these labels, which may lie past the last."""
+        """A copy of these prototypes, with the rows of `labels` replaced, or added at the end."""
         assert self.biases is not None
         more = max(labels.max(initial=-1) + 1 - len(self.scales), 0)
         weights = np.pad(self.weights, ((0, more), (0, 0)))
@@ -110,7 +110,7 @@ class LinearClassifier:
         return LinearClassifier(weights, scales, biases)
 
     def changed_from(self, known: "LinearClassifier") -> NDArray[np.intp]:
-        """The labels that `amended` would need, to make this classifier of that one."""
+        """The labels whose rows differ from those of `known`, or that `known` lacks."""
         assert self.biases is not None
         n = len(known.scales)
         differs = (self.weights[:n] != known.weights).any(axis=1)
@@ -118,14 +118,14 @@ class LinearClassifier:
         return np.concatenate([np.flatnonzero(differs), np.arange(n, len(self.scales))])
 
     def in_steps(self) -> "LinearClassifier":
-        """Of dense weights: each row's direction as whole numbers of about four bits."""
+        """Quantise dense weights: each row's direction becomes integers of about four bits."""
         lengths = np.linalg.norm(self.weights, axis=1)
         levels = np.rint(unit_rows(self.weights) * _STEPS_IN_UNIT_LENGTH)
         scales = self.scales * lengths / np.maximum(np.linalg.norm(levels, axis=1), 1)
         return LinearClassifier(levels.astype(np.int8), scales.astype(np.float32), self.biases)
 
     def rounded(self) -> "LinearClassifier":
-        """With each weight a byte: a whole number of 63rds of its label's largest."""
+        """Quantise sparse weights to bytes, in steps of 1/63 of each label's largest weight."""
         from scipy import sparse
 
         weights = sparse.csr_array(self.weights, dtype=np.float32, copy=True)

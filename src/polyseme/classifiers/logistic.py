@@ -13,9 +13,10 @@ INVERSE_PENALTY = 100.0
 def fit_logistic(
     training_set: TrainingSet, inverse_penalty: float | None = None, *, balanced: bool = False
 ) -> LinearClassifier:
-    """If `balanced`, senses are weighted to count equally, as macro-F1 counts them.
+    """Fit a logistic regression for each word.
 
-    Otherwise a word that has a guide starts from what that knows.
+    If `balanced`, senses are weighted to count equally, as macro-F1 counts them. Otherwise a word
+    that has `known_senses` starts from their prototypes.
     """
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits

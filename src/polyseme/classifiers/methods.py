@@ -69,7 +69,7 @@ def dense_pmi_weights(evidence: LabelSums) -> Rows:
 
 @dataclass(frozen=True)
 class Method:
-    """With `weights` it needs only sums, and so can learn from a corpus of any size."""
+    """A training method. One with `weights` needs only sums, so a corpus of any size will do."""
 
     fit: Fit
     is_sparse: bool = False

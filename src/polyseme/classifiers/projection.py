@@ -13,9 +13,9 @@ class Projection:
     bias: Matrix
 
     def transform(self, vectors: Matrix) -> Matrix:
-        """Each result has length 1."""
+        """Project the vectors, and scale each result to length 1."""
         return unit_rows(self.unscaled(vectors))
 
     def unscaled(self, vectors: Matrix) -> Matrix:
-        """A layer that the encoder gives beside its vector is not read."""
+        """Project without scaling. Extra layers that follow the encoder's vector are ignored."""
         return each_row_times(vectors[:, : self.weights.shape[1]], self.weights) + self.bias

@@ -42,7 +42,7 @@ class Atoms:
 
 @dataclass(frozen=True)
 class Space:
-    """`counts` are the synsets' numbers of labelled examples. The `atoms` only explain."""
+    """The synsets' prototypes, and their `counts` of examples. Only `explain` uses the `atoms`."""
 
     classifier: LinearClassifier
     counts: NDArray[np.int32]
@@ -68,8 +68,10 @@ def shared_space(name: str = SPACE) -> Space:
 
 
 def foreign_classifier(classifier: LinearClassifier) -> LinearClassifier:
-    """The space's priors choose among an English word's senses. A foreign word's senses may be of
-    several English words, and then it also counts how common each is.
+    """The prototypes, with priors for a language other than English.
+
+    The usual priors rank the senses of one English word. A foreign word's senses may belong to
+    several English words, so each synset's overall frequency is added.
     """
     assert classifier.biases is not None
     commonness = _COMMONNESS * np.log1p(shared_space().counts, dtype=np.float32)

@@ -14,9 +14,10 @@ Labels = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class KnownSenses:
-    """What the shared space knows of a word: its `listed` senses, and their `counts` in SemCor.
+    """What is known of a word before any of the user's examples is seen.
 
-    `anchors` has a row for each sense to be learned: its prototype if it is listed, or zeros.
+    `listed` scores its wordnet senses, and `counts` are their frequencies in SemCor. `anchors` has
+    a row for each sense to be learned: its prototype if the wordnet lists it, or else zeros.
     `metric` shrinks the directions in which the uses of one sense tend to differ.
     """
 
@@ -37,7 +38,10 @@ class WordExamples:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Row i of the `features` has `labels[i]`. Only the rows that `words` name are learned from."""
+    """Examples of several words. Row i of `features` has the sense `labels[i]`.
+
+    Only the rows that `words` name are learned from.
+    """
 
     features: Rows
     labels: Labels

@@ -1,4 +1,4 @@
-"""The one way from sentences with targets to vectors, for training, evaluating and clustering."""
+"""Encode the targets of sentences, for training, evaluating and clustering."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Example:
 def examples(
     encoder: Encoder, sentences: Iterable[Sentence], batch_tokens: int = BATCH_TOKENS
 ) -> Iterator[Example]:
-    """Lazily and in order. A sentence with no targets is not encoded."""
+    """Yield each target with its vector, in order. A sentence with no targets is not encoded."""
     for batch in in_batches((sentence for sentence in sentences if sentence.targets), batch_tokens):
         for sentence, vectors in zip(batch, token_vectors(encoder, batch), strict=True):
             for target in sentence.targets or ():
@@ -32,6 +32,6 @@ def examples(
 
 
 def example_vectors(encoder: Encoder, sentences: Iterable[Sentence]) -> Matrix:
-    """(n_targets, dim)."""
+    """The vectors of all the targets, as (n_targets, dim)."""
     vectors = [example.vector for example in examples(encoder, sentences)]
     return np.array(vectors, np.float32).reshape(-1, encoder.dim)

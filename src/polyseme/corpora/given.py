@@ -50,7 +50,7 @@ def paths_of(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -
 
 
 def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:
-    """Of a path, a DataFrame, or any number of paths, DataFrames and dicts."""
+    """Separate paths from rows in memory. `data` is a path, dict or DataFrame, or many of them."""
     is_one = isinstance(data, str | os.PathLike | Mapping) or hasattr(data, "columns")
     paths: list[str] = []
     records: list[Any] = []

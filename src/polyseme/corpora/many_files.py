@@ -41,7 +41,10 @@ class Failures:
     def passing_over(
         self, paths: Sequence[Path], read: Callable[[Path], Iterator[Sentence]]
     ) -> Iterator[Sentence]:
-        """If nothing at all could be read it raises, so that no output is written."""
+        """The sentences of all the files that can be read. The others are recorded.
+
+        If none can be read it raises, so that no output is written.
+        """
         has_read = False
         for path in paths:
             n_given, sentences = 0, read(path)
@@ -58,7 +61,7 @@ class Failures:
             self.report("Nothing was written.")
 
     def report(self, outcome: str) -> None:
-        """Raises if there were any."""
+        """Raise InputError if any file failed."""
         if not self.causes:
             return
         for cause in self.causes[1:]:

@@ -68,7 +68,7 @@ def corpus_path(name: str) -> Path:
 
 
 def one_corpus(data: Data) -> Path | GivenRows:
-    """Of labelled examples."""
+    """The one file, folder, data set or list of rows that holds the labelled examples."""
     names, rows = paths_and_rows(data)
     if len(names) + bool(rows) != 1:
         raise InputError("Give one labelled file, folder or data set, or else some rows.")
@@ -179,7 +179,7 @@ def _mentioning_no_text(rows: Iterable[TableRow]) -> Iterator[TableRow]:
 
 
 def _in_language(sentences: Iterable[Sentence], language: str | None) -> Iterator[Sentence]:
-    """That which the file states, or else the one given, or else each document's, as detected."""
+    """Set each sentence's language: the file's own, or else the given one, or else as detected."""
     for _, document in groupby(sentences, metadata.document_of):
         head = list(islice(document, 1 if language else _DETECTED_FROM))
         own = head[0].language or language or detect_language(" ".join(s.text for s in head))
@@ -189,7 +189,7 @@ def _in_language(sentences: Iterable[Sentence], language: str | None) -> Iterato
 def row_sentences(
     row: TableRow, language: str | None, split: Split = split_sentences, source: str = ""
 ) -> list[Sentence]:
-    """At least one, so that a row with no text still comes out."""
+    """The sentences of a row. An empty row gives an empty one, so that it is still written out."""
     source, columns = source or f"{row.file}:{row.number}", metadata.of_row(row)
     sentences = list(split([row["sentence"]], source, language)) or [
         Sentence("", (), (), 0, source)

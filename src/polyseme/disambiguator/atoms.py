@@ -1,4 +1,4 @@
-"""Read a decision off the sparse code: which atoms spoke for which sense."""
+"""Explain a decision by the sparse code: what each atom adds to each sense's score."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,7 +17,7 @@ _SENSES_PER_ATOM = 4
 
 
 class AtomReader:
-    """If the features `are_points`, each is a sum of atoms and a remainder; else it is a code."""
+    """Splits scores by atom. Features that `are_points` are sparse-coded first."""
 
     def __init__(self, lexicon: Lexicon, coder: SparseCoder, *, are_points: bool) -> None:
         self._inventory, self._classifier = lexicon.inventory, lexicon.scorer.classifier
@@ -48,7 +48,7 @@ class AtomReader:
         return np.asarray(weights * self._classifier.scales[:, None], np.float32)
 
     def _stands_for(self, bonds: NDArray[np.float32]) -> tuple[str, ...]:
-        """The senses that are most bound to an atom."""
+        """The names of the senses that have the highest weights for an atom."""
         place = max(len(bonds) - _SENSES_PER_ATOM, 0)
         least = np.partition(bonds, place)[place]
         labels = np.flatnonzero((bonds >= least) & (bonds != 0))

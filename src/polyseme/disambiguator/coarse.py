@@ -15,7 +15,7 @@ from polyseme.inventories import Sense
 
 ClassOf = Callable[[Sense], str]
 
-# Of cosine distance, chosen on held-out SemCor.
+# The greatest cosine distance at which senses are grouped, chosen on held-out SemCor.
 _WIDEST_GROUP = 0.5
 # A fingernail and an iron nail have uses alike, but no reader would call them one sense.
 _KEPT_APART = ("noun.animal", "noun.body", "noun.plant", "noun.food")
@@ -23,7 +23,7 @@ _APART_DISTANCE = 0.3
 
 
 def classes(kind: str, lexicon: Lexicon) -> ClassOf:
-    """Names each sense's class. A group is named after its first sense."""
+    """A function from a sense to its coarse class. A group is named after its first sense."""
     inventory = lexicon.inventory
     if kind == SUPERSENSES:
         if lexicon.definitions:

@@ -40,7 +40,7 @@ class LemmatizingEncoder:
 def open_encoder(
     settings: EncoderSettings, *, threads: int | None = None, device: str = "cpu"
 ) -> Encoder:
-    """It takes tokens as they are written, even if its vectors are of lemmas."""
+    """Open an encoder. It takes tokens, and lemmatises them itself if its vectors are of lemmas."""
     lemmatizer = lemmatizer_for(settings)
     encoder = open_bare_encoder(settings, threads=threads, device=device)
     return LemmatizingEncoder(encoder, lemmatizer) if lemmatizer else encoder
@@ -49,7 +49,7 @@ def open_encoder(
 def encoder_of(
     parts: Parts, threads: int | None, device: str, beside: tuple[int, ...] = ()
 ) -> Encoder:
-    """A model's own, with whatever tuning it carries. A tuned one can give layers `beside`."""
+    """A model's encoder, with its fine-tuning. A tuned one can also give the layers `beside`."""
     if parts.tuned is None:
         return open_encoder(parts.encoder, threads=threads, device=device)
     checkpoint = parts.tuned.checkpoint(parts.encoder)
@@ -63,7 +63,7 @@ def is_built_in(settings: EncoderSettings) -> bool:
 
 
 def checkpoint_named(name: str) -> Checkpoint:
-    """For work on a transformer's layers. A built-in model's comes with its tuning."""
+    """The checkpoint of a hub id, a folder, or a built-in model with its fine-tuning."""
     if name not in storage.built_in_names():
         return open_checkpoint(name)
     parts, _ = storage.load(storage.locate(name))
@@ -72,7 +72,7 @@ def checkpoint_named(name: str) -> Checkpoint:
 
 
 def _built_in(settings: EncoderSettings, threads: int | None, device: str) -> Encoder:
-    """Only its points are given, as they alone mean the same after an upgrade."""
+    """A built-in model as an encoder of points, as only those stay valid after an upgrade."""
     if settings.layers:
         raise InputError(f"--layers cannot be used with {settings.name}, which gives points.")
     parts, _ = storage.load(storage.locate(settings.name))
@@ -83,7 +83,7 @@ def _built_in(settings: EncoderSettings, threads: int | None, device: str) -> En
 
 
 def lemmatizer_for(settings: EncoderSettings) -> "Lemmatizer | None":
-    """The one that the settings name, or else the one that the encoder was trained with."""
+    """The lemmatizer that the settings name, or else the one that the encoder was trained with."""
     name = settings.lemmatizer
     if name is None and (files := _pretrained(settings)):
         name = files.lemmatizer
@@ -101,7 +101,7 @@ def open_bare_encoder(
     threads: int | None = None,
     device: str = "cpu",
 ) -> Encoder:
-    """For a caller that applies `lemmatizer_for` itself."""
+    """Open an encoder without its lemmatizer, for a caller that lemmatises the text itself."""
     files = _pretrained(settings)
     if carry_state and (files is None or files.kind != "elmo"):
         raise InputError(f"--carry-state is for ELMo, and '{settings.name}' is not one.")

@@ -132,7 +132,7 @@ class Explainer:
         return tuple(cue for cue in cues if abs(cue.weight) > least)
 
     def _examples(self, lexicon: Lexicon, sense: Sense, vector: Vectors) -> list[NearExample]:
-        """An example may show the sense by one of its synonyms."""
+        """The sense's examples that are most like this use, of the word or of a synonym."""
         inventory = lexicon.inventory
         words = [sense.lemma, *inventory.describe(sense).synonyms]
         matcher = WordMatcher(words, inventory.language, {})

@@ -15,7 +15,7 @@ Check = Callable[[Iterable[Sentence]], Iterable[Sentence]]
 
 
 def language_check(parts: Parts, lexicons: Lexicons, name: str) -> Check:
-    """Detects it, if none is set. A model that knows only WordNet's language warns of others."""
+    """A step that detects the language if none is set, or warns an English model of other text."""
     if lexicons.language is None:
         return with_languages
     wordnet = parts.inventory.wordnet

@@ -37,7 +37,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Lexicon:
-    """A dictionary's senses are scored by their `definitions`, and have no rows in the `scorer`."""
+    """One language's inventory, with what finds its words and scores its senses.
+
+    A dictionary's senses are scored by their `definitions`, and have no rows in the `scorer`.
+    """
 
     inventory: Inventory
     scorer: Scorer
@@ -46,14 +49,14 @@ class Lexicon:
     definitions: "DefinitionScorer | None" = None
 
     def scores(self, uses: Sequence[tuple[Sentence, Mention, Vectors]]) -> list[Scores]:
-        """Of each mention's candidates. The vectors are those of its whole sentence."""
+        """The scores of each mention's candidates. The vectors are those of its whole sentence."""
         if self.definitions:
             return [judgement.scores for judgement in self.definitions.judge(uses)]
         spans = [span_vector(vectors, mention.target.tokens) for _, mention, vectors in uses]
         return self.scorer.scores(spans, [mention.candidates for _, mention, _ in uses])
 
     def prototypes(self, senses: Sequence[Sense]) -> LinearClassifier:
-        """A row for each of these senses."""
+        """A classifier with one prototype for each of these senses."""
         if self.definitions is None:
             return self.scorer.classifier.rows(np.array([sense.label for sense in senses], np.intp))
         rows = LinearClassifier.of(self.definitions.prototypes(senses))
@@ -61,7 +64,7 @@ class Lexicon:
         return replace(rows, scales=rows.scales * sharpness, biases=np.zeros_like(rows.scales))
 
     def with_guesses(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
-        """`vectors` are those of the mentions' sentence."""
+        """Add guessed senses to the mentions, if guessing is on. `vectors` are their sentence's."""
         return [self.guess(mention, vectors) for mention in mentions] if self.guess else mentions
 
     @cached_property
@@ -84,7 +87,7 @@ class Lexicon:
 
 
 class Lexicons:
-    """`language` is that of all the text, or None if it is detected for each document.
+    """A model's `Lexicon` for each language. `language` is None if it is detected by document.
 
     A wordnet is read when its language is first met. Modules for wordnets are imported only then,
     so that English starts without them.
@@ -114,7 +117,7 @@ class Lexicons:
     def _opened(
         self, inventory: str | os.PathLike[str], language: str | None
     ) -> dict[str, Callable[[], Lexicon]]:
-        """What makes the lexicon of each language that the user's inventory has."""
+        """For each language of the user's inventory, a function that builds its lexicon."""
         from polyseme.wordnets.compiling import wordnets_named
 
         parts = self._parts
@@ -201,7 +204,7 @@ class Lexicons:
 
 
 def dictionary_of(loading: Loading) -> "Dictionary | None":
-    """None if the inventory is a wordnet, or none is named."""
+    """The dictionary that `--inventory` names; None if it names a wordnet, or nothing."""
     if not loading.inventory or loading.inventory in (WORDNET, MODERN):
         return None
     from polyseme.inventories.dictionary_cache import is_dictionary, open_dictionary
@@ -211,7 +214,7 @@ def dictionary_of(loading: Loading) -> "Dictionary | None":
 
 
 def layers_beside(loading: Loading) -> tuple[int, ...]:
-    """What the encoder must give beside its vectors, so that one pass serves a dictionary too."""
+    """The extra encoder layers that a dictionary's scorer needs, so that text is encoded once."""
     if dictionary_of(loading) is None:
         return ()
     from polyseme.definitions.weights import LAYER_BESIDE

@@ -60,7 +60,7 @@ class ModernWatch:
                 )
 
     def _added_sense(self, text: str, offset: int, target: Prediction) -> Sense | None:
-        """The one that would win, if any would."""
+        """The modern sense that would beat WordNet 3.0's here, if there is one."""
         modern = modern_wordnet()
         senses = modern.senses(target.lemma, target.pos)
         old = {sense.label for sense in modern.wordnet.senses(target.lemma, target.pos)}

@@ -50,7 +50,7 @@ class Chooser(Protocol):
 
 
 class Pipeline:
-    """A model's parts, put to work. It keeps no state between calls, so threads may share it."""
+    """Tags sentences with a model. It keeps no state between calls, so threads may share it."""
 
     def __init__(self, parts: Parts, name: str, loading: Loading) -> None:
         self.parts, self.name, self.loading = parts, name, loading
@@ -75,7 +75,7 @@ class Pipeline:
         self.check_language = language_check(parts, self.lexicons, name)
 
     def points(self, sentences: Iterable[Sentence]) -> Matrix:
-        """A row for each target. A model with no sense space gives its encoder's directions."""
+        """Each target's point in the sense space or, if the model has none, its unit vector."""
         vectors = example_vectors(self.encoder, sentences)
         projection = self.parts.projection
         return projection.transform(vectors) if projection else unit_rows(vectors)
@@ -89,7 +89,7 @@ class Pipeline:
         annotates: bool = False,
         keeps_vectors: bool = False,
     ) -> Iterator[Tagged]:
-        """Lazily, in batches, and in order. If it `annotates`, raw tokens get lemmas and tags."""
+        """Tag lazily and in order. With `annotates`, raw tokens get lemmas and tags."""
         for batch, vectors, mentions in self.read(sentences, chooser):
             if annotates:
                 batch = list(map(self._annotated, batch, vectors))
@@ -130,7 +130,7 @@ class Pipeline:
             del batch, vectors, mentions
 
     def _tell_apart(self, rows: Iterable[tuple[Sentence, Vectors, list[Mention]]]) -> None:
-        """A corpus's own targets are left as they are, and so are all senses without prototypes."""
+        """Separate a noun's two uses in a sentence: only in raw text, and with prototypes."""
         raw = (row for row in rows if row[0].targets is None and self.parts.space)
         for language, group in groupby(raw, lambda row: row[0].language):
             if (lexicon := self.lexicons.of(language)).definitions is None:
@@ -211,7 +211,7 @@ class Pipeline:
         lemma: str | None,
         pos: str | None,
     ) -> Mention:
-        """If tagging the sentence would give a target here, the mention is that one.
+        """The mention at these tokens: the same that tagging would find there, if it finds one.
 
         The `vectors` are then corrected in place, as they would be in tagging.
         """

@@ -44,7 +44,7 @@ def spans_of(sentence: Sentence, tokens: tuple[int, ...]) -> tuple[tuple[int, in
 
 
 def predict(cases: Sequence[Case], lexicon: Lexicon, answering: Answering) -> list[Prediction]:
-    """Each answer depends on its own case alone."""
+    """A prediction for each case, which does not depend on the other cases."""
     class_of = classes(answering.coarse, lexicon) if answering.coarse else None
     return [
         prediction_of(s, spans_of(s, m.target.tokens), m, ranking, lexicon, answering, class_of)

@@ -1,7 +1,8 @@
 """Give a noun that comes twice in a sentence two senses, if it has two.
 
-The uses attend to each other, and so come out alike. Each is therefore read again in its own part
-of the sentence. That loses context, so the new answer counts only if it is sure and quite another.
+Attention makes the two uses' vectors alike, so each is encoded again with only its own part of the
+sentence. That loses context, so the new sense is taken only if it is confident, and unrelated to
+the first.
 """
 
 from bisect import bisect_left
@@ -48,7 +49,7 @@ def _repeated(
         if target.pos == "NOUN" and len(target.tokens) == 1 and len(mention.candidates) > 1:
             by_lemma[target.lemma].append(mention)
     for own in by_lemma.values():
-        # A word that comes more often than this is the sentence's subject.
+        # A word that comes three times or more is the sentence's topic, and keeps one sense.
         if len(own) == 2 and own[0].candidates == own[1].candidates:
             shown = [i for i, form in enumerate(_shown(sentence)) if form]
             first, second = (bisect_left(shown, mention.target.tokens[0]) for mention in own)
@@ -62,7 +63,7 @@ def _repeated(
 
 
 def _shown(sentence: Sentence) -> Sequence[str]:
-    """What the encoder reads of each token. Of a tag of markup, that is nothing."""
+    """The form that the encoder reads for each token. For a markup tag it is empty."""
     return sentence.script.forms if sentence.script else plain_forms(sentence.forms)
 
 
@@ -84,7 +85,7 @@ def _unlike(lexicon: Lexicon, mention: Mention, best: int) -> list[int]:
 def tell_apart(
     rows: Sequence[tuple[Sentence, Vectors, list[Mention]]], lexicon: Lexicon, encoder: Encoder
 ) -> None:
-    """Overwrite the vectors of those uses that have another sense by themselves."""
+    """Replace a use's vector, in place, if it has an unrelated sense when it is read apart."""
     uses = [use for row in rows for pair in _repeated(*row) for use in pair]
     chances = _chances(lexicon, [use.vectors[use.at] for use in uses], uses)
     doubted: list[_Use] = []

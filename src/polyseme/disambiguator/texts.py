@@ -18,7 +18,7 @@ _MOST_WORDS_IN_A_TOKEN = 4
 
 @dataclass(frozen=True)
 class GivenText:
-    """If it came in tokens, `text` is those joined by spaces, and `runs` has each given list."""
+    """A text from Python. If it was tokenised, `runs` has the lists and `text` joins them."""
 
     text: str
     runs: list[list[str]] | None = None
@@ -52,7 +52,7 @@ def given(value: object) -> GivenText:
 
 
 def _items(value: Any) -> list[object] | None:
-    """Of a list, a tuple or an array."""
+    """The items of a list, a tuple or an array; None for anything else."""
     is_array = getattr(value, "ndim", 0) > 0
     return list(value) if is_array or isinstance(value, list | tuple) else None
 

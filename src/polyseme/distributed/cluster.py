@@ -50,7 +50,7 @@ class Cluster:
                 yield {"item": [cloudpickle.dumps(error)]}
 
         class Worker:
-            """A user's mistake travels as a value, so that it arrives without Ray's traceback."""
+            """Returns a user's error as a value, so that it is raised without Ray's traceback."""
 
             def __init__(self) -> None:
                 self.work: Callable[[S], R] | None = None

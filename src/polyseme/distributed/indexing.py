@@ -20,7 +20,7 @@ Shard = list[FileSentence]
 
 @dataclass(frozen=True)
 class IndexJob:
-    """Every machine must see the files. The paths in `loading` are absolute."""
+    """An indexing run for Ray. Paths are absolute, and every machine must see the files."""
 
     files: Sequence[PendingFile]
     reading: ReadOptions
@@ -29,7 +29,7 @@ class IndexJob:
     context: int
 
     def parts_on(self, cluster: Cluster) -> Iterator[list[IndexPart]]:
-        """In order, so that what is written is always the beginning of each file."""
+        """The encoded parts, in order, so that a stopped run has the start of each file."""
         home, loading = os.getcwd(), self.loading
 
         def shards() -> Iterator[Shard]:

@@ -29,7 +29,7 @@ Shard = tuple[Path, list[Sentence]]
 
 @dataclass(frozen=True)
 class Job:
-    """Paths are absolute, and every machine must see them."""
+    """A tagging run for Ray. Paths are absolute, and every machine must see them."""
 
     files: Sequence[Path]
     folder: Path
@@ -42,7 +42,7 @@ class Job:
     context: int = 0
 
     def claimed(self) -> "Job":
-        """Checks all that can be checked before a cluster is started."""
+        """Check the job and reserve its output folder, before a cluster is started."""
         if pipes := [file for file in self.files if not file.is_file()]:
             raise InputError(f"{pipes[0]}: with --ray, the input must be files or folders.")
         loading = with_defaults(self.loading)

@@ -14,7 +14,7 @@ from polyseme.training.sources import Coded, Shard, TrainingSource, code_shard
 def code_on(
     cluster: Cluster, sources: Sequence[TrainingSource], encoder: Encoder, coder: SparseCoder | None
 ) -> Iterator[Coded]:
-    """In order, so that the sums are those of a single machine, to the last bit."""
+    """Encode and code the shards, in order, so that the sums are exactly a single machine's."""
     settings = encoder.settings
     atoms = (coder.atoms, coder.penalty) if coder else None
 

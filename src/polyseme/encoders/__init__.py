@@ -40,7 +40,7 @@ class Encoder(Protocol):
 
     @property
     def fingerprint(self) -> str:
-        """Differs whenever the vectors would."""
+        """An id that changes whenever the vectors would."""
 
     @property
     def dim(self) -> int: ...

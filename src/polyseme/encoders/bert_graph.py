@@ -51,7 +51,7 @@ class _Bert:
         return self.op("LayerNormalization", x, gain, shift, axis=-1, epsilon=self.epsilon)
 
     def _words(self) -> str:
-        """A table that came as bytes stays so, in a quarter of the memory."""
+        """The embedding lookup. An int8 table is kept as int8, in a quarter of the memory."""
         name = "embeddings.word_embeddings.weight"
         if not isinstance(self.checkpoint, WholeCheckpoint):
             return self.op("Gather", self.checkpoint.weight(name), "ids")

@@ -67,18 +67,18 @@ class Checkpoint:
         return self.max_length
 
     def identity(self) -> str:
-        """Changes when the content of the files does, and not when they are moved."""
+        """A digest of the files' content, which stays the same when they are moved."""
         if self.revision:
             return self.revision
         files = sorted(path for path in self.folder.iterdir() if path.is_file())
         return digest_of_value([(path.name, remembered_digest(path)) for path in files])
 
     def usual_input(self, layer: str) -> NDArray[np.float32] | None:
-        """Where it was measured: the centre and the spread of each of a dense layer's inputs."""
+        """The centre and the spread of each of a dense layer's inputs, if they were measured."""
         return None
 
     def input_range(self, layer: str) -> NDArray[np.float32] | None:
-        """Where they were measured: the least and the most of each of a dense layer's inputs."""
+        """The minimum and maximum of each of a dense layer's inputs, if they were measured."""
         return None
 
     def tokenizer(self) -> Tokenizer:

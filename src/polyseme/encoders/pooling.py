@@ -23,17 +23,17 @@ def in_batches(
 
 
 def token_vectors(encoder: Encoder, sentences: Sequence[Sentence]) -> list[Vectors]:
-    """Where a sentence's script does not want a token's vector, that may be left as zeros."""
+    """Each sentence's token vectors. One that `Sentence.script` does not want may be zeros."""
     return token_plan(encoder, sentences).run(workers_of(encoder))
 
 
 def workers_of(encoder: Encoder) -> int:
-    """How many of its plans' jobs may run at once."""
+    """How many of the encoder's jobs may run at once."""
     return encoder.workers if isinstance(encoder, TransformerEncoder) else 1
 
 
 def token_plan(encoder: Encoder, sentences: Sequence[Sentence]) -> Plan[list[Vectors]]:
-    """Of `token_vectors`."""
+    """`token_vectors` as a `Plan`, so that other threads can do the encoding."""
     pairs = [(sentence, sentence.context or _NO_CONTEXT) for sentence in sentences]
     shown = [
         [*c.before, *(s.script.forms if s.script else plain_forms(s.forms)), *c.after]

@@ -10,6 +10,6 @@ LARGEST_WEIGHT = 64
 
 
 def in_steps(matrix: Matrix, levels: int) -> tuple[NDArray[np.int8], Matrix]:
-    """Each row as whole numbers, and the size of its steps."""
+    """Quantise each row: its integers, and the scale that turns them back into weights."""
     steps = np.maximum(np.abs(matrix).max(axis=1), np.float32(1e-12)) / levels
     return np.rint(matrix / steps[:, None]).astype(np.int8), steps

@@ -12,7 +12,7 @@ from polyseme.formats.word2vec import read_word2vec
 
 
 class StaticEncoder:
-    """A word is looked up as it is, and then in lower case. An unknown one gets zeros."""
+    """Static word vectors, looked up as written and then in lower case. Unknown words get zeros."""
 
     def __init__(self, settings: EncoderSettings, files: PretrainedVectors) -> None:
         layers = resolve_layers(

@@ -38,7 +38,7 @@ class Network(Protocol):
     workers: int
 
     def job(self, blocks: Sequence[Ids], kept: Ids) -> Callable[[], Vectors]:
-        """It gives (n_kept, dim): the mean of its layers, at these places in the blocks."""
+        """A job that gives (n_kept, dim): the layers' mean, at these places in the blocks."""
 
     def directions(
         self, ids: Ids, shares: "sparse.csr_array", groups: Sequence[tuple[int, ...]]
@@ -87,7 +87,7 @@ def equal_length_batches(lengths: Sequence[int], subwords: int) -> list[list[int
 
 
 def mixed_batches(lengths: Sequence[int], subwords: int, n_blocks: int) -> list[list[list[int]]]:
-    """Those that `equal_length_batches` leaves small are joined, up to `n_blocks` at a time."""
+    """Join the small batches of `equal_length_batches`, up to `n_blocks` at a time."""
     waiting = deque(equal_length_batches(lengths, subwords))
     batches = []
     while waiting:
@@ -146,7 +146,7 @@ class TransformerEncoder:
     def plan(
         self, sentences: Sequence[Sequence[str]], wanted: Sequence[Sequence[bool]] | None
     ) -> Plan[list[Vectors]]:
-        """Of `encode`."""
+        """`encode` as a `Plan`, so that other threads can do the encoding."""
         split = [self._subwords.split(words) for words in sentences]
         first, last = len(self._subwords.prefix), len(self._subwords.suffix)
 

@@ -100,7 +100,7 @@ class _Changed(Checkpoint):
 
 @dataclass(frozen=True)
 class WholeCheckpoint(Checkpoint):
-    """An encoder that the model holds all of, with its matrices as bytes."""
+    """An encoder whose weights are all stored in the model, with its matrices as int8."""
 
     tuned: TunedWeights
     is_tuned = True

@@ -43,7 +43,7 @@ def score_files(
 
 
 def _classes(coarse: str | None, gold: Keys) -> Callable[[str], str]:
-    """What a key is compared as. One that WordNet 3.0 lacks is only itself."""
+    """A function from a key to what is compared: the key itself, its synset or its coarse class."""
     is_by_synset = any(synset_in(keys[0]) for keys in gold.values())
     if not (coarse or is_by_synset):
         return str

@@ -34,7 +34,7 @@ class ConlluBlock:
 
 @dataclass
 class _Written:
-    """What stands in the text: a word, or the range line's "can't" for "ca" and "n't"."""
+    """A surface token: a word, or a multiword token such as "can't" for "ca" and "n't"."""
 
     form: str
     is_joined: bool
@@ -104,7 +104,10 @@ class _Reader:
         )
 
     def _comments(self, lines: list[tuple[int, str]]) -> dict[str, str]:
-        """Those between `newdoc` and `sent_id`, and GUM's `meta::`, hold for the whole document."""
+        """Read a sentence's comments.
+
+        Those between `newdoc` and `sent_id`, and GUM's `meta::`, hold for the whole document.
+        """
         comments: dict[str, str] = {}
         is_of_document = False
         for number, line in (pair for pair in lines if _is_comment(pair[1])):
@@ -218,7 +221,7 @@ def _shares(written: _Written) -> list[int]:
 
 
 def column_labels(sentence: Sentence, column: ConlluColumn) -> list[str]:
-    """Of a sentence that `read_conllu` gave."""
+    """Each word's label in this column, for a sentence that `read_conllu` gave."""
     block = sentence.origin
     assert isinstance(block, ConlluBlock)
     return [column.read(block.lines[line], block.columns) for line in block.word_lines]

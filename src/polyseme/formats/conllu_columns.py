@@ -19,7 +19,7 @@ class ConlluColumn:
 
     @classmethod
     def named(cls, name: str) -> "ConlluColumn":
-        """`upos`, say, or `misc:Supersense`."""
+        """The column of this name, such as `upos` or `misc:Supersense`."""
         column, colon, attribute = name.partition(":")
         fits = column.lower() in _WITH_ATTRIBUTES and re.fullmatch(r"[^\s|=]+", attribute)
         if column.lower() not in _LABELS or (colon and not fits):

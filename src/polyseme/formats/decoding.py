@@ -36,7 +36,7 @@ def _detected(sample: bytes) -> str:
 
 
 def _encoding_of(raw: bytes, named: str | None, head: bytes = b"") -> str | None:
-    """None while there is only ASCII, which tells nothing. `head` is the file's first block."""
+    """The encoding, or None while only ASCII has been seen. `head` is the file's first block."""
     if named and not raw.startswith(_MARKS):
         try:
             "".encode(named)
@@ -95,7 +95,7 @@ def _blocks(stream: io.BufferedReader, named: str | None) -> Iterator[str]:
 
 
 def _refuse_damaged_utf8(raw: bytes) -> None:
-    """For one bad byte, a legacy encoding would garble every good character."""
+    """Refuse UTF-8 with a few bad bytes, as a legacy encoding would garble all the rest."""
     text = raw.decode(errors="replace")
     if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
         raw.decode()

@@ -18,7 +18,7 @@ def is_formula(text: str) -> bool:
 
 
 def as_text_cell(text: str) -> str:
-    """With an apostrophe before whatever a spreadsheet would run as a formula."""
+    """The cell, with an apostrophe before whatever a spreadsheet would run as a formula."""
     return "'" + text if is_formula(text) else text
 
 

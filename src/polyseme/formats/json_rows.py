@@ -96,7 +96,7 @@ class _Values:
         self._position = position
 
     def next_character(self) -> str:
-        """Empty at the end."""
+        """The next character after any white space; empty at the end of the text."""
         while True:
             self._move_to(next(_SPACE.finditer(self._text, self._position)).end())
             # A number or a word such as `null` must not be cut by the end of what is held.

@@ -50,7 +50,7 @@ class Listing:
 
 
 def by_language(listings: Iterable[Listing]) -> dict[str | None, Listing]:
-    """Those of one language are joined, into the first of them."""
+    """Merge the listings of each language into the first of them."""
     joined: dict[str | None, Listing] = {}
     for listing in listings:
         if (first := joined.setdefault(listing.language, listing)) is not listing:

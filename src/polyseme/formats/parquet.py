@@ -83,7 +83,7 @@ def _with_times_as_text(kind: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it. Dates and decimals become text."""
+    """The value as JSON can hold it. Dates and decimals become text."""
     match value:
         case None | str() | int():
             return value

@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 
 
 class Format(Enum):
-    """What a message calls it, its names for `--input-format`, and its suffixes."""
+    """A file format: its name in messages, its names for `--input-format`, and its suffixes."""
 
     TEXT = "plain text", "text", ".txt .text .rst"
     MARKDOWN = "Markdown", "markdown", ".md .markdown"
@@ -213,7 +213,7 @@ def _signed_format(head: str, named: Format) -> Format | None:
 
 
 def mention_table(stream: io.BufferedReader, options: ReadOptions) -> None:
-    """For a file that is read as text, but may have been meant as a sheet under a title."""
+    """Tell the user if a file that is read as text may be a sheet with a title above it."""
     if not options.format and (table := table_in(stream, options, TEXT_COLUMN)):
         logger.info(
             "%s has a table at line %d and other text too, so all of it is read as text. "

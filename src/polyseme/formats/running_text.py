@@ -44,7 +44,7 @@ def text_lines(stream: io.BufferedReader, encoding: str | None) -> Iterator[str]
 
 
 def read_paragraphs(paths: Iterable[Path], encoding: str | None = None) -> Iterator[str]:
-    """Of files that are known to be plain text."""
+    """The paragraphs of files that are known to be plain text."""
     for path in paths:
         with open_bytes(path) as stream:
             yield from text_lines(stream, encoding)

@@ -30,7 +30,7 @@ def unescaped(text: str) -> str:
 
 @dataclass(frozen=True)
 class StructureTag:
-    """`name` is in lower case."""
+    """A structural tag, such as <s> or <doc>. `name` is in lower case."""
 
     name: str
     opens: bool
@@ -39,7 +39,7 @@ class StructureTag:
 
 
 def tag_on(line: str) -> StructureTag | None:
-    """The tag that is all that the line holds."""
+    """The tag on this line, if the line holds nothing else."""
     if not (line := line.strip()).startswith("<"):
         return None
     if found := _TAG.fullmatch(line):
@@ -60,7 +60,7 @@ def is_remark(line: str) -> bool:
 
 
 class Structures:
-    """Those that are open. As in the Corpus Workbench, none nests in one of its own name."""
+    """The open structures. As in the Corpus Workbench, none nests in one of its own name."""
 
     def __init__(self, file: str) -> None:
         self._file = file

@@ -41,7 +41,7 @@ class Wanted:
 
 @dataclass(frozen=True, eq=False)
 class TableRow:
-    """`number` is the row's in a spreadsheet, and `roles` gives positions in `header`."""
+    """A row of a table. `number` is as in a spreadsheet; `roles` gives positions in `header`."""
 
     file: str
     number: int
@@ -109,7 +109,7 @@ def no_header(name: str, first: Sequence[str], options: ReadOptions, wanted: Wan
 def header_roles(
     name: str, header: Sequence[str], options: ReadOptions, position: int = 0
 ) -> dict[str, int]:
-    """Says in one line what was chosen, unless that is plain."""
+    """The role of each column. The choice is reported in one line, unless it is obvious."""
     roles = options.roles(header)
     for column in roles.values():
         if options.is_repeated(header, column):

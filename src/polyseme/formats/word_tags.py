@@ -32,7 +32,7 @@ _UNDECIDED = re.compile(
 
 
 def _separator(head: str) -> str | None:
-    """The one that nearly every word has before a tag."""
+    """The separator that nearly every word has before its tag."""
     head = head[:_SAMPLE]
     for separator in filter(head.count, "_/"):
         words = [word for line in head.splitlines() if not tag_on(line) for word in line.split()]

@@ -16,10 +16,10 @@ _TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True)
 class DataSet:
-    """`files` maps names to checksums; each is at `url` + name, and is kept under `folder`.
+    """A data set to download. Each of `files`, a name and checksum, is at `url` + name.
 
-    `entry` is what a reader opens: one of the files, or else the folder. A file at `converted`
-    holds the same data in another format, and serves instead.
+    The files are kept under `folder`. `entry` is what a reader opens: one of the files, or else the
+    folder. A file at `converted` holds the same data in another format, and serves instead.
     """
 
     name: str

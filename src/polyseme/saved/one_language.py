@@ -10,7 +10,7 @@ from polyseme.saved.parts import Parts
 
 
 def in_language(parts: Parts, language: str) -> Parts:
-    """With that language's wordnet in WordNet's place. Any other model is left as it is."""
+    """A multilingual model with one language's wordnet as its inventory. Others are unchanged."""
     if not parts.is_multilingual or language == parts.inventory.language:
         return parts
     if parts.inventory.listed:
@@ -39,7 +39,7 @@ def _is_foreign(inventory: Inventory) -> bool:
 
 
 def narrowed(parts: Parts) -> Parts:
-    """If its wordnet is of another language, it reads that language and no other."""
+    """Restrict a model to its wordnet's language, if that is not English."""
     if not (_is_foreign(parts.inventory) and parts.finding):
         return parts
     from polyseme.finders.multilingual.factory import MultilingualFinderFactory
@@ -50,6 +50,6 @@ def narrowed(parts: Parts) -> Parts:
 
 
 def shipped_classifier(space: str, inventory: Inventory) -> LinearClassifier:
-    """What a saved model's own senses amend."""
+    """The shared prototypes, to which a saved model's own rows are added."""
     classifier = shared_space(space).classifier
     return foreign_classifier(classifier) if _is_foreign(inventory) else classifier

@@ -19,14 +19,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Parts:
-    """The classifier reads the `projection`'s points, or else the `atoms`' codes, or else the
-    encoder's vectors. With a projection, the atoms serve only to explain. `card` is Markdown.
-    A sentence is encoded with up to `context` words of each of its neighbours.
+    """The parts of a model.
 
-    `space` names the shared space, if the projection leads there. `base` names the built-in model
-    that lends all but the inventory and the classifier. A model that `is_multilingual` reads
-    other languages than its inventory's too, each with its own wordnet. A model of a user's own
-    senses judges `fit` by their `likeness` to the encoder's vector.
+    The classifier reads the `projection`'s points, or else the `atoms`' sparse codes, or else the
+    encoder's vectors. With a projection, the atoms serve only to explain. A sentence is encoded
+    with up to `context` words of each of its neighbours. `card` is the model card, in Markdown.
+
+    `space` names the shared sense space, if the projection leads there. `base` names the built-in
+    model that supplies all but the inventory and the classifier. A model that `is_multilingual`
+    also reads other languages, each with its own wordnet. `likeness` gives `fit` in a model of a
+    user's own senses.
     """
 
     encoder: EncoderSettings
@@ -59,5 +61,5 @@ class Parts:
 
     @property
     def language(self) -> str | None:
-        """None if it is detected for each document."""
+        """The model's language; None if it is detected for each document."""
         return None if self.is_multilingual else self.inventory.language

@@ -45,7 +45,7 @@ def _unpack_tuned(tensors: Tensors) -> TunedWeights | None:
 
 
 def _pack_senses(parts: Parts) -> Tensors:
-    """Of the shared space, only the rows that the model adds or changes."""
+    """The classifier's tensors. Rows that are the same in the shared space are not stored."""
     if not parts.space:
         own = prefixed(_CLASSIFIER, pack_classifier(parts.classifier))
         return own | (parts.atoms.packed() if parts.atoms else {})
@@ -118,7 +118,7 @@ def _inventory(manifest: Manifest, tensors: Tensors) -> Inventory:
 
 
 def assemble(manifest: Manifest, tensors: Tensors, card: str, base: Parts | None) -> Parts:
-    """`base` is the built-in model that the manifest names, if it names one."""
+    """Rebuild a model's parts. `base` is the built-in model that the manifest names, if any."""
     inventory = _inventory(manifest, tensors)
     atoms, classifier = _unpack_senses(manifest, tensors, inventory)
     if base:

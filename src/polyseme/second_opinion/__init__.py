@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 def asking(
     options: AskOptions, lexicons: "Lexicons", coarse: str | None
 ) -> Iterator["SecondOpinion | None"]:
-    """For the length of a run, which ends by saying what was asked. None without `--ask`."""
+    """Open a second opinion, and report at the end what was asked. It is None without `--ask`."""
     if not options.ask:
         yield None
         return
@@ -37,6 +37,6 @@ def asking(
 def revised(
     tagged: Iterable[Tagged], options: AskOptions, lexicons: "Lexicons", coarse: str | None
 ) -> Iterator[Tagged]:
-    """A run that is one stream."""
+    """The tagged sentences, with a language model's choices for the doubtful words."""
     with asking(options, lexicons, coarse) as opinion:
         yield from opinion.revise(tagged) if opinion else tagged

@@ -13,7 +13,7 @@ _LOCK_WAIT_SECONDS = 60
 
 
 class AnswerCache:
-    """A file for each model at each address. It has the questions' digests, and none of their text.
+    """Cached choices, in a file for each model and address. It stores digests, and no text.
 
     Each choice is committed as it comes, and threads and processes may share the file.
     """

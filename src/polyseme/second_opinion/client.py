@@ -36,7 +36,7 @@ _NAMED_BY = {
 
 
 class ChatClient:
-    """Threads may share it. It raises only where no later request could succeed either."""
+    """A thread-safe chat client. It raises only if no later request could succeed either."""
 
     def __init__(self, model: str, url: str, timeout: float) -> None:
         is_local = is_loopback(url)
@@ -133,6 +133,6 @@ class ChatClient:
         return said
 
     def _quoted(self, message: object) -> str:
-        """A server may repeat the key that it was sent."""
+        """A server's message with the API key hidden, since a server may repeat it."""
         text = str(message).replace(self._key, "[key]") if self._key else str(message)
         return textwrap.shorten(text, _LONGEST_MESSAGE, placeholder="...")

@@ -58,7 +58,7 @@ class Dispatcher:
         return self._open.setdefault(question.digest, future)
 
     def reply(self, question: Question, future: "Future[Reply]") -> Reply:
-        """Waits for it."""
+        """Wait for the reply to a question."""
         reply = future.result()
         if reply.choice:
             self._open.pop(question.digest, None)

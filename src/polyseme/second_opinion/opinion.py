@@ -39,7 +39,7 @@ class _Waiting:
 
 
 class SecondOpinion:
-    """One run's asking, with one budget and one `tally`."""
+    """Asks a language model about one run's doubtful words, with one budget and one `tally`."""
 
     def __init__(self, options: AskOptions, lexicons: Lexicons, coarse: str | None) -> None:
         self.options, self._lexicons = options, lexicons
@@ -55,7 +55,7 @@ class SecondOpinion:
         """
         limit = self.options.ask_limit or 0
         self._dispatcher.check()
-        # The surest is on top, and of equals the latest.
+        # The heap's top is the most confident answer or, in a tie, the latest.
         heap: list[tuple[float, int, bytes]] = []
         self._within_limit = chosen = set()
         targets = ((sentence, target) for sentence, own in tagged for target in own)
@@ -71,7 +71,7 @@ class SecondOpinion:
                     chosen.remove(heapq.heappop(heap)[2])
 
     def revise(self, tagged: Iterable[Tagged]) -> Iterator[Tagged]:
-        """In order. With a limit, nothing comes out until all of the input has been seen."""
+        """Yield the revised sentences in order. With a limit, all the input is read first."""
         if self.options.ask_limit is not None and self._within_limit is None:
             tagged = self._planned(tagged)
         most_questions = _QUESTIONS_AHEAD_FOR_EACH_REQUEST * self.options.ask_parallel

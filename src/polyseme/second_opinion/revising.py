@@ -20,7 +20,7 @@ class Candidate:
 
 
 def certainty(target: Prediction) -> float:
-    """1 if there is nothing to ask. An only sense is doubtful only if it does not fit."""
+    """The confidence, or the fit if that is poor and lower; 1 if there is nothing to ask."""
     n_candidates = len(target.alternatives) + bool(target.sense)
     if target.decided_by or not n_candidates:
         return 1
@@ -29,7 +29,7 @@ def certainty(target: Prediction) -> float:
 
 
 def candidates_of(target: Prediction, inventory: Inventory) -> list[Candidate]:
-    """In the inventory's order, so that a question does not give our own answer away."""
+    """The senses to offer, in the inventory's order, so as not to give our own answer away."""
     rank = {sense.label: n for n, sense in enumerate(inventory.every_sense(target.lemma))}
 
     def place(it: Candidate) -> tuple[int, str, str]:
@@ -47,7 +47,10 @@ def decided(
     inventory: Inventory,
     class_of: ClassOf | None,
 ) -> Prediction:
-    """Every confidence stays our own, so an overruled answer is the first alternative."""
+    """The target with the chosen sense. An overruled answer becomes the first alternative.
+
+    Every confidence stays that of our own model.
+    """
     ranked = _ranked(target)
     if chosen and target.sense and chosen.answer == ranked[0]:
         return replace(target, decided_by=model)

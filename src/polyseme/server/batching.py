@@ -30,7 +30,7 @@ class _Job:
 
 
 class Batcher:
-    """A lone request never waits for company: batches form only while the model is busy."""
+    """Batches the requests that arrive while the model is busy. A lone request never waits."""
 
     def __init__(self, wsd: Disambiguator, max_queue: int) -> None:
         self._wsd = wsd
@@ -92,6 +92,6 @@ class Batcher:
             if len(unfinished) == 1:
                 unfinished[0].result.set_exception(error)
                 return
-            # One user's fault must not become another's.
+            # One request's error must not fail the others in its batch.
             for job in unfinished:
                 self._run([job])

@@ -37,7 +37,7 @@ class HostGuard:
 
 
 class Guard:
-    """For a project. With no `token`, it too answers only at this machine's own names."""
+    """Guards a workbench project. With no `token`, it answers only at this machine's names."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token

@@ -18,7 +18,7 @@ _GRACE_SECONDS = 1
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Taken before the model is loaded, so that a busy port is reported at once."""
+    """Open the socket. This precedes loading the model, so that a busy port is reported at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=1024)

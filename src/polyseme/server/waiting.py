@@ -31,7 +31,7 @@ async def while_wanted(request: Request, result: Future[T]) -> T:
 
 
 def on_own_thread(work: Callable[[], T]) -> Future[T]:
-    """Unlike a pool's threads, this one does not keep the process from ending."""
+    """Run the work on a thread that, unlike a pool's, does not keep the process from ending."""
     result: Future[T] = Future()
 
     def run() -> None:

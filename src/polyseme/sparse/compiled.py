@@ -22,7 +22,7 @@ _TILE_ROWS, _TILE_COLUMNS = 4, 3
 
 
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
-    """Numba would run damaged machine code. Stored by zlib, it has a checksum."""
+    """Numba's cache files, compressed by zlib for its checksum: Numba would run damaged code."""
 
     def save(self, key: Any, data: Any) -> None:
         super().save(key, zlib.compress(dumps(data), 1))
@@ -33,7 +33,7 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """What is damaged is compiled again, and what cannot be kept is used all the same."""
+    """A Numba cache that compiles again if a file is damaged, and carries on if it cannot write."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)

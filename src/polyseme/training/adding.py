@@ -1,4 +1,4 @@
-"""Add a user's senses to a model of all words, and leave its own senses their uses."""
+"""Add a user's senses to an all-words model, without taking its own senses' uses."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -78,7 +78,7 @@ def _set_new_priors(
     word: WordExamples,
     kinds: NDArray[np.str_],
 ) -> None:
-    """A word's new senses share one prior, so that among themselves the nearest wins."""
+    """Give a word's new senses one prior, so that among themselves the nearest wins."""
     assert classifier.biases is not None
     old = classifier.rows(word.labels[word.labels < n_known])
     points, labels = training_set.features[word.rows], training_set.labels[word.rows]

@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 def named_encoder(recipe: Recipe, default: str) -> tuple[Recipe, EncoderSettings]:
-    """The recipe comes back naming its encoder, for the card."""
+    """The encoder's settings, and the recipe with the default encoder filled in for the card."""
     own = replace(recipe.vectors, encoder=recipe.vectors.encoder or default)
     settings = EncoderSettings(str(own.encoder), own.layers, own.precision, None, own.lemmatizer)
     return replace(recipe, vectors=own), settings
@@ -42,7 +42,7 @@ def named_encoder(recipe: Recipe, default: str) -> tuple[Recipe, EncoderSettings
 def open_recipe_encoder(
     recipe: Recipe, default: str, threads: int | None, device: str
 ) -> tuple[Recipe, Encoder, Atoms | None]:
-    """Borrowed atoms bring their own encoder."""
+    """Open the encoder to train on. With `--atoms-from`, take that model's encoder and atoms."""
     is_sparse, atoms = method_named(recipe.method, for_corpora=True).is_sparse, None
     if recipe.coding.atoms_from:
         settled = "--encoder --layers --precision --lemmatizer --atoms --penalty"
@@ -71,7 +71,7 @@ def count_and_fit(
     device: str,
     code_shards: CodeShards,
 ) -> tuple[Parts, HeldOutResult | None]:
-    """The parts have no tagger and no card yet."""
+    """Learn the atoms, the classifier and its calibration. The tagger and the card come later."""
     method, coder = str(recipe.method), None
     if atoms:
         coder = SparseCoder(atoms.vectors, atoms.penalty, threads=threads, device=device)

@@ -28,7 +28,7 @@ def train(
     is_strict: bool = False,
     code_shards: CodeShards = code_here,
 ) -> tuple[Parts, Review | None]:
-    """A user's own senses come with a review of their examples. `rows` are one more sheet."""
+    """Train a model, with a review if it is of a user's examples. `rows` is a sheet in memory."""
     threads, device = running.threads, running.device or "cpu"
     if not (recipe.corpora or recipe.inventory or rows):
         raise InputError("Name a corpus or a sheet to learn from: polyseme train FILE -o DIR")

@@ -31,7 +31,7 @@ _MOST_TREEBANK_TOKENS = 350_000
 
 
 def find_treebank(recipe: Recipe) -> str | None:
-    """The one that is named, or else the default one if it is on this machine."""
+    """The treebank that is named, or else the default one if it is on this machine."""
     if recipe.raw_text.treebank:
         return None if recipe.raw_text.treebank == NO_TREEBANK else recipe.raw_text.treebank
     if catalogue()[_DEFAULT_TREEBANK].find():
@@ -48,7 +48,7 @@ def find_treebank(recipe: Recipe) -> str | None:
 def train_english(
     recipe: Recipe, encoder: Encoder, wordnet: WordNet
 ) -> tuple[EnglishWeights | None, str]:
-    """Also says where each part came from, for the card."""
+    """Train the part-of-speech tagger and multiword weights, and describe them for the card."""
     treebank = find_treebank(recipe)
     tagger = _train_tagger(corpus_path(treebank), encoder, recipe.seed) if treebank else None
     return with_multiwords(recipe, tagger, f"learned from `{treebank}`", wordnet, lambda: encoder)
@@ -61,7 +61,7 @@ def with_multiwords(
     wordnet: WordNet,
     encoder: Callable[[], Encoder],
 ) -> tuple[EnglishWeights | None, str]:
-    """They are learned if the recipe names a corpus for them, and otherwise borrowed."""
+    """Add multiword weights to a tagger: learned from `--multiwords`, or else the package's."""
     if tagger is None:
         return None, "None: this model tags only text whose targets are given."
     if recipe.raw_text.multiwords:

@@ -20,10 +20,10 @@ Kind = Literal["example", "definition", "probe", "idle"]
 
 @dataclass(frozen=True)
 class FeatureRow:
-    """A row of the features.
+    """What one row of the features stands for.
 
-    A `probe` is a use of an older sense, which an added one must leave alone; an `idle` use speaks
-    for no sense. Only examples and probes are tested on.
+    A `probe` is a known use of an older sense, which an added sense must not take. An `idle` use is
+    the word in a neutral sentence. Only examples and probes are tested on.
     """
 
     place: str
@@ -55,7 +55,7 @@ def training_set_of(
 def cross_validate(
     fit: Fit, training_set: TrainingSet, instances: Sequence[FeatureRow]
 ) -> list[Trial]:
-    """Each sense's examples are dealt to the folds in turn, so a small sheet is left one out."""
+    """Ten-fold cross-validation, stratified by sense. For a small sheet it is leave-one-out."""
     dealt: Counter[tuple[Sense, ...]] = Counter()
     folds = defaultdict(list)
     for row in sorted(range(len(instances)), key=lambda row: instances[row].gold.label):

@@ -21,7 +21,7 @@ from polyseme.training.sources import SenseCorpus
 def labelled_candidates(
     lexicon: Lexicon, sentences: Iterable[Sentence]
 ) -> list[LabelledCandidates]:
-    """One for each target."""
+    """Each target's candidate senses, with the right ones marked."""
     inventory, gold = lexicon.inventory, GoldSenses(lexicon.inventory)
     found = []
     for target in (target for sentence in sentences for target in sentence.targets or ()):
@@ -44,7 +44,7 @@ def held_out(wsd: Disambiguator, corpus: str) -> list[Sentence]:
 
 
 def with_fitness(wsd: Disambiguator, corpus: str, stride: int = 1) -> Parts:
-    """Learned from one in `stride` of the held-out sentences."""
+    """The model with weights for `fit`, learned from one in `stride` of the held-out sentences."""
     parts, lexicon = pipeline_of(wsd).parts, pipeline_of(wsd).lexicons.of("en")
     sentences = held_out(wsd, corpus)[::stride]
     every = labelled_candidates(lexicon, sentences)

@@ -27,7 +27,7 @@ def build_glossary(
     language: str,
     base: Inventory | None,
 ) -> Glossary:
-    """A word's senses are ordered by their number of examples. Those of the base are not added."""
+    """The user's inventory, with each word's commonest sense first. `base`'s are not repeated."""
     shown = Counter((word_key(use.lemma), folded(use.label)) for use in examples)
     words: dict[WordKey, dict[str, list[SenseRecord]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
@@ -78,7 +78,7 @@ def _cased(entries: Sequence[Entry], examples: Sequence[Use], language: str) -> 
 
 
 def _usual_spelling(spellings: Iterable[str]) -> str:
-    """The commonest, and of equals the one with the fewest capitals."""
+    """The commonest spelling. A tie goes to the one with the fewest capitals."""
     counts = Counter(spellings)
     return min(counts, key=lambda text: (-counts[text], sum(map(str.isupper, text))))
 

@@ -1,4 +1,4 @@
-"""What the shared space can tell a classifier that learns a word from a few examples."""
+"""The wordnet's senses of a word, as a start for learning it from a few examples."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -23,7 +23,7 @@ def _metric() -> Matrix:
 
 
 def known_senses_of(word: str, senses: Sequence[str], language: str) -> KnownSenses:
-    """`senses` are the user's labels, of which some may be the wordnet's keys or names."""
+    """What is known of a word. The user's labels, `senses`, may be wordnet keys or names."""
     is_shipped = language != "en" and language in shipped_languages()
     inventory: Inventory = wordnet_of(language) if is_shipped else shipped_wordnet()
     listed = inventory.every_sense(word) if inventory.language == language else ()

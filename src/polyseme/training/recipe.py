@@ -52,7 +52,7 @@ class EncoderOptions(Options):
 
 @dataclass(frozen=True)
 class SparseCodeOptions(Options):
-    """For the methods that count: PMI and centroids."""
+    """The options of sparse coding, for the PMI and centroid methods."""
 
     atoms: Annotated[int, Option("N", "Number of atoms.", 1, 20_000)] = 3000
     atoms_from: Annotated[str | None, Option("MODEL", "Use this model's atoms and encoder.")] = None
@@ -103,7 +103,7 @@ class PrototypeOptions(Options):
 
 @dataclass(frozen=True)
 class Recipe(Options):
-    """None leaves a choice to the data."""
+    """All the options of a training run. One that is None is chosen to suit the data."""
 
     corpora: tuple[str, ...] = ()
     reading: ReadOptions = field(default_factory=ReadOptions)
@@ -138,7 +138,7 @@ class Recipe(Options):
         return super().chosen() | columns | encoding
 
     def refuse(self, options: str | Options, reason: str) -> None:
-        """An option that would have no effect is an error, and not ignored."""
+        """Raise if any of these options was given, since it would have no effect."""
         names = options.split() if isinstance(options, str) else options.chosen()
         if given := [name for name in names if name in self.chosen()]:
             raise InputError(f"{given[0]} cannot be used {reason}.")

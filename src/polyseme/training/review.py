@@ -1,4 +1,4 @@
-"""What cross-validation says about a user's examples."""
+"""The review of a user's examples: accuracy, weak senses and likely mislabellings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ class Suspect:
 
 @dataclass(frozen=True)
 class OldUses:
-    """Of `n` definitions and examples of a word's older senses, those that a new one `took`."""
+    """The older senses' definitions and examples that a new sense `took`, out of `n`."""
 
     word: str
     n: int

@@ -1,4 +1,4 @@
-"""Learn the atoms, bind them to senses, and calibrate the scores."""
+"""Learn the atoms and each sense's weights for them, and calibrate the scores."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -73,7 +73,7 @@ def train_coder(
     )
     if len(atoms) < coding.atoms:
         logger.warning("There are only enough words for %d atoms.", len(atoms))
-    # Senses are bound to the atoms as they will be stored.
+    # Round the atoms first, so that the weights are learned for the atoms that are stored.
     stored = atoms.astype(np.float16).astype(np.float32)
     return SparseCoder(stored, coding.penalty, threads=threads, device=device)
 
@@ -108,7 +108,7 @@ def code_here(
 
 
 def gather_evidence(coded: Iterable[Coded], empty: LabelSums, n_tokens: int) -> TrainingSums:
-    """The sum step of training."""
+    """Sum the coded shards by label: the reduce step of training."""
     evidence = TrainingSums(empty, deepcopy(empty), [], [], [])
     with stage("Learning senses", n_tokens) as advance:
         for shard in coded:

@@ -123,7 +123,7 @@ def _warn_of_only_senses(glossary: Glossary) -> None:
 
 
 def _usual_encoder(recipe: Recipe, language: str) -> str:
-    """Layers, and the methods of the papers, are of an encoder's own vectors."""
+    """The default encoder. `--layers` and the papers' methods need a plain transformer."""
     takes_points = recipe.method == LOGISTIC and not recipe.vectors.layers
     return storage.DEFAULT_MODEL if takes_points and language == "en" else encoder_for(language)
 
@@ -136,7 +136,7 @@ def _untrained(
     threads: int | None,
     device: str,
 ) -> Parts:
-    """With atoms, if the method reads them."""
+    """A model with no classifier yet. Its atoms are learned, if the method is a sparse one."""
     atoms = None
     if method_named(recipe.method).is_sparse:
         sample = [plain_forms(sentence.forms) for sentence in sentences]

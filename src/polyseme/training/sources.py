@@ -1,4 +1,4 @@
-"""Corpora and glosses as one thing: a stream of labelled shards."""
+"""Read corpora and glosses alike, as streams of labelled shards."""
 
 import heapq
 import random
@@ -31,7 +31,7 @@ _HELD_OUT_ONE_IN = 10
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """`candidates` are given only if the example is held out for calibration."""
+    """An example's gold labels. It has `candidates` only if it is held out for calibration."""
 
     labels: tuple[int, ...]
     candidates: tuple[Sense, ...] | None = None
@@ -39,9 +39,10 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Shard:
-    """`spans` gives each example's sentence and tokens; with none, each sentence is an example.
+    """A batch of sentences, with their labelled examples.
 
-    `n_tokens` counts all that was read for it, labelled or not.
+    `spans` gives each example's sentence and tokens; with none, each sentence is an example.
+    `n_tokens` counts all that was read, labelled or not.
     """
 
     sentences: list[list[str]]
@@ -99,7 +100,7 @@ def random_sample(sentences: Iterable[list[str]], seed: int) -> list[list[str]]:
 
 
 class SenseCorpus:
-    """Read through once when made, so that a fault shows before hours of encoding, not after.
+    """A sense-tagged corpus. It is checked when opened, so that a fault shows before encoding.
 
     The `main` corpus gives the sample for the atoms, and has every tenth document held out.
     """

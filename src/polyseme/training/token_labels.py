@@ -36,7 +36,7 @@ _LANGUAGE_SAMPLE = 200
 
 
 class LabelledTokens:
-    """Read through once when made. The `main` corpus has every tenth sentence held out."""
+    """A CoNLL-U corpus, checked when opened. The `main` one has every tenth sentence held out."""
 
     tag_set: TagSet
 

@@ -22,7 +22,7 @@ def spell(words: Sequence[str], word_length: int) -> Spellings:
 
 
 def trimmed(spellings: Spellings, widest_filter: int) -> Spellings:
-    """Without the padding that cannot matter.
+    """The character ids, without the padding that cannot change the result.
 
     Padding takes part in each filter's maximum, but one window of it is as good as many.
     """

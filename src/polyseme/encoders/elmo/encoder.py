@@ -14,12 +14,12 @@ from polyseme.encoders.elmo.architecture import Architecture
 from polyseme.formats.pretrained import PretrainedElmo
 
 _BATCH_SIZE = 128
-# Kutuzov and Kuzmenko's. Only a carried state makes the vectors depend on it.
+# Kutuzov and Kuzmenko's batch size. It affects the vectors only when the state is carried.
 _CARRYING_BATCH_SIZE = 30
 
 
 class ElmoEncoder:
-    """The top layer, unless the settings name others.
+    """ELMo as an encoder. It gives the top layer, unless the settings name others.
 
     With `carry_state`, each call starts from zeros and carries the state through its sentences as
     the original tools do. The vectors then depend on the order, and must not be cached.

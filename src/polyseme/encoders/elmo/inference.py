@@ -23,7 +23,7 @@ _WARM_UP = [str(number) for number in range(1, 11)]
 
 
 class Embedder:
-    """The mean of some `layers`, of which 0 is the words without context.
+    """Gives the mean of some of ELMo's `layers`. Layer 0 is the words without context.
 
     Every sentence starts from one warmed-up state. With `carry_state`, each row of a batch
     starts where that row of the last batch ended, from zeros, as in bilm-tf and AllenNLP.

@@ -54,7 +54,7 @@ def cross_validate(
 
 
 def baseline(word: SampleWord, method: str, seed: int = 0) -> WordScore:
-    """Over all the word's rows at once. `random` is averaged over many draws."""
+    """Score the commonest sense, or the mean of many random draws, on all the word's rows."""
     labels = word.labels
     if method == MFS:
         return _score(word, [(labels, np.full_like(labels, np.bincount(labels).argmax()))])

@@ -1,4 +1,4 @@
-"""Label one word's examples: by a method of `train`, or by one that no model can hold."""
+"""The classifiers of `crossval`: the methods of `train`, and two that cannot be saved."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -18,9 +18,9 @@ _CONSTANT = 1e-6
 
 
 def standardised(classify: Classify, weights: Sequence[float]) -> Classify:
-    """Each dimension is standardised over the known rows, as a few huge ones would drown the rest.
+    """Standardise each dimension on the training rows, as a few huge ones would drown the rest.
 
-    A row is one vector for each of the `weights`, which give the lengths that they end up with.
+    A row is several vectors end to end, and `weights` gives the length that each is scaled to.
     """
 
     def classify_scaled(known: Rows, labels: Labels, unknown: Rows) -> Labels:
@@ -50,7 +50,7 @@ def perceptron(seed: int) -> Classify:
 
 
 def fitted(fit: Fit, known_senses: KnownSenses | None = None) -> Classify:
-    """As `polyseme train` would fit it. A tie goes to the commoner sense."""
+    """A classifier that is fitted as by `polyseme train`. A tie goes to the commoner sense."""
 
     def classify(known: Rows, labels: Labels, unknown: Rows) -> Labels:
         counts = np.bincount(labels)

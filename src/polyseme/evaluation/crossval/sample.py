@@ -26,7 +26,7 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class SamplePassage:
-    """What an encoder is shown. `target` gives positions in `words`."""
+    """An example's words as the encoder reads them. `target` gives positions in `words`."""
 
     words: list[str]
     target: tuple[int, ...]
@@ -45,7 +45,7 @@ def _sentences(use: Use, window: Window) -> tuple[list[Sentence], Sentence, list
 def passage_of(
     use: Use, window: Window, lemmatizer: Lemmatizer | None = None, *, words_only: bool = False
 ) -> SamplePassage:
-    """Sentences are lemmatised whole, before anything is cropped or dropped."""
+    """The use with its window of context. Sentences are lemmatised before they are cropped."""
     before, own, after = _sentences(use, window)
     (marked,) = own.targets or ()
     sentences = [plain_forms(one.forms) for one in (*before, own, *after)]

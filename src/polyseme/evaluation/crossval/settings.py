@@ -24,7 +24,7 @@ def _window(text: str) -> Window:
 
 @dataclass(frozen=True)
 class Settings(Options):
-    """None leaves the choice to the data."""
+    """The options of `crossval`. One that is None is chosen to suit the data."""
 
     method: Annotated[
         str | None,

@@ -42,7 +42,7 @@ _TOKENS_FOR_AN_ATOM = 10
 
 
 def _checked(settings: Settings) -> Settings:
-    """With its method settled."""
+    """The settings with the default method filled in, once their combination is checked."""
     is_in_space = settings.vectors.encoder in storage.built_in_names()
     method = settings.method or (LOGISTIC if is_in_space else STANDARDISED)
     if method not in (known := (*METHODS, STANDARDISED, MLP, MFS, RANDOM)):

@@ -25,7 +25,7 @@ _SEED = 0
 
 @dataclass(frozen=True, slots=True)
 class EvaluationInstance:
-    """An instance to answer, whose vector is at `row`."""
+    """A test instance, whose vector is at `row`."""
 
     row: int
     id: str

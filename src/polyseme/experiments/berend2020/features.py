@@ -41,7 +41,7 @@ class Evidence:
     codes: LabelSums
 
     def classifier(self, method: str, *others: "Evidence") -> LinearClassifier:
-        """Fitted on this evidence and the `others` together."""
+        """A classifier fitted on these sums and the `others` together."""
         chosen = METHODS[method]
         parts = [own.codes if chosen.is_sparse else own.dense for own in (self, *others)]
         total = LabelSums.empty(*parts[0].sums.shape, is_sparse=chosen.is_sparse)
@@ -90,7 +90,7 @@ class Features:
         return VectorsAndCodes(vectors, self._coder.transform(vectors))
 
     def non_zeros(self) -> float:
-        """The mean number in the code of a SemCor token, labelled or not."""
+        """The mean number of non-zeros in the sparse code of a SemCor token, labelled or not."""
         codes = self.of("semcor", self.corpus("semcor").sample[:NON_ZERO_TOKENS]).codes
         return float(codes.nnz / codes.shape[0])
 

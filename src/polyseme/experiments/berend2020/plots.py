@@ -28,7 +28,7 @@ def require_matplotlib() -> None:
 
 
 def write_plots(results: Record, folder: Path) -> None:
-    """Those for which there are results."""
+    """Draw the figures for which there are results."""
     for name, figure in _figures(results):
         with staged(folder / f"{name}.png") as scratch:
             figure.savefig(scratch, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})

@@ -82,7 +82,7 @@ class StoredCorpus:
         return StoredVectors(np.concatenate(chunks), self._places)
 
     def remembered(self, name: str, compute: Callable[[], Matrix]) -> Matrix:
-        """A matrix that follows from this corpus's vectors, computed once."""
+        """A matrix that is computed from this corpus's vectors once, and then cached."""
         path = self.folder / f"{name}.npy"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():

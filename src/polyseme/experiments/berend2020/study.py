@@ -21,7 +21,7 @@ PARTS = {
 
 @dataclass(frozen=True)
 class Scale:
-    """`sample` tokens of SemCor teach the atoms. Of a corpus, only `sentences` are read."""
+    """The size of a run: the atoms' `sample` of SemCor tokens, and the `sentences` of a corpus."""
 
     encoder: str
     atoms: tuple[int, ...]
@@ -53,7 +53,7 @@ def layers_name(layers: Layers) -> str:
 
 @dataclass(frozen=True)
 class BerendStudy:
-    """`layers` are swept one by one. Wherever there is None, the scale decides."""
+    """What to reproduce. `layers` are tried one by one. None leaves a choice to the scale."""
 
     parts: tuple[str, ...] = tuple(PARTS)
     encoder: str | None = None

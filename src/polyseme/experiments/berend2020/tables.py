@@ -14,7 +14,7 @@ from polyseme.experiments.markdown import table
 
 
 def tables(results: Record) -> str:
-    """Those for which there are results."""
+    """The tables for which there are results."""
     main, layers, pos = (units_of(results, part) for part in ("senses", "layers", "pos"))
     mixed = [*units_of(results, "ablations"), *main]
     # Indented, an encoder's name stays text whatever it holds.

@@ -29,7 +29,7 @@ _Files = TypeVar("_Files", PretrainedElmo, PretrainedVectors)
 
 @dataclass(frozen=True)
 class KutuzovStudy:
-    """`elmo` and `sgns` name pretrained models, of tokens and of lemmas."""
+    """The study's settings. `elmo` and `sgns` name pretrained models, of tokens and of lemmas."""
 
     corpus: tuple[Path, ...]
     training: Training
@@ -64,7 +64,7 @@ class Models:
 def obtain_models(
     study: KutuzovStudy, language: str, folder: Path, threads: int | None, device: str
 ) -> Models:
-    """What is already in `folder` is not made again."""
+    """Open or train the study's models. Those that are already in `folder` are reused."""
     elmo, sgns = _given(study.elmo, PretrainedElmo), _given(study.sgns, PretrainedVectors)
     recorded = (pair[LEMMAS].lemmatizer for pair in (elmo, sgns) if pair)
     name = study.lemmatizer or next(filter(None, recorded), language)

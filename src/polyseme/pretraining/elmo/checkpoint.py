@@ -1,4 +1,4 @@
-"""All that a killed run needs to go on exactly as it would have."""
+"""Checkpoints, from which an interrupted run resumes with the same result."""
 
 import json
 from dataclasses import asdict, dataclass, field

@@ -77,7 +77,7 @@ class LanguageModel(nn.Module):
 
     @torch.no_grad()
     def perplexity(self, batches: Iterable[tuple[ElmoBatch, Tensor]], state: Tensor) -> float:
-        """By the full softmax, over both directions. Every row starts from `state`, of one row."""
+        """Perplexity by the full softmax, in both directions. Every row starts from `state`."""
         self.eval()
         losses = []
         for batch, counts in batches:

@@ -27,7 +27,7 @@ _WARM_UP_SHARE = 0.02
 
 
 class Trainer:
-    """Picks up from `checkpoint` if there is one."""
+    """Trains ELMo, resuming from `checkpoint` if there is one."""
 
     def __init__(
         self, corpus: NumberedText, settings: Training, processes: Processes, checkpoint: Path

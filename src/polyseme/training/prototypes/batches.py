@@ -1,4 +1,4 @@
-"""Cut the material into batches once, so that a training step only computes."""
+"""Cut the training data into batches once, so that a training step only computes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
@@ -66,7 +66,7 @@ def _owners(lengths: NDArray[Any]) -> Tensor:
 
 
 class BatchBuilder:
-    """With no checkpoint, batches have no subwords and their size is counted in words."""
+    """Makes batches of sentences. With no checkpoint they hold words, and not subwords."""
 
     def __init__(self, data: TrainingData, checkpoint: Checkpoint | None) -> None:
         self._data = data

@@ -1,4 +1,4 @@
-"""A softmax over each target's own candidates, whose scores lie end to end."""
+"""A softmax over each target's own candidates, whose scores are concatenated."""
 
 from torch import Tensor
 

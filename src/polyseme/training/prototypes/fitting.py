@@ -90,7 +90,7 @@ def start_heads(
 
 
 def _explaining_atoms(classifier: LinearClassifier, seed: int, threads: int | None) -> Atoms:
-    """The sense vectors' common parts. They explain decisions, and take no part in them."""
+    """Atoms learned from the prototypes. Only `explain` uses them."""
     rng = np.random.default_rng(seed)
     senses = classifier.weights[classifier.weights.any(axis=1)].astype(np.float32)
     count = max(len(senses) // _ATOM_BATCH, 1)
@@ -101,7 +101,7 @@ def _explaining_atoms(classifier: LinearClassifier, seed: int, threads: int | No
 
 
 def _checkpoint_path(recipe: Recipe, *identities: str) -> Path:
-    """Options that act only after the last step are left out, so they can be changed freely."""
+    """Where a run's checkpoint is kept. Options that apply after training do not change it."""
     options = [pair for pair in recipe.chosen().items() if pair[0] not in _AFTER_DESCENT]
     key = hashlib.sha256(repr((recipe.corpora, options, identities)).encode()).hexdigest()[:24]
     return cache_folder("tuning") / f"{key}.pt"

@@ -60,7 +60,7 @@ def descend(
     checkpoint: Path,
     after_epoch: Callable[[int], None] | None = None,
 ) -> None:
-    """The rate rises briefly and then falls to nothing. The last checkpoint is of the last step."""
+    """Train with a linear warm-up and decay of the learning rate, saving checkpoints."""
     optimiser = _optimiser(objective, rate)
     trained = [p for group in optimiser.param_groups for p in group["params"]]
     rng = np.random.default_rng(seed)

@@ -58,10 +58,10 @@ class _LowRank(nn.Module):
 
 
 class Body(nn.Module):
-    """Word vectors, as `TransformerEncoder` gives them. With no `rank` every weight is trained.
+    """The trainable encoder. It gives word vectors, as `TransformerEncoder` does.
 
-    With one, the lowest `n_frozen` layers get no differences. It computes in bfloat16 on a GPU,
-    and with `is_rough` on a CPU too.
+    With no `rank` every weight is trained. With one, LoRA is applied to all but the lowest
+    `n_frozen` layers. It computes in bfloat16 on a GPU, and with `is_rough` on a CPU too.
     """
 
     def __init__(
@@ -126,7 +126,7 @@ class Body(nn.Module):
         return {name: as_array(torch.stack(own).mean(0)) for name, own in seen.items()}
 
     def export(self, sample: Sequence[Batch]) -> TunedWeights:
-        """The `sample` shows the int8 graph what the layers' inputs are like."""
+        """The tuned weights. The layers' inputs are measured on `sample`, for int8 quantisation."""
         if not self._rank:
             weights = {name: as_array(weight) for name, weight in self.bert.state_dict().items()}
             return TunedWeights.whole(weights, self._checkpoint)
@@ -141,7 +141,10 @@ class Body(nn.Module):
 
 
 class Heads(nn.Module):
-    """Both read vectors that are first centred and scaled, which is folded into their weights."""
+    """The projection to sense space, and the part-of-speech tagger.
+
+    Both read standardised vectors. On export, the standardisation is folded into their weights.
+    """
 
     mean: Tensor
     spread: Tensor
@@ -156,7 +159,7 @@ class Heads(nn.Module):
 
     @torch.no_grad()
     def start_from(self, vectors: Tensor, wanted: Tensor | None) -> None:
-        """Project the sample onto what is `wanted` or else, half whitened, onto its main axes."""
+        """Initialise the projection: by regression on `wanted`, or else by half-whitened PCA."""
         self.mean.copy_(vectors.mean(0))
         self.spread.copy_(vectors.std(0, correction=0) + 1e-4)
         rows = self._scaled(vectors).cpu().double()
@@ -203,14 +206,14 @@ class Heads(nn.Module):
 
 
 class SenseNetwork(nn.Module):
-    """With no `body` the encoder is frozen, and batches bring their targets' vectors."""
+    """The encoder and its heads. With no `body` it is frozen, and batches hold their vectors."""
 
     def __init__(self, body: Body | None, heads: Heads) -> None:
         super().__init__()
         self.body, self.heads = body, heads
 
     def vectors(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        """Of the targets, and of all the words."""
+        """The vectors of the targets and, unless the encoder is frozen, of all the words."""
         if self.body is None:
             assert batch.vectors is not None
             return batch.vectors.float(), None

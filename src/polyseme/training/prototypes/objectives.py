@@ -22,7 +22,8 @@ from polyseme.training.prototypes.training_data import NO_CLASS
 
 _TAGGING = 0.3
 _NEARNESS = 2.0
-# Softened chances show the student which wrong senses are near misses.
+# The distillation temperature. Softer probabilities show the student which wrong senses are near
+# misses.
 _SOFTENING = 2.0
 
 
@@ -41,7 +42,7 @@ class Objective(nn.Module):
         """Read all the examples without training: before the first step, and after the last."""
 
     def refresh(self, batches: Sequence[Batch]) -> None:
-        """Work out again whatever a checkpoint does not hold."""
+        """Recompute the state that a checkpoint does not hold."""
 
 
 def _treebank_loss(scores: Tensor, batch: Batch) -> Tensor:
@@ -81,7 +82,7 @@ class FromLabels(Objective):
 
 
 class FromTeacher(Objective):
-    """The student keeps the teacher's sense vectors, and learns to put words where it does."""
+    """Distillation: the student keeps the teacher's prototypes, and learns to match its points."""
 
     senses: Tensor
     biases: Tensor

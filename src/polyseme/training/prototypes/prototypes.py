@@ -1,7 +1,8 @@
-"""Sense vectors made of their evidence: examples, the gloss, and WordNet's related senses.
+"""Sense vectors, as weighted sums of examples, the gloss and related senses in WordNet.
 
-Each example is scored against prototypes that leave it out, so a sense with one example is
-trained as one with none will be met. What is learned is how far to trust each kind of evidence.
+Each example is scored against prototypes that leave it out. A sense with one example is thus scored
+as if it had none, which prepares the model for unseen senses. What is learned is the weight of each
+kind of evidence.
 """
 
 import math
@@ -56,7 +57,7 @@ class Prototypes(nn.Module):
 
     @torch.no_grad()
     def remember(self, batch: Batch, points: Tensor) -> None:
-        """Replace what these examples had added to their senses."""
+        """Store these examples' new points, and update their senses' sums."""
         rounded = points.half()
         change = rounded.float() - self.points[batch.targets].float()
         self.points[batch.targets] = rounded
@@ -64,7 +65,7 @@ class Prototypes(nn.Module):
 
     @torch.no_grad()
     def recount(self, batches: Iterable[Batch]) -> None:
-        """Work out all else from the remembered points."""
+        """Recompute the sums, the counts and the neighbours' means from the stored points."""
         self.sums.zero_()
         self.counts.zero_()
         for batch in batches:
@@ -83,7 +84,7 @@ class Prototypes(nn.Module):
         return ((weights / at_least_one)[:, None] @ sums)[:, 0], weights.sum(1)
 
     def _senses(self, labels: Tensor, sums: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
-        """Unit vectors, and what their biases are made of."""
+        """The senses' unit vectors, and the features from which their priors are computed."""
         own, weight = self._own(sums, counts)
         vectors = own + self.relation_weights @ self.neighbours[labels].float()
         agreement = own.detach().norm(dim=1) / (weight.detach() + 1e-6)
@@ -113,7 +114,7 @@ class Prototypes(nn.Module):
 
     @torch.no_grad()
     def classifier(self, kind: int, prior: float) -> LinearClassifier:
-        """For targets like those of `kind`. `prior` scales the learned pull of common senses."""
+        """The prototypes for targets of source `kind`. `prior` scales the frequency bias."""
         n_kinds = len(self.trust)
         bias_weights = self.bias_weights[kind].clone()
         bias_weights[: 2 * n_kinds] *= prior

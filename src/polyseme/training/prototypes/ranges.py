@@ -1,4 +1,4 @@
-"""Measure what a whole encoder's dense layers are given, so that int8 can use fixed scales."""
+"""Measure the range of each dense layer's inputs, so that int8 can use fixed scales."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,7 +20,7 @@ _LAYERS = (".query", "attention.output.dense", "intermediate.dense")
 
 
 def with_ranges(wsd: Disambiguator, sentences: Iterable[Sentence]) -> Parts:
-    """Whatever later lies beyond these sentences' ranges is clipped."""
+    """The model with ranges measured on these sentences. Values beyond them will be clipped."""
     parts = pipeline_of(wsd).parts
     if not (parts.tuned and parts.tuned.config) or parts.base:
         raise InputError(f"{wsd.name} has no encoder of its own that was tuned with --tune all.")

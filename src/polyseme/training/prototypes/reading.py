@@ -1,4 +1,4 @@
-"""Read corpora, glosses, a treebank and plain text into material."""
+"""Read corpora, glosses, a treebank and plain text as training data."""
 
 from collections.abc import Iterator, Sequence
 from itertools import tee
@@ -25,7 +25,7 @@ from polyseme.training.prototypes.training_data import TrainingData, TrainingDat
 from polyseme.training.recipe import GLOSSES, Recipe
 from polyseme.training.sources import Counted, SenseCorpus
 
-# A gloss is evidence twice over: by its synset's words, and as a whole. Corpora are numbered next.
+# The kinds of example. A gloss gives two: its synset's words, and the whole. Corpora come next.
 HEADWORD, WHOLE_GLOSS, FIRST_CORPUS = range(3)
 # Longer sentences are trained on in parts, as attention costs the square of their length.
 _LONGEST = 120
@@ -117,7 +117,7 @@ def read_training_data(
     wordnet: WordNet,
     class_names: Sequence[str],
 ) -> tuple[TrainingData, list[Counted]]:
-    """Only the first corpus is taken to be running text, and read with context."""
+    """Read all the sources. Only the first corpus is taken as running text, and gets context."""
     if recipe.raw_text.multiwords:
         corpus_format(corpus_path(recipe.raw_text.multiwords), ReadOptions())
     builder = TrainingDataBuilder(class_names)

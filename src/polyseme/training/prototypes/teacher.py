@@ -1,4 +1,4 @@
-"""What a teacher makes of every word: its point in sense space, and its part of speech."""
+"""A teacher model's output for every word: its point in sense space, and its part of speech."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ _LEVELS = 127
 
 @dataclass(frozen=True)
 class TeacherOutputs:
-    """A row of bytes for each word: its point, and then the chance of each class."""
+    """A row of bytes for each word: its point, and then the probability of each part of speech."""
 
     rows: NDArray[np.int8]
     dim: int
@@ -71,7 +71,7 @@ class Teacher:
             raise InputError(f"--teacher {name}: its encoder must be of BERT's family, on tokens.")
 
     def outputs(self, data: TrainingData, device: torch.device) -> TeacherOutputs:
-        """Kept in the cache, where other students of the same text find them."""
+        """The output for every word. It is cached, for other students of the same text."""
         key = hashlib.sha256((self.digest + data.digest()).encode()).hexdigest()[:24]
         path = cache_folder("tuning") / f"lessons-{key}.npy"
         with FileLock(path.with_suffix(".lock")):
@@ -81,7 +81,7 @@ class Teacher:
 
     @torch.no_grad()
     def _write(self, data: TrainingData, device: torch.device, path: Path) -> None:
-        """A part file and a count of its finished batches let an interrupted pass go on."""
+        """Run the teacher. Finished batches are counted on disk, so that it can resume."""
         body = Body(self._checkpoint, self.parts.encoder.layers or (), None, 0).eval().to(device)
         tagger = self.tagger
         projection, hidden, output = (

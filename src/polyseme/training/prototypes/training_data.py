@@ -1,4 +1,4 @@
-"""Everything that is trained on, as flat arrays that no encoder has touched yet."""
+"""The training sentences and their targets, as flat arrays that suit any encoder."""
 
 import hashlib
 from array import array
@@ -80,7 +80,7 @@ def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
 
 
 class TrainingDataBuilder:
-    """Takes sentences and their targets, in order, at a few bytes a word."""
+    """Collects sentences and their targets, in order, at a few bytes a word."""
 
     def __init__(self, class_names: Sequence[str] = ()) -> None:
         self._vocabulary: dict[str, int] = {}
@@ -102,7 +102,7 @@ class TrainingDataBuilder:
     def add_target(
         self, first: int, width: int, kind: int, candidates: Sequence[int], gold: Sequence[int]
     ) -> None:
-        """To the last sentence. A right label that is no candidate becomes one."""
+        """Add a target to the last sentence. A gold label is made a candidate if it is not one."""
         labels = dict.fromkeys([*candidates, *gold])
         start = len(self._words) - self._lengths[-1]
         self._targets.extend((start + first, width, kind, gold[0], len(labels)))
