@@ -38,12 +38,13 @@ class Student:
     """A model of the shared space, which hears corpora as it would raw text."""
 
     def __init__(self, model: Disambiguator) -> None:
-        lexicon, finding = pipeline_of(model).lexicons.of("en"), pipeline_of(model).parts.finding
-        if not (lexicon.scorer.space and lexicon.inventory.wordnet and finding):
+        lexicon = pipeline_of(model).lexicons.of("en")
+        finder_factory = pipeline_of(model).parts.finder_factory
+        if not (lexicon.scorer.space and lexicon.inventory.wordnet and finder_factory):
             raise InputError(f"{model.name} is not a model of the shared space, as en-small is.")
         self._wordnet = lexicon.inventory.wordnet
         self._finder = EnglishFinder(
-            cast(Vocabulary, self._wordnet), finding.tagger, Judge({}, lexicon.scorer)
+            cast(Vocabulary, self._wordnet), finder_factory.tagger, Judge({}, lexicon.scorer)
         )
         self._encoder = CachedEncoder(pipeline_of(model).encoder)
 

@@ -92,7 +92,7 @@ def save_model(project: Project, folder: Path, *, overwrite: bool = False) -> st
 
 def _reader(wsd: Disambiguator) -> Parts:
     """What gives the points. A built-in model is named and not copied, as `train` does it."""
-    parts = replace(pipeline_of(wsd).parts, atoms=None, finding=None, space=None, base=None)
+    parts = replace(pipeline_of(wsd).parts, atoms=None, finder_factory=None, space=None, base=None)
     name = pipeline_of(wsd).parts.base or (
         is_shipped(wsd) and (pipeline_of(wsd).loading.model or storage.DEFAULT_MODEL)
     )

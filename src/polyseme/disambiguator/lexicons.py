@@ -44,7 +44,7 @@ class Lexicon:
 
     inventory: Inventory
     scorer: Scorer
-    finding: FinderFactory | None
+    finder_factory: FinderFactory | None
     guess: Callable[[Mention, Vectors], Mention] | None = None
     definitions: "DefinitionScorer | None" = None
 
@@ -74,16 +74,16 @@ class Lexicon:
             return TokenFinder(inventory)
         if inventory.listed and not inventory.base:
             return GlossaryFinder(inventory)
-        all_words = self.required_finding().finder(inventory.base or inventory, self.scorer)
+        all_words = self.required_finder_factory().finder(inventory.base or inventory, self.scorer)
         return ExtendedFinder(inventory, all_words) if inventory.listed else all_words
 
-    def required_finding(self) -> FinderFactory:
-        if self.finding is None:
+    def required_finder_factory(self) -> FinderFactory:
+        if self.finder_factory is None:
             raise ModelError(
                 "This model has no part-of-speech tagger, as it was trained with no treebank. "
                 "Give it Raganato XML, or train it again with --treebank."
             )
-        return self.finding
+        return self.finder_factory
 
 
 class Lexicons:
@@ -99,7 +99,7 @@ class Lexicons:
         self._parts, self._name, self._encoder, self._scorer = parts, name, encoder, scorer
         self._loading = loading
         self._lexicons: dict[str, Lexicon] = {}
-        self._own = Lexicon(parts.inventory, scorer, parts.finding)
+        self._own = Lexicon(parts.inventory, scorer, parts.finder_factory)
         named = language_named(loading.language).code if loading.language else None
         self._replaces = False
         given = None if loading.inventory == WORDNET else loading.inventory
@@ -184,13 +184,13 @@ class Lexicons:
         from polyseme.finders.multilingual.factory import MultilingualFinderFactory
         from polyseme.wordnets.guessing import with_guesses
 
-        classifier, finding = shared_space().classifier, self._parts.finding
+        classifier, finder_factory = shared_space().classifier, self._parts.finder_factory
         if wordnet.language != wordnet.wordnet.language:
             classifier = foreign_classifier(classifier)
-            finding = finding and MultilingualFinderFactory(finding.tagger)
+            finder_factory = finder_factory and MultilingualFinderFactory(finder_factory.tagger)
         scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
         guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
-        return Lexicon(wordnet, scorer, finding, guess)
+        return Lexicon(wordnet, scorer, finder_factory, guess)
 
     def _defined(self, dictionary: "Dictionary") -> Lexicon:
         from polyseme.definitions.scorer import DefinitionScorer
@@ -199,8 +199,10 @@ class Lexicons:
         parts, loading = self._parts, self._loading
         definitions = DefinitionScorer(dictionary, loading.model, self._encoder, loading.threads)
         scorer = replace(self._scorer, classifier=parts.classifier.rows(np.zeros(0, np.intp)))
-        finding = parts.finding and DictionaryFinderFactory(parts.finding.tagger)
-        return Lexicon(dictionary, scorer, finding, definitions=definitions)
+        finder_factory = parts.finder_factory and DictionaryFinderFactory(
+            parts.finder_factory.tagger
+        )
+        return Lexicon(dictionary, scorer, finder_factory, definitions=definitions)
 
 
 def dictionary_of(loading: Loading) -> "Dictionary | None":

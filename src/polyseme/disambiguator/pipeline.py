@@ -160,7 +160,7 @@ class Pipeline:
         return prepared
 
     def _needs_tag(self, target: Target) -> bool:
-        return target.pos == UNTAGGED and self.parts.finding is not None
+        return target.pos == UNTAGGED and self.parts.finder_factory is not None
 
     def _mentions(self, batch: list[Sentence], vectors: list[Vectors]) -> Iterator[list[Mention]]:
         rows = zip(batch, vectors, strict=True)
@@ -196,7 +196,7 @@ class Pipeline:
         """Its tokens' vectors as tagging would give them, with none left out."""
         prepared = (
             self.lexicons.of(sentence.language).finder.prepare(sentence)
-            if self.parts.finding
+            if self.parts.finder_factory
             else sentence
         )
         if prepared.script and prepared.tokens == sentence.tokens:

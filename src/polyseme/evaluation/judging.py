@@ -153,7 +153,7 @@ def _breakdown(outcomes: Iterable[_Outcome], group_of: Callable[[_Outcome], str]
 def _judge_tags(
     pipeline: Pipeline, sentences: Iterable[Sentence], path: Path
 ) -> Iterator[_Outcome]:
-    tagger = pipeline.lexicons.of().required_finding().tagger
+    tagger = pipeline.lexicons.of().required_finder_factory().tagger
     for batch in in_batches(with_neighbours(sentences, pipeline.parts.context)):
         for sentence, vectors in zip(batch, token_vectors(pipeline.encoder, batch), strict=True):
             tags = tagger.tag(vectors, sentence.forms)

@@ -40,12 +40,14 @@ def _is_foreign(inventory: Inventory) -> bool:
 
 def narrowed(parts: Parts) -> Parts:
     """Restrict a model to its wordnet's language, if that is not English."""
-    if not (_is_foreign(parts.inventory) and parts.finding):
+    if not (_is_foreign(parts.inventory) and parts.finder_factory):
         return parts
     from polyseme.finders.multilingual.factory import MultilingualFinderFactory
 
     return replace(
-        parts, finding=MultilingualFinderFactory(parts.finding.tagger), is_multilingual=False
+        parts,
+        finder_factory=MultilingualFinderFactory(parts.finder_factory.tagger),
+        is_multilingual=False,
     )
 
 

@@ -37,7 +37,7 @@ class Parts:
     atoms: Atoms | None
     classifier: LinearClassifier
     calibration: Calibration
-    finding: FinderFactory | None
+    finder_factory: FinderFactory | None
     card: str
     projection: Projection | None = None
     tuned: TunedWeights | None = None

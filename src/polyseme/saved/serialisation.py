@@ -90,8 +90,8 @@ def flatten(parts: Parts) -> Stored:
     }
     if parts.atoms:
         manifest["penalty"] = parts.atoms.penalty
-    if parts.finding:
-        own_manifest, own_tensors = parts.finding.stored()
+    if parts.finder_factory:
+        own_manifest, own_tensors = parts.finder_factory.stored()
         manifest, tensors = manifest | own_manifest, tensors | own_tensors
     if parts.likeness:
         tensors |= prefixed(_LIKENESS, pack_classifier(parts.likeness))

@@ -23,7 +23,7 @@ from polyseme.training.recipe import PROTOTYPES
 
 def open_base(name: str) -> Parts:
     base, _ = storage.load(storage.locate(name))
-    if base.method not in ("nppmi", PROTOTYPES) or not base.finding:
+    if base.method not in ("nppmi", PROTOTYPES) or not base.finder_factory:
         raise InputError(
             f"--base {name}: senses can be added only to an nppmi or prototypes model that tags "
             "all the words of raw text, such as en-base. Give all your sheets to one run."

@@ -74,4 +74,4 @@ def train_on_corpora(
         recipe, sources, wordnet, encoder, atoms, threads, device, code_shards
     )
     card = corpus_card(recipe, encoder.settings, sources, raw_text, held_out)
-    return replace(parts, finding=english, card=card)
+    return replace(parts, finder_factory=english, card=card)

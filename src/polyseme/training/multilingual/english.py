@@ -26,7 +26,7 @@ def _class_of(tag: Tag) -> str:
 
 def taught(teacher: Parts, sentences: Sequence[Sentence], threads: int | None) -> Iterator[Lesson]:
     """Every word that WordNet has gets a meaning. A gold sense goes before the teacher's."""
-    wordnet, english, projection = shipped_wordnet(), teacher.finding, teacher.projection
+    wordnet, english, projection = shipped_wordnet(), teacher.finder_factory, teacher.projection
     assert english and projection
     encoder = CachedEncoder(encoder_of(teacher, threads, "cpu"))
     # With no weights for multiwords, every word is taken by itself.

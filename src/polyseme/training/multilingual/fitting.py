@@ -37,7 +37,7 @@ _STARTING_SAMPLE, _MEASURED_BATCHES = 12_000, 12
 def train_multilingual(course: Course, teacher: str, encoder: str, running: Running) -> Parts:
     """The encoder's top third is dropped, and only the middle of the rest is tuned."""
     known, digest = storage.load(storage.locate(teacher))
-    if not (known.space and known.finding):
+    if not (known.space and known.finder_factory):
         raise InputError(f"--teacher {teacher}: it must be in the shared space, as en-small is.")
     place = torch_device(running.device or "cpu")
     torch.set_num_threads(thread_count(running.threads))

@@ -206,5 +206,5 @@ def train_prototypes(
             recipe, tagger, "learned with the senses", wordnet, opened
         )
     return replace(
-        parts, finding=english, card=corpus_card(recipe, settings, sources, raw_text, result)
+        parts, finder_factory=english, card=corpus_card(recipe, settings, sources, raw_text, result)
     )

@@ -51,14 +51,15 @@ class Teacher:
         self.parts, self.digest = storage.load(storage.locate(name))
         parts = self.parts
         if (
-            not (parts.projection and parts.finding and parts.inventory.wordnet)
+            not (parts.projection and parts.finder_factory and parts.inventory.wordnet)
             or parts.inventory.base
         ):
             raise InputError(
                 f"--teacher {name}: a teacher must be a `prototypes` model of WordNet's senses "
                 "that tags raw text, such as en-large."
             )
-        self.wordnet, self.projection, self.tagger = wordnet, parts.projection, parts.finding.tagger
+        self.wordnet, self.projection = wordnet, parts.projection
+        self.tagger = parts.finder_factory.tagger
         if parts.inventory.wordnet.tables.synsets != wordnet.tables.synsets:
             raise InputError(f"--teacher {name} was trained with another copy of WordNet.")
         settings = parts.encoder
