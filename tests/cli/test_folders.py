@@ -68,6 +68,24 @@ def test_an_edit_is_known_by_content_and_not_by_time(tag):
     assert "3 of 3 files are in" in tag("in", "-o", "out/").err
 
 
+def run_into(folder, source, content):
+    """Gives the inputs that were waiting."""
+    with OutputFolder.opened(folder, {}, {source: Path("a.jsonl")}, []) as opened:
+        for file in (waiting := opened.waiting()):
+            with opened.writing(file) as path:
+                path.write_text(content)
+    return waiting
+
+
+def test_an_edit_of_an_included_file_makes_the_output_stale(tmp_path):
+    corpus, out = tmp_path / "corpus.xml", tmp_path / "out"
+    include = '<include xmlns="http://www.w3.org/2001/XInclude" href="a.txt" parse="text"/>'
+    corpus.write_text(f"<TEI><text><p>{include}</p></text></TEI>")
+    for text, waiting in [(SHORE, [corpus]), (SHORE, []), (FIRM, [corpus])]:
+        (tmp_path / "a.txt").write_text(text)
+        assert run_into(out, corpus, "tagged") == waiting
+
+
 def test_an_edited_inventory_makes_every_output_stale(cli):
     Path("a.txt").write_text("They fished from the bank.")
     for synset in ("09213565-n", "08420278-n"):

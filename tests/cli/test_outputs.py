@@ -50,6 +50,21 @@ def test_an_input_is_kept_under_any_of_its_names(cli, corpus, command, source):
     assert not Path("project").exists()
 
 
+def test_a_file_that_a_corpus_includes_is_an_input(tmp_path, en_small):
+    corpus, text = tmp_path / "corpus.xml", tmp_path / "a.txt"
+    include = '<include xmlns="http://www.w3.org/2001/XInclude" href="a.txt" parse="text"/>'
+    corpus.write_text(f"<TEI><text><p>{include}</p></text></TEI>")
+    text.write_text("She sat on the bank.")
+    for write in (
+        lambda: en_small.tag_files(tmp_path, text, format="csv"),
+        lambda: polyseme.lemmatize(corpus).save(text),
+        lambda: polyseme.count(corpus, words="bank", model=en_small).save(text),
+    ):
+        with pytest.raises(polyseme.InputError, match="also an input"):
+            write()
+    assert text.read_text() == "She sat on the bank."
+
+
 def test_an_export_keeps_the_sheet_that_is_imported(cli):
     Path("uses.csv").write_text(USES)
     result = cli("annotate", "project", "--labels", "uses.csv", "--export", "uses.csv")

@@ -4,7 +4,9 @@ import pytest
 from saved_files import read, said, tei, texts
 
 from polyseme import InputError
+from polyseme.corpora.many_files import input_files
 from polyseme.corpora.reading import ReadOptions, corpus_files, files_read, read_for_tagging
+from polyseme.uses.sources import sources_of
 
 
 @pytest.mark.parametrize(
@@ -118,6 +120,17 @@ def test_included_documents_are_read_once_and_count_as_inputs(tmp_path):
     assert [(s.source[-2:], s.text) for s in sentences] == [("#1", "a b"), ("#2", "c")]
     assert corpus_files(tmp_path) == [corpus]
     assert tmp_path / "texts/c.xml" in files_read([corpus])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_include_after_a_long_header_counts_once_though_it_is_named_too(tmp_path, encoding):
+    corpus, text = tmp_path / "corpus.xml", tmp_path / "a.xml"
+    include = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="a.xml"/>'
+    header = f"<teiHeader>{'<p>Speaker</p>' * 6000}</teiHeader>"
+    corpus.write_text(f"<teiCorpus>{header}{include}</teiCorpus>", encoding)
+    text.write_text(tei("<p>One</p>"))
+    assert input_files([tmp_path]) == input_files([text, corpus]) == [corpus]
+    assert [source.content for source in sources_of([text, corpus], ReadOptions())] == [corpus]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from polyseme.annotation.sources import files
 from polyseme.annotation.store import check_exists
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName, check_outputs
+from polyseme.corpora.reading import files_read
 from polyseme.disambiguator.settings import Loading
 from polyseme.formats.writers.rows import row_kind, write_rows
 from polyseme.model import pipeline_of
@@ -41,9 +42,9 @@ def export_project(
 
 def check_export(project: Project, output: Path | None) -> None:
     with project.store.reading() as db:
-        corpus = [file.path for file in files(db)]
+        corpus = [file.path for file in files(db) if file.path]
     model = pipeline_of(project.wsd).loading.files
-    check_outputs([output], [project.store.path, *corpus, *model])
+    check_outputs([output], [project.store.path, *files_read(corpus), *model])
 
 
 def merge_projects(

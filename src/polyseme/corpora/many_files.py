@@ -8,7 +8,7 @@ from pathlib import Path
 from polyseme.base.errors import InputError, PolysemeError, ResourceError
 from polyseme.base.files import STDIN, open_bytes
 from polyseme.base.text import Sentence
-from polyseme.corpora.reading import corpus_files
+from polyseme.corpora.reading import corpus_files, without_included
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def input_files(named: Iterable[Path]) -> list[Path]:
         if path != STDIN and not path.exists():
             with open_bytes(path):
                 pass
-    return paths
+    return without_included(paths)
 
 
 class Failures:

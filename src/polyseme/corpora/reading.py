@@ -91,7 +91,11 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
             len(others),
             others[0].name,
         )
-    # What a TEI corpus includes is read through it, and would otherwise count twice.
+    return without_included(files)
+
+
+def without_included(files: list[Path]) -> list[Path]:
+    """What a TEI corpus includes is read through it, and would otherwise count twice."""
     included = {own.resolve() for file in files for own in included_files(file)}
     return [file for file in files if not included or file.resolve() not in included] or files
 

@@ -10,7 +10,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
-from polyseme.corpora.reading import read_for_tagging
+from polyseme.corpora.reading import files_read, read_for_tagging
 from polyseme.disambiguator.lexicons import dictionary_of, with_defaults
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed import shards
@@ -60,7 +60,7 @@ class Job:
                 language=dictionary.language,
             )
         files = [file.resolve() for file in self.files]
-        shards.claim(self.folder, settings | options, files)
+        shards.claim(self.folder, settings | options, list(files_read(files)))
         if loading.model and Path(loading.model).exists():
             loading = replace(loading, model=folder.resolve())
         job = replace(self, files=files, folder=self.folder.resolve(), loading=loading)

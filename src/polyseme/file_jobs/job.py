@@ -19,7 +19,7 @@ from polyseme.base.results import Tagged, TaggedSentence
 from polyseme.base.text import Sentence
 from polyseme.corpora.given import paths_of
 from polyseme.corpora.many_files import Failures, input_files
-from polyseme.corpora.reading import read_for_tagging
+from polyseme.corpora.reading import files_read, read_for_tagging
 from polyseme.disambiguator.modern import ModernWatch
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import Answering
@@ -197,7 +197,7 @@ class FileJob:
         if self.format == "raganato":
             outputs += [key_path(output) for output in outputs]
         scheme = self.selection.scheme.name if self.selection.scheme else None
-        check_outputs(outputs, [*self.files, *pipeline.loading.files, scheme])
+        check_outputs(outputs, chain(files_read(self.files), pipeline.loading.files, [scheme]))
         gold_keys = (key_path(file) for file in self.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")
 

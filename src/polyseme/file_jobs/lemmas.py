@@ -10,7 +10,7 @@ from polyseme.base.outputs import PathName, check_outputs
 from polyseme.base.progress import counted, stage
 from polyseme.corpora.given import paths_of
 from polyseme.corpora.many_files import input_files
-from polyseme.corpora.reading import paragraphs_in
+from polyseme.corpora.reading import files_read, paragraphs_in
 from polyseme.languages.paragraphs import lemmatized
 
 
@@ -31,7 +31,7 @@ class Lemmas:
         return (printable(" ".join(lemmas)) + "\n" for lemmas in self)
 
     def save(self, path: PathName) -> None:
-        check_outputs([path], [*self._files, self._lemmatizer])
+        check_outputs([path], [*files_read(self._files), self._lemmatizer])
         with write_text(Path(path)) as stream, stage("Lemmatising") as advance:
             stream.writelines(counted(self.lines(), advance))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
+from polyseme.corpora.reading import files_read
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
 from polyseme.indexes.maker import with_maker
@@ -56,8 +57,8 @@ class Study:
         return sources_of(data, self.reading, corpus)
 
     def inputs(self, sources: list[Source]) -> list[PathName]:
-        files = (source.content for source in sources if isinstance(source.content, os.PathLike))
-        return [*files, *self.tables, *pipeline_of(self.wsd).loading.files]
+        files = (source.content for source in sources if isinstance(source.content, Path))
+        return [*files_read(files), *self.tables, *pipeline_of(self.wsd).loading.files]
 
 
 def model_for(model: Model, loading: Loading, data: Data | None) -> Disambiguator:

@@ -15,7 +15,13 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import STDIN, open_bytes
 from polyseme.base.text import Sentence
 from polyseme.corpora.given import Data, GivenRows, paths_and_rows
-from polyseme.corpora.reading import corpus_files, format_of, read_for_tagging, row_sentences
+from polyseme.corpora.reading import (
+    corpus_files,
+    format_of,
+    read_for_tagging,
+    row_sentences,
+    without_included,
+)
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import of_file
 from polyseme.formats.recognition import TABLE_READERS, read_table
@@ -150,7 +156,7 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
     paths, rows = paths_and_rows(data)
     if texts := [path for path in paths if len(path) > _LONGEST_PATH or "\n" in path]:
         raise InputError(f'{texts[0][:40]!r} is no file. Give a text as {{"text": text}}.')
-    files = [file for path in paths for file in corpus_files(Path(path))]
+    files = without_included([file for path in paths for file in corpus_files(Path(path))])
     if pipes := [file for file in files if file == STDIN or file.is_fifo()]:
         raise InputError(f"{pipes[0]}: this command reads its input twice, so save it to a file.")
     contents: list[Path | GivenRows] = [*dict.fromkeys(files), *filter(None, [rows])]

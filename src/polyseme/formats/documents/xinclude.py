@@ -3,12 +3,13 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from polyseme.base.errors import InputError
-from polyseme.base.files import open_bytes, suffix_of
+from polyseme.base.files import HEAD_BYTES, open_bytes, suffix_of
 from polyseme.formats.decoding import decode_blocks
 from polyseme.formats.documents.flow import Omissions
 from polyseme.formats.xml_events import local_name, xml_content
@@ -122,8 +123,20 @@ def included_files(path: Path) -> list[Path]:
 
 
 def _includes_in(path: Path) -> Iterator[XmlEvent]:
-    """Only a file that names the namespace near its start is worth parsing."""
     if suffix_of(path) in (".xml", ".tei") and path.is_file():
         with suppress(InputError), open_bytes(path) as stream:
-            if _NAMESPACE.encode() in stream.peek():
+            if _may_include(path):
                 yield from (e for e in _own_events(stream) if e.name == _INCLUDE and e.step == 1)
+
+
+def _may_include(path: Path) -> bool:
+    """Far quicker than parsing. TEI may first name the namespace after a long header."""
+    namespace = _NAMESPACE.encode()
+    with open_bytes(path) as stream:
+        # UTF-16 without its NULs is ASCII, as far as these names go.
+        blocks = (raw.replace(b"\0", b"") for raw in iter(partial(stream.read, HEAD_BYTES), b""))
+        seen = next(blocks, b"")
+        if b"TEI" in seen or b"teiCorpus" in seen:
+            while namespace not in seen and (block := next(blocks, None)) is not None:
+                seen = seen[-len(namespace) :] + block
+    return namespace in seen

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
 from polyseme.base.files import write_text
+from polyseme.formats.documents.xinclude import included_files
 
 logger = logging.getLogger(__name__)
 
@@ -162,7 +163,8 @@ class OutputFolder:
     def _digest(self, file: Path) -> str:
         """An unreadable file has none. The attempt to tag it will say why."""
         try:
-            return digest_of_value([remembered_digest(file), self._model])
+            included = map(remembered_digest, included_files(file))
+            return digest_of_value([remembered_digest(file), self._model, *included])
         except OSError:
             return ""
 
