@@ -86,6 +86,19 @@ def test_an_edit_of_an_included_file_makes_the_output_stale(tmp_path):
         assert run_into(out, corpus, "tagged") == waiting
 
 
+def test_a_corrected_output_is_kept_even_when_its_input_changes(tmp_path, caplog):
+    source, out = tmp_path / "a.txt", tmp_path / "out"
+    source.write_text(SHORE)
+    run_into(out, source, "tagged")
+    (out / "a.jsonl").write_text("corrected")
+    source.write_text(FIRM)
+    assert run_into(out, source, "tagged") == []
+    assert (out / "a.jsonl").read_text() == "corrected"
+    assert "kept though out of date" in caplog.text
+    (out / "a.jsonl").unlink()
+    assert run_into(out, source, "tagged") == [source]
+
+
 def test_an_edited_inventory_makes_every_output_stale(cli):
     Path("a.txt").write_text("They fished from the bank.")
     for synset in ("09213565-n", "08420278-n"):

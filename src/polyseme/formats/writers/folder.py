@@ -136,16 +136,20 @@ class OutputFolder:
                 stream.write(json.dumps(run))
 
     def waiting(self) -> list[Path]:
-        """The inputs whose output is missing or stale."""
+        """The inputs whose output is missing or stale. One that the user edited is never redone."""
         finished = {
             name.as_posix() for file, name in self._names.items() if self._is_finished(file, name)
         }
-        self._unfinished -= finished
-        self._report(
-            [name for name in finished if self._is_edited(self._entries[name])],
-            "were changed after they were written, and are kept. Delete them to tag them again",
-        )
-        return [file for file, name in self._names.items() if name.as_posix() not in finished]
+        edited = {
+            name
+            for name in self._unfinished & self._entries.keys()
+            if self._is_edited(self._entries[name])
+        }
+        kept = "were changed after they were written, and are kept"
+        self._report(edited & finished, f"{kept}. Delete them to tag them again")
+        self._report(edited - finished, f"{kept} though out of date. Delete them to tag them again")
+        self._unfinished -= finished | edited
+        return [file for file, name in self._names.items() if name.as_posix() in self._unfinished]
 
     def _is_finished(self, file: Path, name: Path) -> bool:
         entry, output = self._entries.get(name.as_posix()), self._folder / name
@@ -158,7 +162,9 @@ class OutputFolder:
 
     def _is_edited(self, entry: _FolderEntry) -> bool:
         """Only sizes are compared, as outputs are a hundred times as large as their inputs."""
-        return entry.output_bytes not in (None, (self._folder / entry.name).stat().st_size)
+        output = self._folder / entry.name
+        size = output.stat().st_size if output.is_file() else 0
+        return bool(size) and entry.output_bytes not in (None, size)
 
     def _digest(self, file: Path) -> str:
         """An unreadable file has none. The attempt to tag it will say why."""
