@@ -229,3 +229,12 @@ def test_without_ask_no_client_is_imported():
         "sys.exit(bool({'openai', 'polyseme.second_opinion.opinion'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_stored_tags_that_are_withheld_still_offer_our_best_sense(en_small, server, ask, tmp_path):
+    text, stored = tmp_path / "a.txt", tmp_path / "a.jsonl"
+    text.write_text(TEXTS[0])
+    en_small.tag_files(text, stored)
+    polyseme.count(stored, "line", model=en_small, min_confidence=1, ask_below=1, **ask)
+    (request,) = server.requests
+    assert len(request.question["senses"]) == len(en_small.senses("line", "NOUN"))

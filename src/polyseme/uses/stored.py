@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
@@ -112,6 +112,11 @@ def _prediction(target: dict[str, Any], selection: Selection) -> Prediction:
     answering = selection.answering
     bars = {"confidence": answering.min_confidence, "fit": answering.min_fit}
     is_unsure = any(target.get(n) is not None and target[n] < bar for n, bar in bars.items())
-    if is_unsure and not target.get("decided_by"):
-        known |= dict.fromkeys(_OF_THE_SENSE) | {"synonyms": ()}
+    if is_unsure and target["sense"] and not target.get("decided_by"):
+        # As when the model withholds an answer, the best sense is the first alternative.
+        best = Alternative(
+            **{f.name: known[f.name] for f in fields(Alternative) if f.name in known}
+        )
+        known |= dict.fromkeys(_OF_THE_SENSE) | {"synonyms": (), "group": None, "guessed": False}
+        known["alternatives"] = (best, *known["alternatives"])
     return Prediction(**known)
