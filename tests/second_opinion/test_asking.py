@@ -238,3 +238,11 @@ def test_stored_tags_that_are_withheld_still_offer_our_best_sense(en_small, serv
     polyseme.count(stored, "line", model=en_small, min_confidence=1, ask_below=1, **ask)
     (request,) = server.requests
     assert len(request.question["senses"]) == len(en_small.senses("line", "NOUN"))
+
+
+def test_a_limit_leaves_each_row_of_a_table_on_one_line(en_small, ask, tmp_path, monkeypatch):
+    monkeypatch.setattr("polyseme.second_opinion.opinion._TARGETS_SPOOLED_AT_ONCE", 2)
+    table, output = tmp_path / "a.csv", tmp_path / "a.jsonl"
+    table.write_text("text\n" + f"{TEXTS[0]} {TEXTS[3]}\n" * 2)
+    en_small.tag_files(table, output, text_column="text", ask_limit=1, **ask)
+    assert len(output.read_text().splitlines()) == 2

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
 from polyseme.base.parallel import batched
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
 from polyseme.disambiguator.coarse import classes
 from polyseme.disambiguator.lexicons import Lexicons
+from polyseme.formats.tables import TableRow
 from polyseme.second_opinion.dispatcher import Dispatcher
 from polyseme.second_opinion.prompt import Question, question_about
 from polyseme.second_opinion.revising import certainty, decided
@@ -100,7 +102,7 @@ class SecondOpinion:
             def spooled() -> Iterator[Tagged]:
                 nonlocal n_batches
                 with gzip.open(spool, "wb", compresslevel=1) as stream:
-                    for batch in batched(tagged, _TARGETS_SPOOLED_AT_ONCE, lambda t: len(t[1])):
+                    for batch in _in_batches(tagged):
                         pickle.dump(batch, stream)
                         n_batches += 1
                         yield from batch
@@ -140,3 +142,17 @@ class SecondOpinion:
                 targets[position] = decided(ours, chosen, self.tally.model, inventory, class_of)
                 self.tally.changed += targets[position].alternatives != ours.alternatives
         return sentence, targets
+
+
+def _in_batches(tagged: Iterable[Tagged]) -> Iterator[list[Tagged]]:
+    """A table's row is never split, as its sentences must still share it once unpickled."""
+
+    def row_of(line: Tagged) -> object:
+        return line[0].origin if isinstance(line[0].origin, TableRow) else object()
+
+    def size(lines: list[Tagged]) -> int:
+        return sum(len(targets) or 1 for _, targets in lines)
+
+    rows = (list(lines) for _, lines in groupby(tagged, row_of))
+    for batch in batched(rows, _TARGETS_SPOOLED_AT_ONCE, size):
+        yield [line for lines in batch for line in lines]
