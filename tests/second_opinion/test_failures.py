@@ -6,12 +6,17 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 
 import pytest
 
 import polyseme
 from benchmarks.chat_server import ChatServer, Response, choosing, failing, saying
 from polyseme.base.locations import cache_root
+from polyseme.second_opinion.dispatcher import Dispatcher
+from polyseme.second_opinion.prompt import Question
+from polyseme.second_opinion.settings import AskOptions
+from polyseme.second_opinion.tally import Tally
 
 pytestmark = pytest.mark.needs("openai")
 
@@ -195,3 +200,17 @@ def test_a_damaged_cache_stops_the_spending(en_small, server, ask):
     with pytest.raises(polyseme.ResourceError, match="delete this file"):
         en_small(TEXT, **ask, **BANK)
     assert len(server.requests) == 1
+
+
+def test_questions_are_not_held_once_the_server_is_given_up(server, ask):
+    server.reply = lambda _: failing(400)
+    dispatcher = Dispatcher(AskOptions(**ask), Tally(ask["ask"]))
+    futures = []
+    for n in range(60):
+        question = Question(json.dumps({"sentence": n}), ())
+        future = dispatcher.submit(question)
+        assert dispatcher.reply(question, future).failure
+        futures.append(weakref.ref(future))
+    dispatcher.close()
+    assert len(server.requests) == 20
+    assert not any(held() for held in futures[20:-1])

@@ -50,6 +50,9 @@ class Dispatcher:
             self._tally.requests += 1
             self._tally.tokens += question.n_tokens
             return self._open.setdefault(question.digest, _NOT_ASKED)
+        if self._has_given_up:
+            # Not remembered, or memory would grow with the rest of the corpus.
+            return _finished(_GIVEN_UP)
         if self._tally.requests:
             future = self._pool.submit(self._ask, question)
         else:
