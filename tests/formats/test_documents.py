@@ -4,6 +4,8 @@ from itertools import count
 import pytest
 from saved_files import docx, mail, read, run, said, srt, texts, vtt
 
+from polyseme import InputError
+
 
 @pytest.mark.parametrize(
     ("page", "expected"),
@@ -208,3 +210,14 @@ def test_scrolling_captions_are_read_once():
 def test_a_malformed_cue_is_reported(saved, caplog):
     assert texts("a", saved(["One.", "Two."]).replace("--> 00:00:03", "--> soon")) == ["One."]
     assert "malformed cues (1)" in caplog.text
+
+
+def test_subtitles_that_begin_with_one_long_line_are_refused():
+    with pytest.raises(InputError, match="does not begin as SubRip"):
+        read("a.srt", "word " * 14_000 + "\n00:01.000 --> 00:02.000\nOne.\n")
+
+
+def test_a_message_whose_charset_is_damaged_is_read():
+    headers = f"From: a@example.org\nSubject: {'long ' * 30}\n"
+    content_type = "Content-Type: text/plain; charset*=u\0-8''utf-8\n"
+    assert texts("a.eml", f"{headers}{content_type}\nThe bank.\n") == ["The bank."]

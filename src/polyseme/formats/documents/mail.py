@@ -163,8 +163,9 @@ def _payload(part: Message) -> bytes:
 
 def _decoded(part: Message, place: str, encoding: str | None) -> str:
     """A part whose charset is missing or false is read as a file would be."""
-    payload, charset = _payload(part), part.get_content_charset("us-ascii")
+    payload = _payload(part)
     if not encoding:
         with suppress(LookupError, ValueError):
+            charset = part.get_content_charset("us-ascii")
             return payload.decode(_SUPERSETS.get(charset, charset))
     return "".join(decode_blocks(named_stream(io.BytesIO(payload), place), encoding))

@@ -119,4 +119,4 @@ def _batches(stream: io.BufferedReader, encoding: str | None) -> Iterator[tuple[
 
 
 def _is_label(lines: list[str]) -> bool:
-    return lines[-1].strip().isdigit() or not lines[-2].strip()
+    return lines[-1].strip().isdigit() or (len(lines) > 1 and not lines[-2].strip())
