@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from polyseme.base.escaping import json_text
 from polyseme.base.text import UNSPACED, Sentence
 from polyseme.base.words import folded, units, word_key
+from polyseme.formats.decoding import LONGEST_LINE
 from polyseme.formats.metadata import document_of
 from polyseme.uses.sources import Source, cell_named, not_tagged
 
@@ -20,7 +22,7 @@ FIELD = "corpus"
 _WORD = re.compile(rf"{UNSPACED.pattern}|\w[^\s/—–]*")
 _MOST_WAITING = 200_000
 # More would make a line of JSON too long to be read back.
-_MOST_STRETCHES = 30_000
+_MOST_STRETCHES, _LONGEST = 30_000, LONGEST_LINE // 2
 
 
 class Frequencies:
@@ -117,7 +119,7 @@ class Census:
                 word: counts[word] for word in sorted(self._vocabulary) if word in counts
             },
         }
-        return {FIELD: census}
+        return {FIELD: census} if len(json_text(census)) <= _LONGEST else {}
 
 
 def stored_census(source: Source) -> Census | None:
