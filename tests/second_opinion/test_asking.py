@@ -233,11 +233,12 @@ def test_without_ask_no_client_is_imported():
 
 def test_stored_tags_that_are_withheld_still_offer_our_best_sense(en_small, server, ask, tmp_path):
     text, stored = tmp_path / "a.txt", tmp_path / "a.jsonl"
-    text.write_text(TEXTS[0])
+    text.write_text("She sat on the bank.")
     en_small.tag_files(text, stored)
-    polyseme.count(stored, "line", model=en_small, min_confidence=1, ask_below=1, **ask)
+    others = json.loads(stored.read_text())["targets"][-1]["alternatives"]
+    polyseme.count(stored, "bank", model=en_small, min_confidence=1, ask_below=1, **ask)
     (request,) = server.requests
-    assert len(request.question["senses"]) == len(en_small.senses("line", "NOUN"))
+    assert len(request.question["senses"]) == len(others) + 1
 
 
 def test_a_limit_leaves_each_row_of_a_table_on_one_line(en_small, ask, tmp_path, monkeypatch):
