@@ -221,3 +221,8 @@ def test_a_message_whose_charset_is_damaged_is_read():
     headers = f"From: a@example.org\nSubject: {'long ' * 30}\n"
     content_type = "Content-Type: text/plain; charset*=u\0-8''utf-8\n"
     assert texts("a.eml", f"{headers}{content_type}\nThe bank.\n") == ["The bank."]
+
+
+@pytest.mark.parametrize("tag", ["<script>", "<style>", "<title>", "<textarea>"])
+def test_a_tag_that_markdown_mentions_does_not_swallow_its_paragraph(tag):
+    assert texts("a.md", f"Put a {tag} by the <b>bank</b>.") == [f"Put a {tag} by the bank."]

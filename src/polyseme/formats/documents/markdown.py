@@ -28,6 +28,9 @@ _FRONT_MATTER = re.compile(
 _FIELD = re.compile(r"^([\w-]+):[ \t]+([^|>\s].*)", re.MULTILINE)
 _DEFINITION = re.compile(r"[ >]*\[([^\[\]^][^\[\]]{0,998})\]:")
 _ITEM = re.compile(r"([-*+#]+|\d+[.)])\s")
+_RAW_TEXT_TAG = re.compile(
+    r"(?i)<(/?)(title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>]"
+)
 _MOST_LABELS = 100_000
 _AS_TEXT = "To read it as it stands, add: --input-format text"
 
@@ -49,7 +52,20 @@ def _parser() -> "MarkdownIt":
     }
     for kind, markup in shown.items():
         parser.add_render_rule(kind, lambda *_, markup=markup: markup)
+    parser.core.ruler.push("unclosed_tags", lambda state: _unclosed_as_text(state.tokens))
     return parser
+
+
+def _unclosed_as_text(blocks: list["Token"]) -> None:
+    """A paragraph that only mentions <script> or its like would lose all that follows."""
+    for block in blocks:
+        closed = set()
+        for token in reversed(block.children or []):
+            if token.type == "html_inline" and (tag := _RAW_TEXT_TAG.match(token.content)):
+                if tag[1]:
+                    closed.add(tag[2].lower())
+                elif tag[2].lower() not in closed:
+                    token.type = "text"
 
 
 def read_markdown(stream: io.BufferedReader, options: ReadOptions) -> Iterator[Piece]:
