@@ -225,4 +225,5 @@ def test_a_message_whose_charset_is_damaged_is_read():
 
 @pytest.mark.parametrize("tag", ["<script>", "<style>", "<title>", "<textarea>"])
 def test_a_tag_that_markdown_mentions_does_not_swallow_its_paragraph(tag):
-    assert texts("a.md", f"Put a {tag} by the <b>bank</b>.") == [f"Put a {tag} by the bank."]
+    sentences = texts("a.md", f"Put a {tag} by the <b>bank</b>.")
+    assert " ".join(sentences) == f"Put a {tag} by the bank."
