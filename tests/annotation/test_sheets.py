@@ -106,3 +106,19 @@ def test_the_table_of_decisions_is_not_taken_for_lines(project, take, tmp_path):
         take(exported(project, "decisions"))
     with pytest.raises(InputError, match="no table 'all'"):
         polyseme.export_project(project, tmp_path / "a.csv", table="all")
+
+
+def typed(project, line, sense, **cells):
+    text = project.word(1).lines[line].text
+    return [{"word": "bank", "text": text, "sense": sense, **cells}]
+
+
+def test_a_namesakes_own_sheet_is_renamed_with_the_rest_of_their_work(
+    project, other, take, tmp_path
+):
+    take(typed(project, 1, "bank.n.01"))
+    write_rows(typed(other, 1, "bank.n.02"), tmp_path / "theirs.csv")
+    import_sheet(other, ANN, tmp_path / "theirs.csv", ReadOptions())
+    assert "--rename" in polyseme.merge_projects(project, other.store.path).notes[0]
+    polyseme.merge_projects(project, other.store.path, rename={"Ann": "Bob"})
+    assert project.word(1).labels.by == {"Ann": {1: 1}, "Bob": {1: 2}}

@@ -23,7 +23,13 @@ from polyseme.annotation.project import Project
 from polyseme.annotation.samples import latest_draw
 from polyseme.annotation.senses import Senses
 from polyseme.annotation.sources import duplicates
-from polyseme.annotation.standing import SETTLED, as_follows, derive_everything, followed
+from polyseme.annotation.standing import (
+    FIRST_HAND,
+    SETTLED,
+    as_follows,
+    derive_everything,
+    followed,
+)
 from polyseme.annotation.store import Store, project_uid, refusing_damage
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import check_outputs
@@ -219,8 +225,10 @@ def _record_merge(
 
 def _notes_on_names(db: Database, copier: _Copier) -> Iterator[str]:
     theirs = set(copier.ids["actions"].values())
-    query = "SELECT DISTINCT action, annotator FROM decisions WHERE named IS NULL"
-    labelling = db.execute(query).fetchall()
+    labelling = db.execute(
+        "SELECT DISTINCT action, decisions.annotator FROM decisions "
+        f"JOIN actions ON actions.id = action WHERE {FIRST_HAND}"
+    ).fetchall()
     only_here = {who for action, who in labelling if action not in theirs}
     for name in sorted(
         only_here & {who for action, who in labelling if action in copier.new_actions}

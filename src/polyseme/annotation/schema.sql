@@ -125,7 +125,7 @@ CREATE TABLE decisions (
     action INTEGER NOT NULL REFERENCES actions,
     word INTEGER NOT NULL REFERENCES words,
     line INTEGER NOT NULL REFERENCES lines,
-    annotator TEXT NOT NULL,             -- derived: `named`, or else the action's annotator
+    annotator TEXT NOT NULL,             -- derived: the action's, or `named` if it came second hand
     settles INTEGER NOT NULL,            -- it holds for everyone
     verdict TEXT NOT NULL CHECK (verdict IN ('sense', 'none', 'not-word', 'unsure', 'cleared')),
     sense INTEGER REFERENCES senses,

@@ -12,6 +12,9 @@ from polyseme.annotation.database import IN_LIST, Database, json_list
 
 # In place of an annotator's name, on a decision that holds for everyone.
 SETTLED = ""
+# Of a decision joined to its action: whoever signed it gave the label, on the page or in a sheet
+# that they typed. Any other came second hand, in an export or under a colleague's name.
+FIRST_HAND = "(named IS NULL OR (named = signed AND dated IS NULL))"
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,8 @@ def derive_everything(db: Database) -> None:
     )
     db.execute(
         "UPDATE decisions SET annotator = (SELECT annotator FROM actions WHERE id = action) "
-        "WHERE named IS NULL AND action IN (SELECT subject FROM attributions)"
+        "WHERE action IN (SELECT subject FROM attributions) "
+        f"AND (SELECT {FIRST_HAND} FROM actions WHERE id = action)"
     )
     restand(db, DECISIONS)
     restand(db, SENSE_EDITS)
