@@ -122,3 +122,11 @@ def test_a_namesakes_own_sheet_is_renamed_with_the_rest_of_their_work(
     assert "--rename" in polyseme.merge_projects(project, other.store.path).notes[0]
     polyseme.merge_projects(project, other.store.path, rename={"Ann": "Bob"})
     assert project.word(1).labels.by == {"Ann": {1: 1}, "Bob": {1: 2}}
+
+
+def test_labels_that_a_colleague_imported_as_their_own_are_not_typed_over(project, take, tmp_path):
+    write_rows(typed(project, 1, "bank.n.01"), tmp_path / "bob.csv")
+    import_sheet(project, BOB, tmp_path / "bob.csv", ReadOptions())
+    (note,) = take([row | {"sense": "bank.n.02"} for row in exported(project, "labelled")]).notes
+    assert "a colleague's label" in note
+    assert project.word(1).labels.by == {"Bob": {1: 1}}

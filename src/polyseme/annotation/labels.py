@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from polyseme.annotation.database import IN_LIST, Database, json_list
 from polyseme.annotation.senses import Senses
-from polyseme.annotation.standing import DECISIONS, SETTLED, displace
+from polyseme.annotation.standing import DECISIONS, FIRST_HAND, SETTLED, displace
 
 Verdict = Literal["none", "not-word", "unsure"]
 Label = int | Verdict
@@ -49,7 +49,7 @@ class Recorded(NamedTuple):
     action: int
     time: str
     blind: bool
-    is_imported: bool
+    is_first_hand: bool
     undone: bool
     stands: bool
 
@@ -58,7 +58,7 @@ def decisions_on(db: Database, senses: Senses, lines: Iterable[int]) -> Iterator
     """All that was ever decided about the lines, with merged senses followed."""
     rows = db.execute(
         f"SELECT line, nullif(coalesce(sense, verdict), 'cleared'), {DECISIONS.slot}, "
-        "decisions.annotator, action, coalesce(dated, time), blind, named IS NOT NULL, undone, "
+        f"decisions.annotator, action, coalesce(dated, time), blind, {FIRST_HAND}, undone, "
         f"stands FROM decisions JOIN actions ON actions.id = action WHERE line {IN_LIST}",
         (json_list(lines),),
     )

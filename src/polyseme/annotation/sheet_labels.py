@@ -146,7 +146,7 @@ class SheetLabels:
             or any(d.label == label and (d.time == claim.time or is_joint) for d in earlier_ones)
         ):
             return "older"
-        if all(d.is_imported for d in standing):
+        if not any(d.is_first_hand for d in standing):
             return None
         if who == self._importer:
             return "namesake" if claim.time else None
