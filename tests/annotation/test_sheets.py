@@ -130,3 +130,13 @@ def test_labels_that_a_colleague_imported_as_their_own_are_not_typed_over(projec
     (note,) = take([row | {"sense": "bank.n.02"} for row in exported(project, "labelled")]).notes
     assert "a colleague's label" in note
     assert project.word(1).labels.by == {"Bob": {1: 1}}
+
+
+def test_a_label_that_is_typed_under_two_names_is_no_agreement(project, take):
+    take(typed(project, 1, "bank.n.01", annotator="Ann; Bob"))
+    assert figures(project.word(1)).pairs == []
+    for author in (ANN, BOB):
+        project.label(author, 1, [2], 1)
+    take(typed(project, 2, "bank.n.02", annotator="Ann; Bob"))
+    (pair,) = figures(project.word(1)).pairs
+    assert (pair.lines, pair.observed) == (1, 0)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from polyseme.annotation.actions import TIME_FORMAT, counted, tidy_name
@@ -115,6 +115,7 @@ class SheetLabels:
             settles = bool(
                 claim.time and label in settled if claim.settles is None else claim.settles
             )
+            own, is_refused = [], False
             for who in claim.authors or (self._importer,):
                 earlier_ones = history[line, SETTLED if settles else who]
                 standing = [d for d in earlier_ones if d.stands]
@@ -122,12 +123,14 @@ class SheetLabels:
                     continue
                 if reason := self._objection(claim, who, label, earlier_ones):
                     self.leave_out(claim, reason)
+                    is_refused = True
                     continue
                 is_blind = claim.blind and line in sampled and all(d.blind for d in earlier_ones)
-                is_joint = bool(claim.time) and len(claim.authors) > 1
-                decision = Decision(line, who, label, settles, is_blind, who, claim.time, is_joint)
-                decisions[decision.place] = decision
+                own.append(Decision(line, who, label, settles, is_blind, who, claim.time))
                 self._replaced[who] += any(d.label is not None for d in standing)
+            # A typed label that a colleague does not take is a disagreement, which κ must count.
+            is_joint = len(claim.authors) > 1 and bool(claim.time or not is_refused)
+            decisions |= {decision.place: replace(decision, joint=is_joint) for decision in own}
         self.given.update(decision.annotator for decision in decisions.values())
         return list(decisions.values())
 
