@@ -15,6 +15,7 @@ import polyseme
 from polyseme.questions.examples import good_examples
 from polyseme.questions.reports.figures import PENS, axis_ticks
 from polyseme.uses.use import Use
+from polyseme.word_search.scheme import Scheme
 
 SCHEME = [
     {"sense": "bank.n.01", "category": "shore"},
@@ -63,6 +64,17 @@ def test_a_category_has_the_sum_of_its_senses_probabilities(en_small, stored):
     decided = polyseme.count(stored(decided_by="some-llm"), **options)
     assert counts(decided["bank"]) == {"shore": 1}
     assert "some-llm decided 1" in decided.method
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_row_for_one_word_wins_over_a_row_for_all(order):
+    rows = [
+        {"word": word, "sense": "noun.artifact", "category": category}
+        for word, category in [("", "thing"), ("bank", "building")]
+    ]
+    scheme = Scheme(rows[::order])
+    found = [scheme.category(word, ["noun.artifact"]) for word in ("bank", "cell")]
+    assert found == ["building", "thing"]
 
 
 def test_a_written_scheme_can_be_edited_and_used_everywhere(cli, corpus):

@@ -91,7 +91,10 @@ class Scheme:
                     f"{new.place}: '{new.sense}' is put in '{new.category}', but {old.place} "
                     f"has put it in '{old.category}'. Keep one."
                 )
-        self._entries[new.sense.casefold()].append(new)
+        same = self._entries[new.sense.casefold()]
+        same.append(new)
+        # A row for one word comes before a row for all, wherever they are in the table.
+        same.sort(key=lambda entry: -len(word_key(entry.word)))
 
     def _named(self, lemma: str, names: Sequence[str]) -> str | None:
         entries = [e for name in names for e in self._entries.get(name.casefold(), ())]
