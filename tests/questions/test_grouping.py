@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import polyseme
-from polyseme.questions.grouping import Column
+from polyseme.questions.grouping import Column, are_ordered, in_natural_order
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,20 @@ def test_metadata_is_joined_by_the_column_that_tells_rows_apart(en_small):
 def test_a_table_that_cannot_be_joined_says_why(en_small, table, said):
     with pytest.raises(polyseme.InputError, match=said):
         polyseme.count(labelled(speaker=["Al"]), metadata=table, by="sex", model=en_small)
+
+
+@pytest.mark.parametrize(
+    ("rising", "has_direction"),
+    [
+        (["-2", "-1", "1", "10"], True),
+        (["0.5", "1.5", "10"], True),
+        (["1990-03-25", "2000-01-04"], True),
+        (["1800–1849", "1850–1899"], True),
+        (["0.25", "0.5", "0.75"], False),
+        (["25/03/1990", "01/04/2000"], False),
+        (["12/1990", "01/2000"], False),
+    ],
+)
+def test_groups_have_a_direction_only_in_their_true_order(rising, has_direction):
+    groups = in_natural_order(rising[::-1])
+    assert are_ordered(groups) == (groups == rising) == has_direction

@@ -18,6 +18,9 @@ _SEPARATORS = re.compile(r"[-_./\s]+")
 _DATE_FOLDER = re.compile(r"[\d._-]+s?")
 _NUMBER = re.compile(r"(\d{1,18})")
 _ORDINAL = re.compile(r"-?\d+(?:s|[-–./]\d+)*")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
+_DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
+_YEAR_LAST = re.compile(r"\d\d?[-./](?:\d\d?[-./]\d\d(?:\d\d)?|\d{4})")
 _MOST_NAMED = 20
 
 
@@ -124,12 +127,19 @@ def _dated_end(path: str) -> str:
 
 
 def are_ordered(groups: Sequence[str]) -> bool:
-    """Numbers and dates have an order of their own. Names are only alphabetical."""
-    return all(map(_ORDINAL.fullmatch, groups))
+    """Whether they come in an order of their own, as numbers and dates do and names do not.
+
+    Dates that end in the year are sorted by their day, and 0.25 after 0.5, as a section would be.
+    """
+    if all(map(_DECIMAL.fullmatch, groups)):
+        return list(groups) == sorted(groups, key=float)
+    return all(_ORDINAL.fullmatch(group) and not _YEAR_LAST.fullmatch(group) for group in groups)
 
 
 def in_natural_order(groups: Collection[str]) -> list[str]:
-    """So that 9 comes before 10."""
+    """So that 9 comes before 10, and -2 before -1."""
+    if all(map(_WHOLE_NUMBER.fullmatch, groups)):
+        return sorted(sorted(groups), key=int)
 
     def key(group: str) -> list[str | int]:
         return [int(p) if i % 2 else p.casefold() for i, p in enumerate(_NUMBER.split(group))]
