@@ -132,3 +132,13 @@ def test_a_sample_of_other_lines_or_groups_is_refused(count, sample):
     for by in (None, "file"):
         with pytest.raises(polyseme.InputError, match="drawn with --by era"):
             count(by=by, checked=sample)
+
+
+def test_a_sample_with_no_groups_may_have_a_word_that_the_chosen_groups_lack(count):
+    rows = [*ROWS[-20:], {"word": "cell", "text": "Line 0 has a cell.", "sense": "x", "era": "old"}]
+    labelled = [
+        row | {"sense": "bank.n.01" if row["word"] == "bank" else "unsure"}
+        for row in count(rows, by=None, sample=21).rows()
+    ]
+    (share,) = count(rows, checked=labelled, groups="new")["bank"].senses[0].shares
+    assert (share.checked, share.share) == (20, 1)

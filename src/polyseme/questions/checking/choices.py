@@ -18,7 +18,9 @@ class LabelChoices:
     """What is counted, whether senses, coarse classes or categories, with those never tagged."""
 
     def __init__(self, word: str, survey: Survey) -> None:
-        uses, selection = survey.uses(word), survey.selection
+        # A sample that was drawn with no groups may have a word that the chosen groups lack.
+        uses = survey.words.get(word) or [use for use in survey.rows if use.word == word]
+        selection = survey.selection
         self._lexicon = pipeline_of(survey.wsd).lexicons.of(uses[0].language)
         self._scheme, self._coarse = selection.scheme, selection.answering.coarse
         inventory = self._lexicon.inventory
