@@ -57,6 +57,15 @@ def test_chosen_lines_give_the_rates_of_their_corpus_only_while_they_are_whole(c
     assert "may lack" not in cli("tag", "bank.jsonl", "--words", "bank.n").err
 
 
+def test_there_are_no_rates_if_a_text_without_the_word_left_no_trace(cli, corpus):
+    Path("other.txt").write_text("Nothing is here.")
+    for text, output in ((corpus, "some.jsonl"), ("other.txt", "none.jsonl")):
+        cli("tag", text, "--words", "bank", "-o", output)
+    for files, has_rate in ((["some.jsonl"], True), (["some.jsonl", "none.jsonl"], False)):
+        (bank,) = cli("count", *files, "--words", "bank", "--json").json["words"]
+        assert bool(bank["senses"][0]["shares"][0]["per_million"]) == has_rate
+
+
 def test_metadata_of_conllu_and_vertical_files_can_be_by(cli):
     words = ["The", "bank", "closed"]
     tokens = "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1))

@@ -120,6 +120,9 @@ class GroupedCorpus:
                 self.sizes.is_whole_text &= reader.is_whole_text or has_census
                 self.sizes.is_running_text &= reader.is_running_text
                 advance(int(not n_uses))
+        # If `tag --words` finds nothing, its file is empty, and that text's size is not known.
+        if self._searches and any(r.source.is_table and not r.source.first_row for r in readers):
+            self.sizes.is_whole_text = False
 
     def uses(self, selection: Selection, revise: Revision | None = None) -> Iterator[Use]:
         """In the categories of the selection's scheme, which the readers do not apply."""
