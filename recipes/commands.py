@@ -9,6 +9,10 @@ from polyseme.cli.build import Corpus, Folder
 from polyseme.cli.groups import command
 from polyseme.disambiguator.settings import Loading, Running
 
+HeldOutFile = Annotated[
+    Path, typer.Option(metavar="FILE", help="Translations that `wordnets` held out and wrote.")
+]
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -78,14 +82,41 @@ def finder(
 @command
 def wordnets(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="FOLDER...", help="Clones of omw-data and of pawn.")
+        list[Path], typer.Argument(metavar="FOLDER...", help="Wordnets and translations.")
     ],
     output: Folder,
+    affixes: Annotated[Path, typer.Option(metavar="FOLDER", help="For the learned affixes.")],
+    held_out: HeldOutFile,
 ) -> None:
-    """The wordnets of other languages, merged from the open sources."""
+    """The wordnets of other languages, merged from the open sources, and their affixes."""
     from recipes.wordnets.building import build_wordnets
 
-    build_wordnets(folders, output)
+    build_wordnets(folders, output, affixes, held_out)
+
+
+@app.command()
+@command
+def judges(
+    treebanks: Annotated[list[Path], typer.Argument(metavar="TREEBANK...", help="CoNLL-U files.")],
+    held_out: HeldOutFile,
+) -> None:
+    """The weights of readings, guesses and confidence in other languages, written in place."""
+    from recipes.wordnets.judges import build_judges
+
+    build_judges(held_out, treebanks)
+
+
+@app.command()
+@command
+def measure(
+    labelled: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Treebanks, SemEval.")],
+    output: Folder,
+    held_out: HeldOutFile,
+) -> None:
+    """The figures that `polyseme languages` shows."""
+    from recipes.wordnets.measuring import measure_languages
+
+    measure_languages(held_out, labelled, output)
 
 
 @app.command()

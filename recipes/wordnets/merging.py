@@ -1,31 +1,30 @@
-"""Merge a language's sources, weigh each sense by what other languages say, and guess the rest.
+"""Merge a language's sources, and gather the evidence for each sense that a word might have.
 
-Two things speak for a word's having a sense. Words of other languages that have the word's other
-senses have this one too: that is its `support`. Or words that are spelled like it have it: those
-are its `cognates`. The weights were chosen on SemEval-2013's Spanish set, both with all of Spanish
-and with Wiktionary's part alone, which is as thin as German.
+Three things speak for a word's having a sense. Words of other languages that have the word's other
+senses have this one too: that is its `support`. Words that are spelled like it have it: those are
+its `cognates`. Or the word translates an English word that has it.
 """
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from polyseme.inventories.linked_tables import Row, spelling
+from polyseme.inventories.linked import LinkedWordnet
+from polyseme.inventories.linked_tables import Heading, LinkedTables, Row, spelling
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.languages import language_named
+from recipes.wordnets.candidates import Candidates
+from recipes.wordnets.counting import Counts, Findings, letter_of
 from recipes.wordnets.sources import Source
 
-_LISTED_SUPPORT, _LISTED_COGNATES = 0.4, 1.75
-_GUESS, _GUESS_SUPPORT, _GUESS_COGNATES = -1.5, 1.1, 3.0
-# A concept that has many words of its own is less likely to be meant by this one.
-_SYNONYMS = -0.7
-_AUTOMATIC, _AUTOMATIC_TRUST = 1.5, 0.3
-_LEAST_PRIOR, _MOST_GUESSES = -3.25, 5
+_AUTOMATIC_TRUST = 0.3
 _SUPPORT_FLOOR, _UNSEEN_WORDS, _MOST_COGNATES = 0.05, 5, 4
+# A new word was aligned with English words at least so often, counting each link's strength.
+_FEWEST_LINKS = 0.45
 
 Key = tuple[str, str]
 """A word's spelling and letter."""
@@ -39,11 +38,15 @@ def _bare(spelled: str) -> str:
 
 def _matrix(rows: Sequence[Iterable[int]]) -> sparse.csr_array:
     """A 1 for each label of each row."""
-    columns = [sorted(row) for row in rows]
-    labels = np.array([label for row in columns for label in row], np.int32)
-    edges = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    return _weights([dict.fromkeys(row, 1.0) for row in rows])
+
+
+def _weights(rows: Sequence[Mapping[int, float]]) -> sparse.csr_array:
+    labels = np.array([label for row in rows for label in row], np.int32)
+    values = np.array([value for row in rows for value in row.values()], np.float32)
+    edges = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     shape = (len(rows), shipped_wordnet().n_labels)
-    return sparse.csr_array((np.ones(len(labels), np.float32), labels, edges), shape)
+    return sparse.csr_array((values, labels, edges), shape).sorted_indices()
 
 
 class Merger:
@@ -51,7 +54,6 @@ class Merger:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         wordnet = shipped_wordnet()
-        self._letters = [line[9].replace("s", "a") for line in wordnet.tables.synsets]
         self.sources: dict[str, list[Source]] = defaultdict(list)
         for source in sources:
             self.sources[source.language].append(source)
@@ -65,7 +67,7 @@ class Merger:
         for language, senses in trusted.items():
             labels = defaultdict(set)
             for lemma, label in senses:
-                labels[spelling(lemma), self._letters[label]].add(label)
+                labels[spelling(lemma), letter_of(label)].add(label)
             self._words[language] = _matrix(list(labels.values()))
             self._spellings[language] = np.array([self._number(key) for key in labels])
         every_word = sparse.vstack(list(self._words.values()), "csr")
@@ -82,85 +84,96 @@ class Merger:
         places = (self._spellings[language][words.row], words.col)
         return sparse.csr_array((words.data, places), (len(self._bare) + 1, words.shape[1])).sign()
 
-    def merged(self, language: str, vocabulary: Iterable[str]) -> list[Row]:
-        """Each word's senses, the likeliest first. Unlisted words of the `vocabulary` may get
-        guesses from their cognates.
-        """
-        listed = self._listed(language)
-        automatic = sum(1 << n for n, s in enumerate(self.sources[language]) if s.is_automatic)
-        written = {key: _usual(own.values()) for key, own in listed.items()}
-        known = {spelled for spelled, _ in listed}
-        for lemma in sorted(vocabulary, key=lambda lemma: (not lemma.islower(), lemma)):
-            if len(lemma) > 3 and (spelled := spelling(lemma)) not in known:
-                bare = _bare(spelled)
-                for letter in (letter for letter in "nvar" if (bare, letter) in self._bare):
-                    written.setdefault((spelled, letter), lemma)
-        own = [listed.get(key, {}) for key in written]
-        every = _matrix(own)
-        sure = _matrix([[n for n, row in its.items() if row.sources & ~automatic] for its in own])
-        support = self._support(language, sure + _AUTOMATIC_TRUST * (every - sure))
-        numbers = [self._bare.get((_bare(s), letter), len(self._bare)) for s, letter in written]
-        cognates = (self._cognates - self._by_spelling(language))[numbers]
-        # A name is spelled alike everywhere, which says nothing of how often it is meant.
-        cognates -= cognates.multiply(_matrix(list(map(_names_beside_words, own))))
-        words, labels, priors = _weighed(every, sure, support, cognates)
-        edges = np.searchsorted(words, np.arange(len(own) + 1)).tolist()
-        rows = []
-        for (key, lemma), its, (start, end) in zip(
-            written.items(), own, pairwise(edges), strict=True
-        ):
-            ranked = zip(labels[start:end].tolist(), priors[start:end].tolist(), strict=True)
-            weighed = [
-                its[label]._replace(prior=prior) if label in its
-                else Row(lemma, key[1], label, prior=prior, sources=0)
-                for label, prior in ranked
-            ]  # fmt: skip
-            rows += _pruned(weighed, automatic)
-        return rows
-
-    def _listed(self, language: str) -> dict[Key, dict[int, Row]]:
+    def listed(self, language: str) -> dict[Key, dict[int, Row]]:
+        """Each word's senses in the language's sources, by label."""
         listed: dict[Key, dict[int, Row]] = defaultdict(dict)
         for number, source in enumerate(self.sources[language]):
             known = {spelled for spelled, _ in listed} if source.is_automatic else set()
             for lemma, label in source.senses:
-                key = (spelling(lemma), self._letters[label])
+                key = (spelling(lemma), letter_of(label))
                 # An automatic wordnet gives a noun the senses of the English verb as well.
                 if key in listed or key[0] not in known:
-                    row = listed[key].get(label) or Row(lemma, key[1], label, sources=0)
+                    spelled = {row.lemma for row in listed[key].values()}
+                    # It also writes no ё, which would make two words of one.
+                    usual = spelled.pop() if source.is_automatic and len(spelled) == 1 else lemma
+                    row = listed[key].get(label) or Row(usual, key[1], label, sources=0)
                     listed[key][label] = row._replace(sources=row.sources | 1 << number)
         return dict(listed)
 
+    def listed_wordnet(self, language: str) -> LinkedWordnet:
+        """With no priors and no guesses."""
+        rows = (row for own in self.listed(language).values() for row in own.values())
+        return LinkedWordnet(LinkedTables.of(Heading("listed", language), rows))
+
+    def candidates(self, language: str, findings: Findings) -> Candidates:
+        listed = self.listed(language)
+        written = {key: _usual(own.values()) for key, own in listed.items()}
+        written = self._new_words(language, findings) | written
+        automatic = sum(1 << n for n, s in enumerate(self.sources[language]) if s.is_automatic)
+        own = [listed.get(key, {}) for key in written]
+        every = _matrix(own)
+        sure = _matrix([[n for n, row in its.items() if row.sources & ~automatic] for its in own])
+        met, translated = (_counted(it, written) for it in (findings.senses, findings.translations))
+        shares = sparse.diags_array(1 / (met.sum(axis=1) + 1)) @ met
+        # A new word has no listed sense to find support from.
+        new = sparse.diags_array(1.0 * (every.sum(axis=1) == 0)) @ shares
+        support = self._support(language, sure + _AUTOMATIC_TRUST * (every - sure) + new)
+        numbers = [self._bare.get((_bare(s), letter), len(self._bare)) for s, letter in written]
+        cognates = self._cognates[numbers] - self._by_spelling(language)[numbers]
+        # A name is spelled alike everywhere, which says nothing of how often it is meant.
+        cognates -= cognates.multiply(_matrix(list(map(_names_beside_words, own))))
+        supported = support.multiply(support > _SUPPORT_FLOOR)
+        likely = (every + cognates + supported + met + translated).tocoo()
+        words, labels = likely.row, likely.col
+
+        def at(matrix: sparse.csr_array) -> NDArray[np.float32]:
+            return np.asarray(sparse.csr_array(matrix).sorted_indices()[words, labels], np.float32)
+
+        is_sure, total = at(sure), met.sum(axis=1)[words]
+        evidence = {
+            "listed": is_sure,
+            "automatic": at(every) - is_sure,
+            "synonyms": np.log1p(sure.sum(axis=0)[labels] - is_sure),
+            "support": np.log(at(support) + _SUPPORT_FLOOR),
+            "cognates": np.log1p(np.minimum(at(cognates), _MOST_COGNATES)),
+            "uses": np.log1p(3 * at(met)),
+            "share of uses": at(shares),
+            "share of translations": np.sqrt(np.minimum(at(translated) / (total + 1), 1)),
+        }
+        return Candidates(list(written), list(written.values()), own, words, labels, evidence)
+
+    def _new_words(self, code: str, findings: Findings) -> dict[Key, str]:
+        """A lemma is left out if only simplemma spells it so, as its lists may not be shipped."""
+        language, new = language_named(code), {}
+        for (lemma, letter), counts in sorted(findings.senses.items()):
+            key = (spelling(lemma), letter)
+            is_free = (
+                lemma in findings.attested
+                or (_bare(key[0]), letter) in self._bare
+                or not findings.has_lemmatiser
+            )
+            if is_free and sum(counts.values()) >= _FEWEST_LINKS and len(lemma) > 1:
+                is_capital = letter == "n" and language.capitalises_nouns
+                new[key] = lemma.capitalize() if is_capital else lemma
+        return new
+
     def _support(self, language: str, senses: sparse.csr_array) -> sparse.csr_array:
         """Summed over a word's senses: the share of foreign words with that one that have this."""
-        together = self._together - self._words[language].T @ self._words[language]
-        totals = together.diagonal()
-        others = together - sparse.diags_array(totals)
-        return senses @ (sparse.diags_array(1 / (totals + _UNSEEN_WORDS)) @ others)
+        own = self._words[language]
+        totals = self._together.diagonal() - own.sum(axis=0)
+        shares = senses @ sparse.diags_array(1 / (totals + _UNSEEN_WORDS))
+        # Neither the language's own words count, nor a sense's support for itself.
+        return (
+            shares @ self._together - (shares @ own.T) @ own - shares @ sparse.diags_array(totals)
+        )
 
 
-def _weighed(
-    every: sparse.csr_array,
-    sure: sparse.csr_array,
-    support: sparse.csr_array,
-    cognates: sparse.csr_array,
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-    """Words, labels and priors of what is listed or likely; by word, and the likeliest first."""
-    likely = (every + cognates + support.multiply(support > _SUPPORT_FLOOR)).tocoo()
-    words, labels = likely.row, likely.col
-    for matrix in (support, cognates):
-        matrix.sort_indices()
-    is_listed, is_sure = every[words, labels] > 0, sure[words, labels] > 0
-    shared = np.log(support[words, labels] + _SUPPORT_FLOOR)
-    alike = np.log1p(np.minimum(cognates[words, labels], _MOST_COGNATES))
-    priors = np.where(
-        is_sure,
-        _LISTED_SUPPORT * shared + _LISTED_COGNATES * alike,
-        _GUESS + _GUESS_SUPPORT * shared + _GUESS_COGNATES * alike + _AUTOMATIC * is_listed,
-    )
-    priors += _SYNONYMS * np.log1p(sure.sum(axis=0)[labels] - is_sure)
-    kept = np.flatnonzero(is_listed | (priors > _LEAST_PRIOR))
-    order = kept[np.lexsort((labels[kept], -priors[kept], words[kept]))]
-    return words[order], labels[order], priors[order]
+def _counted(counts: Counts, keys: Iterable[Key]) -> sparse.csr_array:
+    spelled: dict[Key, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    for (lemma, letter), own in counts.items():
+        for label, count in own.items():
+            spelled[spelling(lemma), letter][label] += count
+    return _weights([spelled.get(key, {}) for key in keys])
 
 
 def _names_beside_words(rows: dict[int, Row]) -> list[int]:
@@ -171,16 +184,3 @@ def _names_beside_words(rows: dict[int, Row]) -> list[int]:
 def _usual(rows: Iterable[Row]) -> str:
     """Of a word that is a name and a common noun, the common noun."""
     return min((row.lemma for row in rows), key=lambda lemma: sum(map(str.isupper, lemma)))
-
-
-def _pruned(rows: list[Row], automatic: int) -> list[Row]:
-    """With the best prior at 0. Where a word has sure senses, unlikely automatic ones go."""
-    has_sure = any(row.sources & ~automatic for row in rows)
-    listed = [
-        row
-        for row in rows
-        if row.sources & ~automatic or (row.sources and (not has_sure or row.prior > _LEAST_PRIOR))
-    ]
-    guesses = [row for row in rows if not row.sources][:_MOST_GUESSES]
-    kept = listed + guesses
-    return [row._replace(prior=row.prior - kept[0].prior) for row in kept]

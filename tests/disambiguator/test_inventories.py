@@ -183,4 +183,5 @@ def test_languages_lists_coverage_and_what_was_measured(cli):
     assert set(rows) >= {"en", "es", "fr", "it", "pt", "de", "nl", "pl", "ru", "ja", "zh"}
     assert [code for code, row in rows.items() if row["measured"]] == ["en", "fr", "de", "es"]
     german = next(line for line in cli("languages").out.splitlines() if "German" in line)
-    assert f"{rows['de']['synsets']:,}" in german
+    assert f"{rows['de']['synsets']:,}" in german and f"{100 * rows['de']['entries']:.1f}" in german
+    assert rows["eu"]["note"] == "not measured"

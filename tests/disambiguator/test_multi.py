@@ -50,6 +50,30 @@ def test_homonyms_get_their_lemma_and_mostly_their_sense(multi, wordnet):
     assert all(sum(own) >= len(own) / 2 for own in right.values())
 
 
+def test_a_multiword_must_fit_better_than_its_words(multi):
+    def lemmas(text):
+        return [target.lemma for target in multi(text).targets]
+
+    assert "banco" in lemmas("Los abuelos descansan en un banco de la plaza.")
+    assert "tarjeta de crédito" in lemmas("Pagué la cena con mi tarjeta de crédito.")
+
+
+@pytest.mark.parametrize(
+    ("text", "lemma"),
+    [("Ellos fueron a la playa en tren.", "ir"), ("Ellos fueron muy amables conmigo.", "ser")],
+)
+def test_a_form_of_two_verbs_gets_the_one_that_fits(multi, text, lemma):
+    assert next(t.lemma for t in multi(text).targets if t.text == "fueron") == lemma
+
+
+def test_an_unmeasured_language_is_said_to_be_so_once(multilingual_encoder, caplog):
+    wsd = polyseme.load("multi")
+    list(wsd.stream([TEXTS[0], *["Etxe handi batean bizi dira mendiaren ondoan."] * 2]))
+    assert [message.partition(",")[0] for message in caplog.messages] == [
+        "Accuracy in Basque has not been measured"
+    ]
+
+
 def test_each_document_gets_its_own_language_whatever_its_neighbours(multi):
     documents = list(multi.stream(TEXTS))
     firms = [[t.lemma for t in document.targets if t.synset == FIRM] for document in documents]

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from polyseme.base.text import Sentence
 from polyseme.base.words import word_key
@@ -16,6 +18,7 @@ from polyseme.languages import language_named
 ZEROS = np.zeros((1, 1), np.float32)
 TAGGER = Tagger(("NOUN:inflected",), ZEROS, ZEROS[0], ZEROS, ZEROS[0])
 
+# ruff: noqa: E501
 CASES = [
     ("es", "Las llamas arden", "DET NOUN VERB", "llama/n llamar/v arder/v", "llama arder"),
     ("es", "Tú llamas", "PRON VERB", "llama/n llamar/v", "llamar"),
@@ -30,13 +33,38 @@ CASES = [
     ("ja", "寿司を食べた", "", "寿司/n 食べる/v を/n", "寿司 食べる"),
     ("ja", "株式市場", "", "株式/n 株式市場/n", "株式市場"),
     ("th", "โรงเรียนภาษา", "", "โรง/n โรงเรียน/n ภาษา/n", "โรงเรียน ภาษา"),
-]
+    # Separable verbs: past a list, past a relative clause, and before a conjunction.
+    ("de", "Sie kauft Brot, Eier ein.", "PRON VERB NOUN PUNCT NOUN ADP PUNCT", "einkaufen/v kaufen/v Brot/n Ei/n", "einkaufen Brot Ei"),
+    ("de", "Hol den, der geht, ab!", "VERB PRON PUNCT PRON VERB PUNCT ADP PUNCT", "abholen/v abgehen/v gehen/v", "abholen gehen"),
+    ("nl", "Hij belt op en lacht", "PRON VERB ADP CCONJ VERB", "opbellen/v bellen/v lachen/v", "opbellen lachen"),
+    # Clitics, gendered forms, capitals and other spellings.
+    ("es", "cuéntaselo", "VERB", "contar/v", "contar"),
+    ("it", "portamelo", "VERB", "portare/v", "portare"),
+    ("de", "Die Student*innen", "DET NOUN", "Student/n innen/r", "Student"),
+    ("de", "Die Kolleg:innen", "DET NOUN", "Kollege/n innen/r", "Kollege"),
+    ("fr", "les étudiant·e·s", "DET NOUN", "étudiant/n", "étudiant"),
+    ("de", "Die Tueren", "DET NOUN", "Tür/n", "Tür"),
+    ("fr", "les oeufs", "DET NOUN", "œuf/n", "œuf"),
+    ("tr", "Irmak", "NOUN", "ırmak/n", "ırmak"),
+    ("el", "ΔΡΟΜΟΣ", "NOUN", "δρόμος/n", "δρόμος"),
+    # Learned affixes.
+    ("tr", "kitaplarımızdan", "NOUN", "kitap/n", "kitap"),
+    ("ko", "친구들에게 읽었어요", "NOUN VERB", "친구/n 읽다/v", "친구 읽다"),
+    ("ar", "وَسَيَّارَتُهُ", "NOUN", "سَيّارة/n", "سَيّارة"),
+    ("he", "ומהשולחן", "NOUN", "שולחן/n", "שולחן"),
+    # An inventory in either script serves text in the other.
+    ("zh", "電腦", "NOUN", "电脑/n", "电脑"),
+    ("zh", "电脑", "NOUN", "電腦/n", "電腦"),
+    ("zh", "電腦", "NOUN", "電腦/n", "電腦"),
+    ("ja", "水をのんだ", "", "水/n 飲む/v", "水 飲む"),
+]  # fmt: skip
 
 
-def finder_of(code, entries):
+def finder_of(code, entries, **options):
     rows = [Row(*entry.split("/"), label) for label, entry in enumerate(entries.split())]
     rows = [row._replace(lemma=row.lemma.replace("_", " ")) for row in rows]
-    return MultilingualFinder(LinkedWordnet(LinkedTables.of(Heading("tiny", code), rows)), TAGGER)
+    wordnet = LinkedWordnet(LinkedTables.of(Heading("tiny", code), rows))
+    return MultilingualFinder(wordnet, TAGGER, **options)
 
 
 def sentence_of(code, text, tags):
@@ -60,11 +88,51 @@ def test_lemmas(code, text, tags, entries, expected):
     assert not finder.may_hold(raw, {word_key("zzzzz")})
 
 
+def found(code, text, tags, entries, **options):
+    finder = finder_of(code, entries, **options)
+    sentence = finder.prepare(sentence_of(code, text, tags))
+    return finder.find(sentence, vectors_of(sentence))
+
+
+@pytest.mark.parametrize(
+    ("code", "word", "entries"),
+    [
+        ("ko", "해바라기", "해/n 바라기/n"),
+        ("de", "Urlaub", "Laub/n"),
+        ("es", "papa", "papá/n"),
+        ("tr", "kalem", "kale/v ka/n"),
+    ],
+)
+def test_an_unlisted_word_stays_whole_and_gets_no_sense(code, word, entries):
+    (mention,) = found(code, word, "NOUN", entries, by_head=True)
+    assert (mention.target.lemma, mention.candidates) == (word, ())
+
+
+def test_a_compound_gets_the_senses_of_its_head_as_guesses():
+    entries = "Tisch/n Küche/n"
+    (mention,) = found("de", "Küchentischen", "NOUN", entries, by_head=True)
+    assert [(s.lemma, s.label, s.guessed) for s in mention.candidates] == [("Küchentisch", 0, True)]
+    assert found("de", "Küchentischen", "NOUN", entries)[0].candidates == ()
+
+
+def test_a_multiword_is_not_certain_for_having_one_sense():
+    (mention,) = found("es", "agua mineral", "NOUN ADJ", "agua/n mineral/a agua_mineral/n")
+    assert 0.5 < mention.chance < 1
+
+
+@given(st.sampled_from(["de", "ko", "ar", "zh"]), st.text("ab:*iné ْال학다銀-.", max_size=30))
+def test_no_token_is_in_two_mentions(code, text):
+    finder = finder_of(code, "ab/v abab/v ab_ab/n 银/n 학/n", by_head=True)
+    sentence = finder.prepare(sentence_of(code, text, ""))
+    tokens = [i for m in finder.find(sentence, vectors_of(sentence)) for i in m.target.tokens]
+    assert len(tokens) == len(set(tokens))
+
+
 def test_a_given_lemma_is_trusted():
     finder, sentence = finder_of("es", "ser/v ir/v"), sentence_of("es", "fue", "VERB")
     for lemma in ("ser", "ir"):
-        given = replace(sentence, tokens=(replace(sentence.tokens[0], lemma=lemma),))
-        (mention,) = finder.find(given, vectors_of(given))
+        lemmatised = replace(sentence, tokens=(replace(sentence.tokens[0], lemma=lemma),))
+        (mention,) = finder.find(lemmatised, vectors_of(lemmatised))
         assert [sense.lemma for sense in mention.candidates] == [lemma]
 
 

@@ -14,8 +14,9 @@ from polyseme.inventories.linked import LinkedWordnet, label_of_offset
 from polyseme.inventories.linked_tables import Heading, LinkedTables, Row, spelling
 from polyseme.inventories.shipped import shipped_languages, wordnet_of
 from polyseme.model import pipeline_of
+from polyseme.wordnets.cognates import english_cognates
 from polyseme.wordnets.compiling import digest_of
-from polyseme.wordnets.guessing import with_guesses
+from polyseme.wordnets.guessing import Guesser
 
 MONEY = "08420278-n"
 
@@ -78,21 +79,58 @@ def guessed(en_small, lemma, pos, near=MONEY):
     scorer = replace(pipeline_of(en_small).lexicons.of().scorer, transformer=None)
     point = space.weights[[label_of_offset(near)]] if near else np.ones((1, 256))
     mention = Mention(Target((0,), lemma, pos), german.senses(lemma, pos))
-    senses = with_guesses(mention, point.astype(np.float32), german, scorer).candidates
+    senses = Guesser(german, scorer).with_guesses(mention, point[0].astype(np.float32)).candidates
     return dict(zip(names(german, senses), (sense.guessed for sense in senses), strict=True))
 
 
 def test_guesses_are_added_and_marked(en_small):
     bank = guessed(en_small, "Bank", "NOUN")
-    assert (bank["bench.n.01"], bank["bank.n.09"]) == (False, True)
-    assert guessed(en_small, "Quuxinstitut", "NOUN")["depository_financial_institution.n.01"]
-    assert (
-        guessed(en_small, "Nasdaq", "PROPN")
-        == guessed(en_small, "Quuxinstitut", "NOUN", None)
-        == {}
-    )
-    assert not guessed(en_small, "quuxe_Bank", "NOUN")
+    assert bank["bench.n.01"] is False and any(bank.values())
     assert guessed(en_small, "Sacramento", "PROPN") and not guessed(en_small, "Faraday", "PROPN")
+
+
+@pytest.mark.parametrize(
+    ("lemma", "pos", "sense"),
+    [
+        ("deutlich", "ADV", "clearly.r.01"),  # From translations.
+        ("Holzbank", "NOUN", "bench.n.01"),  # From its head.
+        ("Bäckerin", "NOUN", "baker.n.02"),  # From its masculine.
+        ("Kreditinstitut", "NOUN", "depository_financial_institution.n.01"),  # Near its point.
+    ],
+)
+def test_an_unlisted_word_gets_guesses(en_small, lemma, pos, sense):
+    assert guessed(en_small, lemma, pos)[sense]
+
+
+@pytest.mark.parametrize(
+    ("lemma", "pos"), [("Nasdaq", "PROPN"), ("Quuxelwump", "NOUN"), ("quuxe_Bank", "NOUN")]
+)
+def test_an_unknown_word_gets_none_however_near_its_point_is(en_small, lemma, pos):
+    assert guessed(en_small, lemma, pos) == {}
+
+
+@pytest.mark.parametrize(
+    ("word", "english"), [("Konferenz", "conference"), ("fotosíntesis", "photosynthesis")]
+)
+def test_english_cognates_are_found_through_other_spellings(word, english):
+    assert english_cognates(word, "NOUN")[0][0] == english
+
+
+def test_a_users_wordnet_takes_the_priors_of_the_shipped_one():
+    spanish, sandbank = wordnet_of("es"), label_of_offset("09421799-n")
+    rows = [
+        Row("dinero", "n", sandbank),
+        Row("dinero", "n", spanish.senses("dinero", "NOUN")[0].label),
+    ]
+    tables = LinkedTables.of(Heading("mine", "es"), [*rows, Row("quux", "n", sandbank)])
+    mine = LinkedWordnet(tables, priors_from=spanish)
+    odd, usual = mine.senses("dinero", "NOUN")
+    assert odd.prior < usual.prior == mine.senses("quux", "NOUN")[0].prior == 0
+
+
+def test_a_chinese_sense_keeps_its_traditional_name():
+    chinese = wordnet_of("zh")
+    assert chinese.named("銀行", f"銀行#{MONEY}").key == f"银行#{MONEY}"
 
 
 @given(st.integers(0, 117_658))

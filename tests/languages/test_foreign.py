@@ -68,7 +68,7 @@ def test_plain_english_loads_no_detector():
     program = (
         "import sys, polyseme; wsd = polyseme.load(threads=1);"
         "list(wsd.stream(['Stocks fall sharply', 'We sat by a river bank', 'Hi Aoife']));"
-        "assert not {'py3langid', 'simplemma', 'janome', 'rjieba'} & set(sys.modules)"
+        "assert not {'py3langid', 'simplemma', 'fugashi', 'opencc', 'rjieba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

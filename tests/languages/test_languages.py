@@ -65,6 +65,7 @@ def test_japanese_comes_with_lemmas_and_tags_however_its_kana_are_written():
 PIECES = [
     "l'",
     "eau",
+    "*innen",
     "’",
     " ",
     "。",
@@ -80,7 +81,7 @@ PIECES = [
 ]
 
 
-@pytest.mark.parametrize("code", ["fr", "ja", "zh"])
+@pytest.mark.parametrize("code", ["de", "fr", "ja", "zh"])
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=20).map("".join))
 def test_tokens_are_cut_from_the_text_and_lose_nothing(code, text):
     tokens = language_named(code).tokenize(text, 5)

@@ -1,8 +1,14 @@
 import json
+import lzma
 from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
 
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import LinkedTables
+from recipes.wordnets.choices import fit_choices, yes_or_no
 
 FIRM, BUILDING, BENCH = "08420278-n", "02787772-n", "02828884-n"
 
@@ -20,13 +26,16 @@ def built(name):
     return LinkedWordnet(LinkedTables.from_bytes(content))
 
 
-def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli):
+BUILD = ("build", "wordnets", "omw", "-o", "out", "--affixes", "out", "--held-out", "held.jsonl")
+
+
+def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli, encoder_of_multi):
     source("own/wn-data-jpn.tab", "jpn", (FIRM, "銀行"), (BENCH, "長椅子 (家具)"), (BENCH, "-椅子"))
     source("wikt/wn-wikt-jpn.tab", "jpn", (FIRM, "銀行"), (FIRM, "バンク"))
     both = [(synset, f"{word}行") for word in "甲乙丙丁" for synset in (FIRM, BUILDING)]
     source("other/wn-data-cmn.tab", "cmn", *both)
     source("fas/wn-data-fas.tab", "fas", (FIRM, "بانک"))
-    assert cli("build", "wordnets", "omw", "-o", "out").code == 0
+    assert cli(*BUILD).code == 0
     japanese = built("ja")
     (sense,), guesses = japanese.senses("銀行", "NOUN"), japanese.guesses("銀行", "NOUN")
     assert japanese.describe(sense).synonyms == ("バンク",)
@@ -41,7 +50,36 @@ def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli)
     assert "wikt: ja\n" in (licences := Path("out/LICENSES.txt").read_text())
     assert "Terms of own" in licences and "Terms of fas" not in licences
     Path("omw/own/LICENSE").unlink()
-    assert cli("build", "wordnets", "omw", "-o", "out").refused("wn-data-jpn.tab", "LICENSE")
+    assert cli(*BUILD).refused("wn-data-jpn.tab", "LICENSE")
+
+
+def test_endings_and_new_words_are_learned_from_translations(cli, encoder_of_multi, wordnet):
+    """The language is made up: a word is its English one backwards, and its plural has -ku."""
+    listed, new = ["dog", "cat", "horse", "table", "window", "apple", "river", "bird"], "spoon"
+    synset = {word: wordnet.describe(wordnet.senses(word, "NOUN")[0]).synset for word in listed}
+    source("own/wn-data-kor.tab", "kor", *((synset[word], word[::-1]) for word in listed))
+    lines = [
+        f"{english.format(word)}\t{foreign.format(word[::-1])}"
+        for word in (*listed, new)
+        for english, foreign in [("I see a {}.", "mi {}."), ("We like {}s.", "wa {}ku.")]
+    ]
+    Path("omw/eng-kor.tsv").write_text("\n".join(lines))
+    assert cli(*BUILD).code == 0
+    endings = json.loads(lzma.decompress(Path("out/ko.json.xz").read_bytes()))["endings"]
+    assert list(endings) == ["NOUN"] and list(endings["NOUN"]["ku"]) == [""]
+    learned = built("ko")
+    assert not learned.has(new[::-1]) and not learned.guesses(f"{new[::-1]}ku", "NOUN")
+    assert new in wordnet.words(learned.guesses(new[::-1], "NOUN")[0].label)
+
+
+def test_a_conditional_logit_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    cues = rng.normal(size=(300, 2))
+    answers = cues @ [1, -2] + rng.logistic(size=300) > 0
+    rows = [dict(zip("ab", row, strict=True)) for row in cues]
+    ours = fit_choices([yes_or_no(row, is_yes=yes) for row, yes in zip(rows, answers, strict=True)])
+    theirs = LogisticRegression(C=2, fit_intercept=False).fit(cues, answers).coef_[0]
+    assert list(ours.values()) == pytest.approx(theirs, abs=0.01)
 
 
 def test_modern_takes_only_what_wordnet_lacks(cli, monkeypatch):

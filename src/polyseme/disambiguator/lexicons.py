@@ -45,7 +45,7 @@ class Lexicon:
     inventory: Inventory
     scorer: Scorer
     finder_factory: FinderFactory | None
-    guess: Callable[[Mention, Vectors], Mention] | None = None
+    guess: Callable[[list[Mention], Vectors], list[Mention]] | None = None
     definitions: "DefinitionScorer | None" = None
 
     def scores(self, uses: Sequence[tuple[Sentence, Mention, Vectors]]) -> list[Scores]:
@@ -65,7 +65,7 @@ class Lexicon:
 
     def with_guesses(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
         """Add guessed senses to the mentions, if guessing is on. `vectors` are their sentence's."""
-        return [self.guess(mention, vectors) for mention in mentions] if self.guess else mentions
+        return self.guess(mentions, vectors) if self.guess else mentions
 
     @cached_property
     def finder(self) -> Finder:
@@ -138,7 +138,7 @@ class Lexicons:
             parts.classifier,
         )
         self._replaces = any(not wordnet.extended for wordnet in wordnets.values())
-        return {code: partial(self._linked, it, guesses=False) for code, it in wordnets.items()}
+        return {code: partial(self._linked, it) for code, it in wordnets.items()}
 
     def _fixed_language(self, named: str | None) -> str | None:
         own, given = self._parts.language, list(self._given)
@@ -164,10 +164,10 @@ class Lexicons:
             return self._given[code]()
         if not self._replaces and (code == own.language or own.wordnet is None):
             return self._own
-        from polyseme.inventories.shipped import shipped_languages, wordless, wordnet_of
+        from polyseme.inventories.shipped import shipped_languages, wordless
 
         if not self._replaces and code in shipped_languages():
-            return self._linked(wordnet_of(code), guesses=self._loading.guess)
+            return self._shipped(code)
         name = language_named(code).name
         holder = f"{self._loading.inventory} has" if self._replaces else "There is"
         lack = f"{holder} no wordnet for '{code}'" + f" ({name})" * (name != code)
@@ -178,19 +178,28 @@ class Lexicons:
         if self._loading.needs_senses and not self._lexicons:
             raise InputError(f"{lack}. {advice}")
         logger.warning("%s, so text in it gets no senses. %s", lack, advice)
-        return self._linked(wordless(code), guesses=False)
+        return self._linked(wordless(code))
 
-    def _linked(self, wordnet: "LinkedWordnet", *, guesses: bool) -> Lexicon:
+    def _shipped(self, code: str) -> Lexicon:
+        from polyseme.inventories.shipped import caveat, wordnet_of
+        from polyseme.wordnets.guessing import Guesser
+
+        if self._loading.needs_senses and (weakness := caveat(code)):
+            logger.warning("%s See: polyseme languages", weakness)
+        wordnet = wordnet_of(code)
+        # The guesser adds a compound's head itself, among its other guesses.
+        lexicon = self._linked(wordnet, by_head=False)
+        return replace(lexicon, guess=Guesser(wordnet, lexicon.scorer, guesses=self._loading.guess))
+
+    def _linked(self, wordnet: "LinkedWordnet", *, by_head: bool = True) -> Lexicon:
         from polyseme.finders.multilingual.factory import MultilingualFinderFactory
-        from polyseme.wordnets.guessing import with_guesses
 
-        classifier, finder_factory = shared_space().classifier, self._parts.finder_factory
+        classifier, factory = shared_space().classifier, self._parts.finder_factory
         if wordnet.language != wordnet.wordnet.language:
-            classifier = foreign_classifier(classifier)
-            finder_factory = finder_factory and MultilingualFinderFactory(finder_factory.tagger)
+            classifier, by_head = foreign_classifier(classifier), by_head and self._loading.guess
+            factory = factory and MultilingualFinderFactory(factory.tagger, by_head)
         scorer = replace(self._scorer, classifier=wordnet.amending(classifier))
-        guess = partial(with_guesses, inventory=wordnet, scorer=scorer) if guesses else None
-        return Lexicon(wordnet, scorer, finder_factory, guess)
+        return Lexicon(wordnet, scorer, factory)
 
     def _defined(self, dictionary: "Dictionary") -> Lexicon:
         from polyseme.definitions.scorer import DefinitionScorer
@@ -199,10 +208,9 @@ class Lexicons:
         parts, loading = self._parts, self._loading
         definitions = DefinitionScorer(dictionary, loading.model, self._encoder, loading.threads)
         scorer = replace(self._scorer, classifier=parts.classifier.rows(np.zeros(0, np.intp)))
-        finder_factory = parts.finder_factory and DictionaryFinderFactory(
-            parts.finder_factory.tagger
-        )
-        return Lexicon(dictionary, scorer, finder_factory, definitions=definitions)
+        factory = parts.finder_factory
+        factory = factory and DictionaryFinderFactory(factory.tagger, loading.guess)
+        return Lexicon(dictionary, scorer, factory, definitions=definitions)
 
 
 def dictionary_of(loading: Loading) -> "Dictionary | None":

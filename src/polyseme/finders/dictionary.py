@@ -45,10 +45,10 @@ _OF_ANOTHER_CLASS = 0.5
 class DictionaryFinder:
     """Words that the dictionary lacks are no targets, as a glossary lacks nearly all."""
 
-    def __init__(self, dictionary: Dictionary, tagger: Tagger) -> None:
+    def __init__(self, dictionary: Dictionary, tagger: Tagger, *, by_head: bool = False) -> None:
         self._dictionary, self._headwords, self._tagger = dictionary, dictionary.headwords, tagger
         self._language = language_named(dictionary.language)
-        self._content_words = MultilingualFinder(dictionary.headwords, tagger)
+        self._content_words = MultilingualFinder(dictionary.headwords, tagger, by_head=by_head)
         self._capitals = Capitals(dictionary.headwords)
 
     @cached_property
@@ -132,7 +132,7 @@ class DictionaryFinder:
             own = [word, token.lemma.lower()] if token.lemma else [word]
             own += self._headwords.irregular_lemmas(word, "")
             # What is left when an ending is cut off is the least likely: "has" is not of "ha".
-            own += sorted(self._inflections.by_dictionary(word), key=word.startswith)
+            own += sorted(self._inflections.by_lemmatiser(word), key=word.startswith)
             own += filter(None, [self._language.contractions.get(word)])
             lemmas.append(tuple(dict.fromkeys(own)))
         return lemmas
@@ -208,10 +208,11 @@ class DictionaryFinder:
 @dataclass(frozen=True)
 class DictionaryFinderFactory:
     tagger: Tagger
+    by_head: bool = False
 
     def finder(self, inventory: Inventory, scorer: Scorer) -> DictionaryFinder:
         assert isinstance(inventory, Dictionary)
-        return DictionaryFinder(inventory, self.tagger)
+        return DictionaryFinder(inventory, self.tagger, by_head=self.by_head)
 
     def stored(self) -> Stored:
         return EnglishWeights(self.tagger).stored()

@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,17 +13,16 @@ from numpy.typing import NDArray
 from polyseme.base.packing import Tensors
 from polyseme.base.text import plain_form
 from polyseme.classifiers.linear import LinearClassifier
+from polyseme.languages.scripts import without_vowel_points
 
 _PRIOR_STEP = 0.25
-# Hebrew and Arabic dictionaries write the vowels that running text leaves out.
-_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")
 _LINE_TABLES = ("senses", "forms", "concepts")
 
 
 def spelling(lemma: str) -> str:
     """What a lemma is looked up by: no case, typography or vowel points, and `_` for a space."""
     if not lemma.isascii():
-        lemma = _VOWEL_POINTS.sub("", plain_form(lemma))
+        lemma = without_vowel_points(plain_form(lemma))
     return lemma.casefold().replace("i\u0307", "i").replace(" ", "_")
 
 

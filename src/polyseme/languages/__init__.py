@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from polyseme.base.errors import InputError
-from polyseme.base.text import Token
-from polyseme.languages.segmenters import SEGMENTERS, segmented, split_elisions
+from polyseme.base.text import Token, plain_form
+from polyseme.languages.scripts import simplified, without_vowel_points
+from polyseme.languages.segmenters import SEGMENTERS, join_gendered, segmented, split_elisions
 from polyseme.languages.tokens import tokenize
 
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
@@ -24,21 +25,55 @@ class Language:
     name: str
     aliases: Sequence[str] = ()
     is_common: bool = False
+    is_trained: bool = False
+    is_uninflected: bool = False
+    has_prefixes: bool = False
     frequent: str = ""
     segmenter: str | None = None
     elisions: Sequence[str] = ()
     contractions: Mapping[str, str] = field(default_factory=dict)
     endings: Mapping[str, str] = field(default_factory=dict)
+    shared_stems: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    clitics: Sequence[str] = ()
+    respellings: str = ""
+    small_letters: Mapping[str, str] = field(default_factory=dict)
+    gender_mark: str | None = None
+    ungendered_endings: Sequence[str] = ("",)
+    feminine_endings: Sequence[str] = ()
+    linking_letters: Sequence[str] = ()
     capitalises_nouns: bool = False
     particles: Sequence[str] = ()
     verb_frames: Sequence[str] = ()
+    infinitives: Mapping[str, str] = field(default_factory=dict)
 
     def tokenize(self, text: str, start: int = 0) -> tuple[Token, ...]:
         """Of one sentence. Offsets count from `start`."""
         tokens = tokenize(text, start)
         if self.elisions:
             tokens = split_elisions(tokens, self.elisions)
+        if self.gender_mark:
+            tokens = join_gendered(tokens, text, start, self.gender_mark)
         return segmented(tokens, SEGMENTERS[self.segmenter]()) if self.segmenter else tokens
+
+    def cited(self, stem: str, pos: str) -> str:
+        """As dictionaries have it, where the lemmatiser gives a verb's bare stem."""
+        if pos != "VERB" or not self.infinitives or stem.endswith(tuple(self.infinitives)):
+            return stem
+        endings = (it for c in reversed(stem) for it, own in self.infinitives.items() if c in own)
+        return stem + next(endings, "")
+
+    def standard(self, form: str) -> str:
+        """In the script that the language's wordnet and most of its text are written in."""
+        if form.isascii():
+            return form
+        return simplified(form) if self.code == "zh" else without_vowel_points(form) or form
+
+    def lower(self, form: str) -> str:
+        """As a word is looked up: in the standard script, without typography or capitals."""
+        plain = self.standard(plain_form(form))
+        for capital, small in self.small_letters.items():
+            plain = plain.replace(capital, small)
+        return plain.lower()
 
 
 @cache

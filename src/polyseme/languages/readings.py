@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from typing import Any
 
 from polyseme.base.text import plain_form
 from polyseme.base.words import folded
@@ -15,11 +16,8 @@ _LEMMATISER_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 
 @cache
 def readings_in(language: str, *, low_memory: bool = False) -> Readings | None:
-    """Gives a word, folded, with every lemma that it might have. None if there is no lemmatiser.
-
-    With `low_memory`, the dictionary is read from a file in the cache.
-    """
-    lemmas = _russian() if language == "ru" else _by_dictionary(language, low_memory)
+    """Gives a word, folded, with every lemma that it might have. None if there is no lemmatiser."""
+    lemmas = lemmas_in(language, low_memory=low_memory)
     if lemmas is None:
         return None
 
@@ -31,11 +29,35 @@ def readings_in(language: str, *, low_memory: bool = False) -> Readings | None:
     return readings
 
 
-def _russian() -> Callable[[str], Iterable[str]]:
-    """Every parse, as many forms have several: "лука" is of "лук" and of "лука"."""
+@cache
+def lemmas_in(language: str, *, low_memory: bool = False) -> Callable[[str], Iterable[str]] | None:
+    """Gives a word's lemmas as the language's dictionary spells them. None if there is none.
+
+    With `low_memory`, the dictionary is read from a file in the cache.
+    """
+    return _russian() if language == "ru" else _by_dictionary(language, low_memory)
+
+
+def is_known_in(language: str) -> Callable[[str], bool]:
+    """Tells whether the language's dictionary has a form, and does not merely guess its lemma."""
+    from polyseme.languages.form_lists import is_known
+
+    if language == "ru":
+        return lambda word: bool(_russian_analyser().word_is_known(word))
+    code = dictionary_code(language)
+    return lambda word: code is not None and is_known(word, code)
+
+
+@cache
+def _russian_analyser() -> Any:
     from pymorphy3 import MorphAnalyzer
 
-    analyser = MorphAnalyzer()
+    return MorphAnalyzer()
+
+
+def _russian() -> Callable[[str], Iterable[str]]:
+    """Every parse, as many forms have several: "лука" is of "лук" and of "лука"."""
+    analyser = _russian_analyser()
     return lambda word: analyser.normal_forms(word.lower())
 
 

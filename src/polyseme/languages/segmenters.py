@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 from threading import Lock
-from typing import Any
 
 import regex
 
 from polyseme.base.text import UNSPACED, Token, plain_form
+from polyseme.languages.scripts import KANA, as_hiragana, simplified
 from polyseme.languages.tokens import cut_tokens
 
 Word = tuple[str, str | None, str | None]
@@ -28,7 +27,9 @@ _JAPANESE_TAGS = {
     "助動詞": "AUX", "助詞": "ADP", "助詞,接続助詞": "SCONJ", "助詞,終助詞": "PART",
     "連体詞": "DET", "接続詞": "CCONJ", "接頭詞": "PART", "感動詞": "INTJ", "記号": "PUNCT",
 }  # fmt: skip
-_VERBAL_NOUN, _LIGHT_VERBS = "名詞,サ変接続", ("する", "できる")
+_VERBAL_NOUN, _DEPENDENT_NOUN = ("名詞", "サ変接続"), ("名詞", "非自立")
+_LIGHT_VERBS = ("する", "できる")
+_LEMMA, _READING = 6, 7
 # Jieba has one tag for a word wherever it stands, so only those of closed classes are taken.
 _CHINESE_TAGS = {"c": "CCONJ", "e": "INTJ", "p": "ADP", "r": "PRON", "u": "PART", "y": "PART"}
 
@@ -44,6 +45,18 @@ def split_elisions(tokens: Sequence[Token], elided: Collection[str]) -> tuple[To
             start = apostrophe.end()
             edges.append(token.start + start)
     return cut_tokens(tokens, edges) if edges else tuple(tokens)
+
+
+def join_gendered(tokens: Sequence[Token], text: str, start: int, mark: str) -> tuple[Token, ...]:
+    """A form such as "Leser*innen" becomes one token. `text` begins at the offset `start`."""
+    ends = {start + it.start(): start + it.end() for it in re.finditer(mark, text)}
+    joined: list[Token] = []
+    for token in tokens if ends else ():
+        if joined and token.start < joined[-1].end:
+            continue
+        end = ends.get(token.end, token.end)
+        joined.append(Token(text[token.start - start : end - start], token.start, end))
+    return tuple(joined or tokens)
 
 
 def segmented(tokens: Sequence[Token], segmenter: Segmenter) -> tuple[Token, ...]:
@@ -74,25 +87,47 @@ def _words_of(token: Token, segmenter: Segmenter) -> Iterator[Token]:
 
 
 @cache
-def _janome() -> Segmenter:
-    from janome.tokenizer import Tokenizer
+def _mecab_analyser() -> Callable[[str], list[tuple[str, tuple[str, ...]]]]:
+    """Gives each word's form, and its fields in IPADIC."""
+    import ipadic
+    from fugashi import GenericTagger
 
-    tokenizer, lock = Tokenizer(), Lock()
+    tagger, lock = GenericTagger(ipadic.MECAB_ARGS), Lock()
+
+    def analyse(text: str) -> list[tuple[str, tuple[str, ...]]]:
+        with lock:  # The next call overwrites the words of this one.
+            return [(word.surface, word.feature) for word in tagger(text)]
+
+    return analyse
+
+
+def japanese_reading(word: str) -> str | None:
+    """In hiragana, if the analyser knows it as one word."""
+    (_, fields), *others = _mecab_analyser()(word) or [("", ())]
+    return as_hiragana(fields[_READING]) if len(fields) > _READING and not others else None
+
+
+def _mecab() -> Segmenter:
+    analyse = _mecab_analyser()
 
     def words(text: str) -> Iterator[Word]:
-        with lock:  # Its caches are not safe to share between threads.
-            found: list[Any] = list(tokenizer.tokenize(text))
-        tags = []
-        for word in found:
-            classes = word.part_of_speech.split(",")
-            known = (_JAPANESE_TAGS.get(",".join(classes[:depth])) for depth in (3, 2, 1))
-            tags.append(next(filter(None, known), "X"))
-        for i, (word, following) in enumerate(pairwise(found)):
-            if word.part_of_speech.startswith(_VERBAL_NOUN) and following.base_form in _LIGHT_VERBS:
+        found = analyse(text)
+        lemmas = [form if fields[_LEMMA] == "*" else fields[_LEMMA] for form, fields in found]
+        tags = [_japanese_tag(form, fields) for form, fields in found]
+        for i, (_, fields) in enumerate(found[:-1]):
+            if fields[:2] == _VERBAL_NOUN and lemmas[i + 1] in _LIGHT_VERBS:
                 tags[i : i + 2] = "VERB", "AUX"
-        return ((word.surface, word.base_form, tag) for word, tag in zip(found, tags, strict=True))
+        return zip((form for form, _ in found), lemmas, tags, strict=True)
 
     return words
+
+
+def _japanese_tag(form: str, fields: tuple[str, ...]) -> str:
+    # Writers keep the kanji of a dependent noun where it keeps its meaning, as 点 and 後 do.
+    if fields[:2] == _DEPENDENT_NOUN and not KANA.fullmatch(form):
+        return "NOUN"
+    known = (_JAPANESE_TAGS.get(",".join(fields[:depth])) for depth in (3, 2, 1))
+    return next(filter(None, known), "X")
 
 
 @cache
@@ -100,7 +135,8 @@ def _jieba() -> Segmenter:
     import rjieba
 
     def words(text: str) -> Iterator[Word]:
-        for whole in rjieba.tag(text):
+        # Its dictionary has only simplified characters. The caller takes the forms' lengths.
+        for whole in rjieba.tag(simplified(text)):
             # Its guesses at new words are good for names, but may swallow a pronoun: 他花.
             parts = rjieba.tag(whole[0], hmm=False)
             has_closed = any(tag[:1] in _CHINESE_TAGS for _, tag in parts)
@@ -110,4 +146,4 @@ def _jieba() -> Segmenter:
     return words
 
 
-SEGMENTERS: dict[str, Callable[[], Segmenter]] = {"janome": _janome, "jieba": _jieba}
+SEGMENTERS: dict[str, Callable[[], Segmenter]] = {"mecab": _mecab, "jieba": _jieba}

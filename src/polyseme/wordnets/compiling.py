@@ -87,13 +87,16 @@ def wordnets_named(
             rows = extended.amending(space) if isinstance(extended, LinkedWordnet) else space
             compiled.append(placed(Linking(listing, heading, extended, str(path)), points, rows))
         compiled = _kept(compiled, key)
-    return {
-        it.language: LinkedWordnet(
-            tables, _extended(it.language, is_supplement) if it.is_extension else None
-        )
-        for tables in compiled
-        if (it := tables.heading)
-    }
+    return {tables.heading.language: _opened(tables, is_supplement) for tables in compiled}
+
+
+def _opened(tables: LinkedTables, is_supplement: bool) -> LinkedWordnet:
+    shipped = _extended(tables.heading.language, is_supplement)
+    if tables.heading.is_extension:
+        return LinkedWordnet(tables, shipped)
+    return LinkedWordnet(
+        tables, priors_from=shipped if isinstance(shipped, LinkedWordnet) else None
+    )
 
 
 def _read(path: Path, is_supplement: bool, language: str | None) -> dict[str, Listing]:

@@ -1,6 +1,8 @@
-"""Candidates that a thin wordnet lacks. Each of them is marked as a guess."""
+"""Candidates that a thin wordnet lacks, and the chance that even they miss the word's sense."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -13,52 +15,139 @@ from polyseme.classifiers.space import shared_space
 from polyseme.encoders import Vectors
 from polyseme.encoders.pooling import span_vector
 from polyseme.finders import Mention
-from polyseme.finders.scorer import Scorer, features_of
+from polyseme.finders.multilingual.judge import USUAL_SCORE, log_odds, logistic, shipped_weights
+from polyseme.finders.multilingual.lookup import Lookup
+from polyseme.finders.multilingual.readings import Cues
+from polyseme.finders.scorer import Scorer, features_of, scored_pairs
 from polyseme.inventories import Sense
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
 from polyseme.inventories.shipped import widespread_labels
 from polyseme.inventories.wordnet import shipped_wordnet
+from polyseme.languages import language_named
+from polyseme.languages.inflections import OPEN_CLASSES
+from polyseme.wordnets.cognates import english_cognates
 
 _NEAREST = 4
 # With its nearest concept further off than this, a word is better left without a sense.
-_LEAST_COSINE = 0.68
-# Being near says less than being spelled alike, as something is always near.
-_NEAR_PRIOR = -2.0
+_LEAST_COSINE, _LEAST_COSINE_IF_KNOWN = 0.72, 0.6
 
 
-def with_guesses(
-    mention: Mention, vectors: Vectors, inventory: LinkedWordnet, scorer: Scorer
-) -> Mention:
-    """A listed word gets the senses of its like in other languages. An unlisted one also gets
-    those of the English word that is spelled so, and the concepts that are nearest to its point.
+class Guesser:
+    """A listed word gets the guesses of its wordnet's table. An unlisted one also gets the senses
+    of its head, those of English words that are spelled like it, and the concepts nearest to it.
     """
-    target, listed = mention.target, mention.candidates
-    if (letter := LETTER_OF_POS.get(target.pos)) is None or target.pos == "AUX":
-        return mention
-    if target.pos == "PROPN":
-        return mention if listed else replace(mention, candidates=_names(target.lemma, inventory))
-    guesses = {sense.label: sense for sense in inventory.guesses(target.lemma, target.pos)}
-    # The point of a multiword lies by its head, and that is not what the whole means.
-    if not listed and len(word_key(target.lemma)) == 1:
-        point = features_of([span_vector(vectors, target.tokens)], scorer.transformer)[0]
-        loans = [(sense.label, 0.0) for sense in inventory.wordnet.senses(target.lemma, target.pos)]
-        near = _nearest(point, letter, is_needed=bool(guesses or loans))
-        for label, prior in (*loans, *((label, _NEAR_PRIOR) for label in near)):
-            guesses.setdefault(label, inventory.guess(target.lemma, letter, label, prior))
-    return replace(mention, candidates=(*listed, *guesses.values())) if guesses else mention
 
+    def __init__(self, wordnet: LinkedWordnet, scorer: Scorer, *, guesses: bool = True) -> None:
+        self._wordnet, self._scorer, self._guesses = wordnet, scorer, guesses
+        self._lookup, self._language = Lookup(wordnet), language_named(wordnet.language)
+        self._priors, self._coverage = shipped_weights()["guesses"], shipped_weights()["coverage"]
 
-def _names(lemma: str, inventory: LinkedWordnet) -> tuple[Sense, ...]:
-    """Places and bodies that have this name in English. A person is likely a namesake."""
-    wordnet = inventory.wordnet
-    return tuple(
-        inventory.guess(lemma, "n", sense.label, 0)
-        for sense in wordnet.senses(lemma, "NOUN")
-        if supersense_of_key(sense.key) in ("noun.location", "noun.group")
-        and lemma.replace(" ", "_") in wordnet.words(sense.label)
-        and not lemma.islower()
-    )
+    def __call__(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
+        """The mentions are of one sentence, whose tokens have the `vectors`."""
+        if not mentions:
+            return mentions
+        spans = [span_vector(vectors, mention.target.tokens) for mention in mentions]
+        points = features_of(spans, self._scorer.transformer)
+        guessed = list(map(self.with_guesses, mentions, points)) if self._guesses else mentions
+        return [
+            replace(mention, chance=mention.chance * self._chance_of_sense(cues))
+            if cues
+            else mention
+            for mention, cues in zip(guessed, self.coverage_cues(guessed, points), strict=True)
+        ]
+
+    def with_guesses(self, mention: Mention, point: Vectors) -> Mention:
+        target, listed = mention.target, mention.candidates
+        if target.pos == "PROPN":
+            return mention if listed else replace(mention, candidates=self._names(target.lemma))
+        if target.pos not in OPEN_CLASSES:
+            return mention
+        if listed:
+            taken = {sense.label for sense in listed}
+            more = self._wordnet.guesses(target.lemma, target.pos)
+            guesses = [sense for sense in more if sense.label not in taken]
+        else:
+            letter = LETTER_OF_POS[target.pos]
+            guesses = [
+                self._wordnet.guess(target.lemma, letter, label, log_odds(self._priors, cues))
+                for label, cues in self.evidence(target.lemma, target.pos, point).items()
+            ]
+        return replace(mention, candidates=(*listed, *guesses)) if guesses else mention
+
+    def evidence(self, lemma: str, pos: str, point: Vectors) -> dict[int, Cues]:
+        """For an unlisted word: what speaks for each label."""
+        found: dict[int, Cues] = defaultdict(dict)
+        for sense in self._wordnet.guesses(lemma, pos):
+            found[sense.label] |= {"translation": 1, "translation's prior": sense.prior}
+        # The point of a multiword lies by its head, and that is not what the whole means.
+        if len(word_key(lemma)) != 1:
+            return found
+        for sense in self._lookup.by_head(lemma, pos):
+            found[sense.label] |= {"head": 1, "head's prior": sense.prior}
+        is_known = self._is_known(lemma)
+        for word, share in reversed(english_cognates(lemma, pos)):
+            for sense in self._wordnet.wordnet.senses(word, pos) if is_known or share == 1 else ():
+                found[sense.label] |= {"cognate": 1, "cognate's difference": 1 - share}
+        if found or is_known or not self._lookup.inflections.has_lemmatiser:
+            least = 0 if found else _LEAST_COSINE_IF_KNOWN if is_known else _LEAST_COSINE
+            for label in _nearest(point, LETTER_OF_POS[pos], least):
+                found[label]["near"] = 1
+        return found
+
+    def coverage_cues(self, mentions: Sequence[Mention], points: Matrix) -> list[Cues]:
+        """Of whether the right sense is among a mention's candidates. Empty if it has none."""
+        rows = [row for row, mention in enumerate(mentions) if mention.candidates]
+        cues: list[Cues] = [{} for _ in mentions]
+        if not rows:
+            return cues
+        classifier = self._scorer.classifier
+        assert classifier.biases is not None
+        pairs = scored_pairs(classifier, points[rows], [mentions[row].candidates for row in rows])
+        starts = np.cumsum(pairs.sizes) - pairs.sizes
+        fits = np.logaddexp.reduceat(pairs.totals, starts).tolist()
+        nearest = np.maximum.reduceat(
+            pairs.scores - classifier.biases[pairs.labels], starts
+        ).tolist()
+        for row, fit, nearness in zip(rows, fits, nearest, strict=True):
+            senses = mentions[row].candidates
+            cues[row] = {
+                mentions[row].target.pos: 1,
+                "fit": fit - USUAL_SCORE,
+                "nearness": nearness - USUAL_SCORE,
+                "candidates": math.log(len(senses)),
+                "unlisted": senses[0].guessed,
+            }
+        return cues
+
+    def _chance_of_sense(self, cues: Cues) -> float:
+        """The weights come from translations, whose words often differ in sense. So a chance is
+        divided by the `ceiling`, which is what the fullest wordnet reaches on them.
+        """
+        return min(logistic(log_odds(self._coverage, cues)) / self._coverage["ceiling"], 1)
+
+    def _is_known(self, lemma: str) -> bool:
+        return self._lookup.inflections.is_known(self._language.lower(lemma))
+
+    def _names(self, lemma: str) -> tuple[Sense, ...]:
+        """Places and bodies that have this name in English, or whose name it translates.
+
+        A person is likely a namesake.
+        """
+        wordnet, english = self._wordnet, self._wordnet.wordnet
+        same = [
+            sense.label
+            for sense in english.senses(lemma, "NOUN")
+            if lemma.replace(" ", "_") in english.words(sense.label)
+        ]
+        translated = [s.label for s in wordnet.guesses(lemma, "NOUN")[:1] if wordnet.is_name(s)]
+        return tuple(
+            wordnet.guess(lemma, "n", label, 0)
+            for label in same or translated
+            if supersense_of_key(english.sense_of_label(label).key)
+            in ("noun.location", "noun.group")
+            and not lemma.islower()
+        )
 
 
 @cache
@@ -72,9 +161,9 @@ def _widespread(letter: str) -> tuple[NDArray[np.intp], Matrix, Matrix, Matrix]:
     return labels, rows.weights.astype(np.float32), rows.scales / sharpness, rows.biases / sharpness
 
 
-def _nearest(point: Vectors, letter: str, *, is_needed: bool) -> Iterator[int]:
+def _nearest(point: Vectors, letter: str, least_cosine: float) -> Iterator[int]:
     labels, weights, scales, biases = _widespread(letter)
     cosines = (weights @ point) * scales
     best = np.argpartition(-(cosines + biases), _NEAREST)[:_NEAREST]
-    if is_needed or cosines[best].max() >= _LEAST_COSINE:
+    if cosines[best].max() >= least_cosine:
         yield from np.sort(labels[best]).tolist()

@@ -14,11 +14,16 @@ from polyseme.inventories.linked import LinkedWordnet
 
 @dataclass(frozen=True)
 class MultilingualFinderFactory:
+    """`by_head` is the finder's."""
+
     tagger: Tagger
+    by_head: bool = False
 
     def finder(self, inventory: Inventory, scorer: Scorer) -> Finder:
         assert isinstance(inventory, LinkedWordnet)
-        return MultilingualFinder(inventory, self.tagger)
+        return MultilingualFinder(
+            inventory, self.tagger, scorer, inventory.guesses, by_head=self.by_head
+        )
 
     def stored(self) -> Stored:
         return EnglishWeights(self.tagger).stored()

@@ -47,7 +47,7 @@ def aligned(
                     if j not in original.meanings or not any(map(str.isalpha, word)):
                         continue
                     given = sentence.tokens[i].lemma
-                    lemmas = [given] if given else inflections.by_dictionary(word)
+                    lemmas = [given] if given else inflections.by_lemmatiser(word)
                     senses = [s for lemma in (word, *lemmas) for s in wordnet.senses(lemma, pos)]
                     meaning = original.meanings[j]
                     rivals = (*meaning.rivals, *(sense.label for sense in senses))

@@ -1,0 +1,97 @@
+"""Translations that no table learned from, with the senses of their English words.
+
+The labels are model-labelled and noisy: a translator often chooses a word of another sense.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from polyseme.base.products import Matrix
+from polyseme.base.text import Sentence, Token
+from polyseme.encoders.cache import CachedEncoder
+from polyseme.encoders.pooling import token_vectors
+from polyseme.inventories.sense_keys import POS_OF_LETTER
+from polyseme.languages import language_named
+from polyseme.model import Disambiguator, pipeline_of
+from recipes.wordnets.counting import Use
+
+_NEWS_SENTENCES, _EVERYDAY_SENTENCES = 40, 100
+
+
+class AlignedWord(NamedTuple):
+    """`labels` are the senses that its English word might have, the likeliest first."""
+
+    token: int
+    lemma: str
+    pos: str
+    labels: list[int]
+    chances: list[float]
+
+    def chance_of(self, label: int) -> float:
+        return self.chances[self.labels.index(label)] if label in self.labels else 0
+
+
+class HeldOut(NamedTuple):
+    """A foreign sentence. `spans` are of its tokens, and `labels` of all its English words."""
+
+    language: str
+    text: str
+    spans: list[tuple[int, int]]
+    labels: list[int]
+    words: list[AlignedWord]
+
+    def sentence(self) -> Sentence:
+        """As the encoder is shown it."""
+        standard = language_named(self.language).standard
+        tokens = tuple(Token(standard(self.text[a:b]), a, b) for a, b in self.spans)
+        return Sentence(self.text, tokens, language=self.language)
+
+
+def held_out_sample(uses: Sequence[Use], language: str) -> Iterator[HeldOut]:
+    """The first sentences of each kind."""
+    for is_news, most in ((True, _NEWS_SENTENCES), (False, _EVERYDAY_SENTENCES)):
+        of_kind = (use for use in uses if use.translation.pair.is_news == is_news)
+        for translation, own in islice(groupby(of_kind, lambda use: use.translation), most):
+            spans = [(token.start, token.end) for token in translation.tokens]
+            labels = sorted({label for word in translation.english for label in word.meaning})
+            yield HeldOut(language, translation.pair.foreign, spans, labels, list(map(_word, own)))
+
+
+def _word(use: Use) -> AlignedWord:
+    labels = sorted(use.meaning, key=lambda label: -use.meaning[label])
+    chances = [use.meaning[label] for label in labels]
+    return AlignedWord(use.link.foreign, use.key[0], POS_OF_LETTER[use.key[1]], labels, chances)
+
+
+def write_held_out(sentences: Sequence[HeldOut], path: Path) -> None:
+    path.write_text("".join(f"{json.dumps(sentence)}\n" for sentence in sentences), "ascii")
+
+
+def read_held_out(path: Path) -> dict[str, list[HeldOut]]:
+    """By language."""
+    sentences = (
+        HeldOut(language, text, spans, labels, [AlignedWord(*word) for word in words])
+        for language, text, spans, labels, words in map(json.loads, path.read_bytes().splitlines())
+    )
+    return {code: list(own) for code, own in groupby(sentences, lambda it: it.language)}
+
+
+def remembering(model: Disambiguator) -> Disambiguator:
+    """The model, with its vectors kept in the cache, as the recipes read each sentence often."""
+    pipeline = pipeline_of(model)
+    pipeline.encoder = CachedEncoder(pipeline.encoder)
+    return model
+
+
+def with_points(
+    sentences: Sequence[HeldOut], model: Disambiguator
+) -> Iterator[tuple[AlignedWord, Matrix]]:
+    pipeline = pipeline_of(model)
+    assert pipeline.parts.projection
+    encoded = token_vectors(pipeline.encoder, [it.sentence() for it in sentences])
+    for sentence, vectors in zip(sentences, encoded, strict=True):
+        points = pipeline.parts.projection.transform(vectors[[it.token for it in sentence.words]])
+        yield from zip(sentence.words, points, strict=True)

@@ -1,0 +1,164 @@
+"""Learn the weights by which readings, guesses and confidence are judged in other languages."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from polyseme.base.text import Sentence, Target
+from polyseme.encoders.pooling import token_vectors
+from polyseme.finders import Mention
+from polyseme.finders.multilingual.finder import MultilingualFinder
+from polyseme.finders.multilingual.judge import FIT, WEIGHTS, ReadingJudge, shipped_weights
+from polyseme.finders.multilingual.multiwords import multiword_cues
+from polyseme.finders.multilingual.readings import CONTENT_TAGS, Reading
+from polyseme.inventories.linked_tables import spelling
+from polyseme.inventories.shipped import wordnet_of
+from polyseme.languages import language_named
+from polyseme.model import Disambiguator, pipeline_of
+from polyseme.wordnets.guessing import Guesser
+from recipes.wordnets.choices import Option, fit_choices, yes_or_no
+from recipes.wordnets.held_out import HeldOut, read_held_out, remembering, with_points
+from recipes.wordnets.priors import SCORE, as_priors
+from recipes.wordnets.treebanks import GoldSentence, GoldWord, gold_sentences, language_of
+
+_TREEBANK_WORDS = 1200
+
+Choices = list[list[Option]]
+
+
+def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
+    """Each step runs with the weights of those before it."""
+    weights, sentences = shipped_weights(), read_held_out(held_out)
+    model = remembering(Disambiguator.load("multi"))
+    words = [choice for path in treebanks for choice in _word_choices(model, path)]
+    weights["words"], weights["words, unscored"] = fit_choices(words), fit_choices(_unscored(words))
+    phrases = [choice for own in sentences.values() for choice in _multiword_choices(model, own)]
+    weights["multiwords"] = fit_choices(phrases)
+    weights["multiwords, unscored"] = fit_choices(_unscored(phrases))
+    guesses = [choice for own in sentences.values() for choice in _guess_choices(model, own)]
+    weights["guesses"] = as_priors(fit_choices(guesses))
+    coverage = {code: list(_coverage_choices(model, own)) for code, own in sentences.items()}
+    weights["coverage"] = fit_choices([choice for own in coverage.values() for choice in own])
+    # What even the fullest wordnet misses is taken for the noise of the labels.
+    shares = (mean(is_covered for (_, is_covered), _ in own) for own in coverage.values())
+    weights["coverage"]["ceiling"] = round(max(shares), 2)
+    WEIGHTS.write_text(json.dumps(weights, indent=1, sort_keys=True) + "\n")
+
+
+def _unscored(choices: Choices) -> Choices:
+    return [
+        [({name: v for name, v in cues.items() if FIT not in name}, right) for cues, right in own]
+        for own in choices
+    ]
+
+
+def _read(
+    model: Disambiguator, code: str, texts: Iterable[str]
+) -> Iterator[tuple[Sentence, list[list[Reading]], list[Reading]]]:
+    """Each text as one sentence, with the readings of its tokens and of its multiwords."""
+    pipeline, language = pipeline_of(model), language_named(code)
+    finder = pipeline.lexicons.of(code).finder
+    assert isinstance(finder, MultilingualFinder)
+    sentences = [finder.prepare(Sentence(text, language.tokenize(text))) for text in texts]
+    for sentence, vectors in zip(
+        sentences, token_vectors(pipeline.encoder, sentences), strict=True
+    ):
+        yield sentence, *finder.readings(sentence, vectors)[1:]
+
+
+def _last_sentences(treebank: Path) -> Iterator[GoldSentence]:
+    """The first ones are kept for measuring."""
+    n_words = 0
+    for sentence in gold_sentences(treebank, from_end=True):
+        if (n_words := n_words + len(sentence.words)) > _TREEBANK_WORDS:
+            return
+        yield sentence
+
+
+def _word_choices(model: Disambiguator, treebank: Path) -> Iterator[list[Option]]:
+    golds = list(_last_sentences(treebank))
+    read = _read(model, language_of(treebank), (gold.text for gold in golds))
+    for gold, (sentence, words, _) in zip(golds, read, strict=True):
+        for token, readings in zip(sentence.tokens, words, strict=True):
+            parts = [it for it in gold.words if token.start <= it.start and it.end <= token.end]
+            content = [it for it in parts if it.pos in CONTENT_TAGS]
+            # A treebank's auxiliaries are verbs of a wordnet as often as not.
+            if len(content) > 1 or not parts or (not content and parts[0].pos in ("AUX", "X")):
+                continue
+            right = _right_readings(readings, (content or parts)[0])
+            yield [(it.cues | {FIT: it.fit}, any(it is own for own in right)) for it in readings]
+
+
+def _right_readings(readings: list[Reading], gold: GoldWord) -> list[Reading]:
+    if gold.pos not in CONTENT_TAGS:
+        return [reading for reading in readings if reading.pos not in CONTENT_TAGS]
+    lemmas = set(map(spelling, gold.lemmas))
+    same = [it for it in readings if it.senses and spelling(it.senses[0].lemma) in lemmas]
+    bare = [it for it in readings if not it.senses and it.pos in CONTENT_TAGS]
+    is_name = gold.pos == "PROPN"
+    if is_name:
+        names = [reading for reading in (*same, *bare) if reading.pos == "PROPN"]
+        return [it for it in names if it.senses] or [
+            *names,
+            *(it for it in same if it.pos == "NOUN"),
+        ]
+    common = [reading for reading in (*same, *bare) if reading.pos != "PROPN"]
+    return [reading for reading in same if reading.pos == gold.pos] or common
+
+
+def _multiword_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[list[Option]]:
+    """A multiword is right if the English has its sense, and wrong if it has its parts' instead."""
+    code = sentences[0].language
+    judge = ReadingJudge(pipeline_of(model).lexicons.of(code).scorer)
+    read = _read(model, code, (it.text for it in sentences))
+    for held_out, (_, words, multiwords) in zip(sentences, read, strict=True):
+
+        def is_in_english(reading: Reading, labels: Sequence[int] = held_out.labels) -> bool:
+            return any(sense.label in labels for sense in reading.senses)
+
+        for whole in multiwords:
+            parts = [judge.ranked(words[i])[0][0] for i in whole.tokens]
+            content = [part for part in parts if part.pos in CONTENT_TAGS]
+            is_whole, is_parts = (
+                is_in_english(whole),
+                bool(content) and all(map(is_in_english, content)),
+            )
+            if is_whole or is_parts:
+                yield yes_or_no(multiword_cues(whole, parts), is_yes=is_whole)
+
+
+def _guesser(model: Disambiguator, code: str) -> Guesser:
+    return Guesser(wordnet_of(code), pipeline_of(model).lexicons.of(code).scorer)
+
+
+def _guess_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[list[Option]]:
+    code = sentences[0].language
+    guesser, classifier = (
+        _guesser(model, code),
+        pipeline_of(model).lexicons.of(code).scorer.classifier,
+    )
+    for word, point in with_points(sentences, model):
+        if not wordnet_of(code).senses(word.lemma, word.pos):
+            evidence = guesser.evidence(word.lemma, word.pos, point)
+            if word.labels[0] in evidence:
+                scores = classifier.rows(np.array(list(evidence))).every_score(point[None])[0]
+                yield [
+                    (cues | {SCORE: score}, word.chance_of(label))
+                    for (label, cues), score in zip(evidence.items(), scores.tolist(), strict=True)
+                ]
+
+
+def _coverage_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[list[Option]]:
+    code = sentences[0].language
+    guesser, wordnet = _guesser(model, code), wordnet_of(code)
+    words, points = zip(*with_points(sentences, model), strict=True)
+    listed = (Mention(Target((0,), w.lemma, w.pos), wordnet.senses(w.lemma, w.pos)) for w in words)
+    mentions = list(map(guesser.with_guesses, listed, points))
+    every_cues = guesser.coverage_cues(mentions, np.array(points))
+    for word, mention, cues in zip(words, mentions, every_cues, strict=True):
+        if cues:
+            is_covered = any(sense.label == word.labels[0] for sense in mention.candidates)
+            yield yes_or_no(cues, is_yes=is_covered)

@@ -1,0 +1,130 @@
+"""From a written word to the entries that it could be a form of."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from polyseme.finders.multilingual.entries import Headwords
+from polyseme.inventories import Sense
+from polyseme.inventories.sense_keys import LETTER_OF_POS
+from polyseme.languages import language_named
+from polyseme.languages.inflections import LONGEST_WORD, Analysis, Inflections, Route
+
+_REMEMBERED = 1 << 15
+_MOST_ENTRIES = 5
+# With an entry that costs no more than this, a word is taken to be spelled as it should be.
+_CHEAP = 1.0
+# What each route is worth, roughly, to choose between two that reach the same lemma.
+_DETOURS: dict[Route, float] = {
+    "itself": -0.1,
+    "listed ending": 0.5,
+    "variant": 0.5,
+    "respelled": 1.0,
+}
+_SHORTEST_MODIFIER, _SHORTEST_HEAD = 3, 3
+_WITHOUT_UMLAUT = str.maketrans("äöü", "aou")
+
+Guesses = Callable[[str, str], tuple[Sense, ...]]
+"""From a lemma and its part of speech to the senses that are guessed for it."""
+
+
+class Entry(NamedTuple):
+    """A headword, and how the word leads to it. Its senses are all listed or all guessed."""
+
+    senses: tuple[Sense, ...]
+    route: Route
+    cost: float
+
+    @property
+    def is_listed(self) -> bool:
+        return not self.senses[0].guessed
+
+
+class Lookup:
+    """Words are given as `Language.lower` spells them."""
+
+    def __init__(self, headwords: Headwords, guesses: Guesses | None = None) -> None:
+        self._headwords, self._guesses = headwords, guesses
+        self._language = language_named(headwords.language)
+        self.entries = lru_cache(_REMEMBERED)(self._entries)
+        self.by_head = lru_cache(_REMEMBERED)(self._by_head)
+
+    @cached_property
+    def inflections(self) -> Inflections:
+        """A lemmatiser takes a second to load, and a corpus with its own lemmas needs none."""
+        return Inflections(self._language, self._headwords.begins_a_lemma)
+
+    def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
+        """The listed ones, or else the guessed ones."""
+        listed = self._headwords.senses(lemma, pos)
+        return listed or (self._guesses(lemma, pos) if self._guesses else ())
+
+    def of_lemma(self, lemma: str, pos: str) -> tuple[Entry, ...]:
+        """For a token that came with its lemma, which an inventory may still cite otherwise."""
+        if senses := self._headwords.senses(lemma, pos):
+            return (Entry(senses, "itself", 0),)
+        return self.entries(self._language.lower(lemma), pos)
+
+    def analyses(self, word: str, pos: str) -> Iterator[Analysis]:
+        yield from self.inflections.analyses(word, pos)
+        for lemma in self._headwords.irregular_lemmas(word, LETTER_OF_POS[pos]):
+            yield Analysis(lemma, "lemmatiser")
+
+    def _entries(self, word: str, pos: str) -> tuple[Entry, ...]:
+        """The cheapest first."""
+        found = self._existing(self.analyses(word, pos), pos)
+        if not any(entry.is_listed and entry.cost <= _CHEAP for entry in found):
+            found += self._existing(self.inflections.respelled_analyses(word, pos), pos)
+        cheapest: dict[str, Entry] = {}
+        for entry in sorted(found, key=lambda it: it.cost + _DETOURS.get(it.route, 0)):
+            cheapest.setdefault(entry.senses[0].key, entry)
+        return tuple(cheapest.values())[:_MOST_ENTRIES]
+
+    def _existing(self, analyses: Iterable[Analysis], pos: str) -> list[Entry]:
+        return [
+            Entry(senses, route, cost)
+            for lemma, route, cost in analyses
+            if self._headwords.begins_a_lemma(lemma) and (senses := self.senses(lemma, pos))
+        ]
+
+    def _by_head(self, lemma: str, pos: str) -> tuple[Sense, ...]:
+        """Guesses for an unlisted word: the senses of its masculine, or of its last part.
+
+        A "Parkbank" is a "Bank", and a "Pilotin" is a "Pilot".
+        """
+        word, headwords = self._language.lower(lemma), self._headwords
+        if pos not in ("NOUN", "ADJ") or len(word) > LONGEST_WORD:
+            return ()
+        masculines = (
+            tuple(filter(headwords.is_person, headwords.senses(stem + ending, pos)))
+            for stem in self._without_feminine_ending(word)
+            for ending in self._language.ungendered_endings
+        )
+        heads = (
+            self._without_names(entry.senses)
+            for at in range(_SHORTEST_MODIFIER, len(word) - _SHORTEST_HEAD + 1)
+            if self._language.linking_letters and self._is_modifier(word[:at])
+            for entry in self.entries(word[at:], pos)
+            if entry.is_listed and entry.route in ("itself", "lemmatiser")
+        )
+        senses = next(filter(None, masculines), ()) or next(filter(None, heads), ())
+        return tuple(replace(sense, lemma=lemma, guessed=True) for sense in senses)
+
+    def _without_names(self, senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
+        """A German dictionary cannot tell its names by their capitals."""
+        common = tuple(sense for sense in senses if not self._headwords.is_name(sense))
+        return common or (senses if self._language.capitalises_nouns else ())
+
+    def _without_feminine_ending(self, word: str) -> Iterator[str]:
+        for ending in filter(word.endswith, self._language.feminine_endings):
+            yield word.removesuffix(ending)
+            yield word.removesuffix(ending).translate(_WITHOUT_UMLAUT)
+
+    def _is_modifier(self, start: str) -> bool:
+        stems = (start.removesuffix(link) for link in self._language.linking_letters)
+        return any(
+            len(stem) >= _SHORTEST_MODIFIER
+            and (self._headwords.has(stem) or self.inflections.is_known(stem))
+            for stem in stems
+        )
