@@ -124,3 +124,13 @@ def test_a_word_that_lost_its_lines_to_another_is_searched_for_again(tmp_path, c
     project = copy_of(saved(tmp_path / "old", more=starved), "new")
     Searcher(project).search()
     assert [len(project.word(id_).lines) for id_ in (1, 2)] == [4, 4]
+
+
+def test_a_dry_run_does_not_convert_the_project(cli):
+    path = saved("old.polyseme")
+    other = saved("other.polyseme")
+    before = path.read_bytes()
+    result = cli("annotate", path, "--merge", other, "--dry-run")
+    assert (result.code, "now in project format" in result.err) == (0, False), result.err
+    polyseme.merge_projects(path, other, dry_run=True)
+    assert path.read_bytes() == before

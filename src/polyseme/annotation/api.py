@@ -65,7 +65,7 @@ def merge_projects(
     other = Path(other).expanduser()
     if not isinstance(project, Project):
         check_mergeable(Path(project).expanduser(), other)
-    with _opened(project, Loading(threads, device)) as opened:
+    with _opened(project, Loading(threads, device), dry_run=dry_run) as opened:
         return merge(opened, author_named(annotator), other, rename or {}, dry_run=dry_run)
 
 
@@ -73,8 +73,10 @@ def author_named(annotator: str | None) -> Author:
     return Author(tidy_name(annotator or getpass.getuser(), "The annotator's name"))
 
 
-def _opened(project: PathName | Project, loading: Loading) -> AbstractContextManager[Project]:
+def _opened(
+    project: PathName | Project, loading: Loading, *, dry_run: bool = False
+) -> AbstractContextManager[Project]:
     if isinstance(project, Project):
         return nullcontext(project)
     check_exists(path := Path(project).expanduser())
-    return open_project(path, loading)
+    return open_project(path, loading, dry_run=dry_run)

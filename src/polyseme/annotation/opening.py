@@ -24,14 +24,17 @@ _KEPT = [f.name for f in fields(Loading) if f.name not in {own.name for own in f
 
 
 @contextmanager
-def open_project(path: Path, loading: Loading) -> Iterator[Project]:
-    """Whatever `loading` leaves unsaid is as it was last time."""
+def open_project(path: Path, loading: Loading, *, dry_run: bool = False) -> Iterator[Project]:
+    """Whatever `loading` leaves unsaid is as it was last time.
+
+    Opening may convert the project or change its model, so a `dry_run` opens a temporary copy.
+    """
     if not path.exists():
         wsd = open_model(loading)
         with closing(Store.create(path, _settings(wsd))) as store:
             yield Project(store, wsd)
         return
-    with closing(Store(path)) as store:
+    with closing(Store(path, dry_run=dry_run)) as store:
         former = store.settings
         kept = json.loads(former["loading"])
         unsaid = {name: kept[name] for name in _KEPT if name in kept and not getattr(loading, name)}

@@ -40,15 +40,18 @@ class Store:
 
     A project of an earlier format is converted as it is opened. With `as_snapshot`, or if the file
     is write-protected, a temporary copy is converted and read, and the file stays as it is.
+    In a `dry_run` that copy may be written to as well, and is lost when it is closed.
     """
 
-    def __init__(self, path: Path, *, as_snapshot: bool = False) -> None:
+    def __init__(self, path: Path, *, as_snapshot: bool = False, dry_run: bool = False) -> None:
         self.path = path
         self._lock, self._is_closed = threading.Lock(), False
         self._db = _connect(path)
         try:
             with _plain_errors(path):
-                self._prepare(as_snapshot)
+                self._prepare(as_snapshot or dry_run)
+                if dry_run:
+                    self._db.execute("PRAGMA query_only = OFF")
         except BaseException:
             self._db.close()
             raise

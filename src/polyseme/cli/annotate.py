@@ -119,7 +119,7 @@ def annotate(
     sheets = [source for source in sources if source.has_headwords and not words]
     with (
         listening(host, port, "annotate") if serves else nullcontext() as listener,
-        open_project(project, with_maker(loading, files or ())) as opened,
+        open_project(project, with_maker(loading, files or ()), dry_run=dry_run) as opened,
     ):
         api.check_export(opened, export)
         for copy in copies:
