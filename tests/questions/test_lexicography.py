@@ -132,6 +132,15 @@ def test_multiwords_are_kept_folded_or_left_out(en_small):
         assert [row["own_name"] for row in lines] == names
 
 
+@pytest.mark.parametrize(
+    ("words", "n_lines"), [("anti-*", 1), ("central b*.n", 1), ("central bank/n", 1), ("ban*", 0)]
+)
+def test_a_multiword_that_is_asked_for_whole_is_not_left_out(en_small, words, n_lines):
+    rows = texts("The central bank raised its rates.", "They spoke against anti-Semitism.")
+    lines = polyseme.concordance(rows, words, multiwords="omit", model=en_small).rows()
+    assert len(list(lines)) == n_lines
+
+
 def test_a_wildcard_finds_words_in_all_their_forms_and_counts_them_apart(en_small):
     rows = texts("Two bankers sat on the embankment.", "The banker knew the weaknesses of banks.")
 

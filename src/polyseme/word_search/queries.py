@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import filterfalse
 
@@ -53,6 +54,14 @@ def query_of(typed: str, inventory: Inventory, language: str) -> Query:
     word, pos = without_tag(typed, inventory)
     lemma = word if has_wildcard(word) else _dictionary_form(word, pos, inventory, language)
     return Query(typed, lemma, pos, lemma != word)
+
+
+def names_whole(typed: str, lemma: str) -> bool:
+    """Whether a query is for all of the lemma, as "anti-*" is for "anti-war", not for a part."""
+    key, tagged = word_key(lemma), _WITH_TAG.fullmatch(typed)
+    words = [typed, tagged[1]] if tagged else [typed]
+    patterns = (wildcard_parts(word) if has_wildcard(word) else word_key(word) for word in words)
+    return any(len(own) == len(key) and all(map(fnmatchcase, key, own)) for own in patterns)
 
 
 def headword_matcher(

@@ -19,7 +19,7 @@ from polyseme.disambiguator.settings import EVERY_ANSWER, Answering
 from polyseme.inventories import Inventory
 from polyseme.languages.sentences import split_sentences
 from polyseme.languages.word_matcher import has_wildcard
-from polyseme.word_search.queries import listed_senses, query_of
+from polyseme.word_search.queries import listed_senses, names_whole, query_of
 from polyseme.word_search.scheme import Scheme
 from polyseme.word_search.search import Search
 
@@ -164,8 +164,8 @@ class Selection:
     def keeps(self, p: Prediction | None) -> bool:
         """Whether it has one of the `senses`, if any are named, and is no multiword to omit."""
         if p and self.multiwords == "omit" and p.basis != "unknown-word":
-            asked = (word_key(word.rsplit(".")[0]) for word in self.words or [p.query or ""])
-            if len(key := word_key(p.lemma)) > 1 and key not in asked:
+            asked = (names_whole(word, p.lemma) for word in self.words or [p.query or ""])
+            if len(word_key(p.lemma)) > 1 and not any(asked):
                 return False
         return not self.senses or (p is not None and any(_has(p, sense) for sense in self.senses))
 
