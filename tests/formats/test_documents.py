@@ -136,6 +136,14 @@ def test_markdown_gives_its_text_and_front_matter(caplog):
     assert caplog.messages[0].endswith("not read: blocks of code (1), footnote marks (1).")
 
 
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_cells_that_a_table_of_markdown_has_no_column_for_are_counted(caplog, margin):
+    rows = ["|A|B|", "|-|-|", "|One|Two|lost|lost|", "Three|Four \\| five| |"]
+    content = "".join(f"{margin}{row}\r\n" for row in rows)
+    assert texts("a.md", content) == ["A", "B", "One", "Two", "Three", "Four | five"]
+    assert caplog.messages[0].endswith("not read: cells beyond their table's header (2).")
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_plain_paragraph_of_markdown_keeps_its_offsets(end):
     content = "\n# A [title](url)\n- **a**\n- b\n\n\n She sat.  We\nleft.\n".replace("\n", end)

@@ -53,7 +53,20 @@ def _parser() -> "MarkdownIt":
     for kind, markup in shown.items():
         parser.add_render_rule(kind, lambda *_, markup=markup: markup)
     parser.core.ruler.push("unclosed_tags", lambda state: _unclosed_as_text(state.tokens))
+    parser.core.ruler.push("surplus_cells", lambda state: _note_surplus(state.tokens, state.src))
     return parser
+
+
+def _note_surplus(blocks: list["Token"], source: str) -> None:
+    """The parser drops a row's cells beyond those of its table's header."""
+    from markdown_it.rules_block.table import escapedSplit
+
+    lines, width = source.split(LINE), 0
+    for block in blocks:
+        width = 0 if block.type == "table_open" else width + (block.type == "th_open")
+        if block.type == "tr_open" and block.map and width:
+            row = lines[block.map[0]].lstrip(" \t>").removeprefix("|")
+            block.meta["surplus"] = sum(bool(cell.strip()) for cell in escapedSplit(row)[width:])
 
 
 def _unclosed_as_text(blocks: list["Token"]) -> None:
@@ -82,6 +95,8 @@ def read_markdown(stream: io.BufferedReader, options: ReadOptions) -> Iterator[P
         n_written, least_gap = 0, 0
         for source, tokens in _blocks(copy, labels, stream.name):
             omissions["blocks of code"] += sum(token.type == "fence" for token in tokens)
+            surplus = (token.meta.get("surplus", 0) for token in tokens)
+            omissions["cells beyond their table's header"] += sum(surplus)
             markup = _parser().renderer.render(tokens, _parser().options, {})
             text = "".join(page_text([markup], stream.name, omissions))
             if text:
