@@ -22,7 +22,7 @@ from polyseme.questions.profiles import (
     cautions,
     shares_of,
 )
-from polyseme.questions.reports.blocks import Cell, Heading, ReportBlock, TableBlock
+from polyseme.questions.reports.blocks import Cell, HeadingBlock, ReportBlock, TableBlock
 from polyseme.questions.reports.drawing import Figure
 from polyseme.questions.reports.words import WordsReport
 from polyseme.questions.settings import Clustering
@@ -115,7 +115,7 @@ class InducedSenses(WordsReport):
             yield from super().overview()
             return
         listed = [word for word in self.words if _is_listed(word)][:_RANKED]
-        yield Heading("Listed words", "by how much of their use no listed sense fits")
+        yield HeadingBlock("Listed words", "by how much of their use no listed sense fits")
         rows: list[list[Cell]] = [
             [
                 self.link(w),
@@ -132,7 +132,7 @@ class InducedSenses(WordsReport):
         )
         if unlisted := [word for word in self.words if not _is_listed(word)][:_RANKED]:
             names = ", ".join(f"{word.word} ({word.uses:,})" for word in unlisted)
-            yield Heading("Not listed at all", names)
+            yield HeadingBlock("Not listed at all", names)
 
     def _labelled(self) -> Iterator[tuple[Use, SenseProfile | None]]:
         senses = {

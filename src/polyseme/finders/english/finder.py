@@ -17,7 +17,7 @@ from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
 from polyseme.finders.english.content_words import is_content_word, may_be_content_word
 from polyseme.finders.english.judge import Judge, Labels, ReadingFeatures, Span
-from polyseme.finders.english.matcher import Match, Matcher
+from polyseme.finders.english.matcher import LemmaRun, Matcher
 from polyseme.finders.english.morphology import Morphology, Senses
 from polyseme.finders.english.multiwords import (
     MultiwordReadings,
@@ -49,7 +49,7 @@ class Analysis:
     """
 
     parse: Parse
-    matches: list[tuple[Match, ReadingFeatures]]
+    matches: list[tuple[LemmaRun, ReadingFeatures]]
     cohorts: dict[int, tuple[Cohort, Sequence[int]]]
     features: dict[int, list[ReadingFeatures]]
 
@@ -62,7 +62,7 @@ class _Candidates(NamedTuple):
     """An analysis before its senses are scored. `queries` are the spans and senses to score."""
 
     parse: Parse
-    matches: list[Match]
+    matches: list[LemmaRun]
     cohorts: dict[int, tuple[Cohort, Sequence[int]]]
     ambiguous: list[int]
     queries: list[tuple[Span, Labels]]
@@ -97,7 +97,7 @@ class EnglishFinder:
     def prepare(self, sentence: Sentence) -> Sentence:
         return self._preprocessor.prepare(sentence)
 
-    def matches(self, sentence: Sentence) -> list[Match]:
+    def matches(self, sentence: Sentence) -> list[LemmaRun]:
         """The runs of tokens that are spelled like a multiword. It costs no encoding."""
         return self._preprocessor.matches(sentence)
 
@@ -116,7 +116,7 @@ class EnglishFinder:
             for parse, matches, cohorts, ambiguous, _ in candidates
         ]
 
-    def _candidates(self, parse: Parse, adjacent: list[Match]) -> _Candidates:
+    def _candidates(self, parse: Parse, adjacent: list[LemmaRun]) -> _Candidates:
         taken = {match.tokens for match in adjacent if match.letter == "n"}
         opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
         matches = [own for own in (*adjacent, *opened) if self._multiwords.is_possible(parse, own)]
@@ -220,14 +220,14 @@ class EnglishFinder:
             return nothing
         return self._multiword(parse, max(matches, key=lambda pair: pair[0])[1], 1.0)
 
-    def _chance(self, parse: Parse, match: Match, features: ReadingFeatures) -> float:
+    def _chance(self, parse: Parse, match: LemmaRun, features: ReadingFeatures) -> float:
         if match.is_split and not self._judge.has_space:
             is_plain = parse.tags[match.tokens[-1]].is_particle and is_plainly_split(parse, match)
             return _JUST_LIKELY if is_plain else 0.0
         chance = 1 / (1 + math.exp(-self._judge.odds(features)))
         return max(chance, _NEARLY_CERTAIN) if self._multiwords.is_certain(parse, match) else chance
 
-    def _multiword(self, parse: Parse, match: Match, chance: float) -> Mention:
+    def _multiword(self, parse: Parse, match: LemmaRun, chance: float) -> Mention:
         pos = POS_OF_LETTER[match.letter]
         senses = self._wordnet.senses(match.lemma, pos)
         is_name = pos == "NOUN" and parse.tags[match.tokens[-1]].pos == "PROPN"

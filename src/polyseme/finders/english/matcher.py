@@ -31,7 +31,7 @@ _Paths = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class LemmaRun:
     tokens: tuple[int, ...]
     lemma: str
     letter: str
@@ -80,7 +80,7 @@ class Matcher:
                     return True
         return False
 
-    def adjacent(self, tokens: Sequence[Token], words: Sequence[str]) -> list[Match]:
+    def adjacent(self, tokens: Sequence[Token], words: Sequence[str]) -> list[LemmaRun]:
         matches = []
         for first, (word, following) in enumerate(pairwise(words)):
             if not word[:1].isalnum() or following == ",":
@@ -92,7 +92,7 @@ class Matcher:
 
     def _beginning_at(
         self, tokens: Sequence[Token], words: Sequence[str], first: int
-    ) -> list[Match]:
+    ) -> list[LemmaRun]:
         begins, paths = self._wordnet.begins_a_lemma, self._spellings(words[first])
         matches = []
         for last in range(first + 1, min(first + _LONGEST, len(tokens))):
@@ -117,24 +117,24 @@ class Matcher:
                     if implied in ("", letter):
                         lemmas.setdefault(letter, lemma)
             for letter, lemma in lemmas.items():
-                matches.append(Match(tuple(range(first, last + 1)), lemma, letter))
+                matches.append(LemmaRun(tuple(range(first, last + 1)), lemma, letter))
         return matches
 
-    def opened(self, parse: Parse) -> Iterator[Match]:
+    def opened(self, parse: Parse) -> Iterator[LemmaRun]:
         """Two words that the dictionary writes as one: "tooth brush", "over priced"."""
         for i, (first, second) in enumerate(pairwise(parse.tags)):
             if second.pos == "NOUN" == first.pos and (
                 lemma := self._closed(*parse.words[i : i + 2])
             ):
-                yield Match((i, i + 1), lemma, "n")
+                yield LemmaRun((i, i + 1), lemma, "n")
             elif parse.words[i] in _PREFIXES and is_prefix(parse, i):
                 yield from self._prefixed(parse, i)
 
-    def _prefixed(self, parse: Parse, i: int) -> Iterator[Match]:
+    def _prefixed(self, parse: Parse, i: int) -> Iterator[LemmaRun]:
         word, tag = "".join(parse.words[i : i + 2]), parse.tags[i + 1]
         for letter in "av" if tag.pos == "ADJ" else "va":
             if senses := self._morphology.senses(word, letter, tag.is_inflected):
-                yield Match((i, i + 1), senses[0].lemma, letter)
+                yield LemmaRun((i, i + 1), senses[0].lemma, letter)
                 return
 
     def _closed(self, first: str, second: str) -> str | None:
@@ -152,7 +152,7 @@ class Matcher:
                     return None if is_plain else first + stem
         return None
 
-    def split(self, parse: Parse) -> Iterator[Match]:
+    def split(self, parse: Parse) -> Iterator[LemmaRun]:
         """Verbs with an object before what may be their particle: "gave it up"."""
         words, tags = parse.words, parse.tags
         for at, tag in enumerate(tags):
@@ -165,7 +165,7 @@ class Matcher:
                 if senses and verb < at - 1 and tags[verb + 1].pos in _OPEN_A_PHRASE:
                     lemma = f"{senses[0].lemma}_{words[at]}"
                     if "v" in self._wordnet.entries(lemma):
-                        yield Match((verb, at), lemma, "v")
+                        yield LemmaRun((verb, at), lemma, "v")
 
 
 def is_prefix(parse: Parse, i: int) -> bool:

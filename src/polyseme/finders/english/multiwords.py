@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from polyseme.finders.english.judge import NO_FIT, Fit, Labels, ReadingFeatures, Span
-from polyseme.finders.english.matcher import Match, is_prefix
+from polyseme.finders.english.matcher import LemmaRun, is_prefix
 from polyseme.finders.english.morphology import Morphology, count
 from polyseme.finders.english.names import Names
 from polyseme.finders.english.parse import Parse
@@ -42,14 +42,14 @@ class MultiwordReadings:
         senses = self._morphology.senses(word, LETTER_OF_POS.get(pos, ""), is_inflected)
         return tuple([sense.label for sense in senses])
 
-    def _ends(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
+    def _ends(self, parse: Parse, match: LemmaRun) -> list[tuple[Span, Labels]]:
         """The first and the last word, each by itself."""
         return [
             ((i,), self._labels_of(parse.words[i], parse.tags[i].pos, parse.tags[i].is_inflected))
             for i in (match.tokens[0], match.tokens[-1])
         ]
 
-    def is_possible(self, parse: Parse, match: Match) -> bool:
+    def is_possible(self, parse: Parse, match: LemmaRun) -> bool:
         """A name such as "White House" needs a capital, or the tagger's word that it is a name.
 
         A common noun does not end in somebody's name: "our dog Biscuit" is no dog biscuit.
@@ -68,7 +68,7 @@ class MultiwordReadings:
         words = [word for sense in senses for word in self._names.spellings(sense)]
         return bool(words) and all("_" in own and own.rpartition("_")[2].istitle() for own in words)
 
-    def is_certain(self, parse: Parse, match: Match) -> bool:
+    def is_certain(self, parse: Parse, match: LemmaRun) -> bool:
         """Greetings and detached prefixes, which are too rare in corpora for the judge to learn."""
         if match.letter == "n":
             return _is_uttered(parse, match) and self._is_formula(match.lemma)
@@ -78,12 +78,12 @@ class MultiwordReadings:
         first = self._wordnet.entries(lemma)["n"][0]
         return bool(_FORMULA.match(self._wordnet.describe(first).definition or ""))
 
-    def queries(self, parse: Parse, match: Match) -> list[tuple[Span, Labels]]:
+    def queries(self, parse: Parse, match: LemmaRun) -> list[tuple[Span, Labels]]:
         """The spans and senses whose fits `features` takes, in that order."""
         whole = match.tokens, self._entry(match.lemma, match.letter)[0]
         return [whole, *(end for end in self._ends(parse, match) if end[1])]
 
-    def features(self, parse: Parse, match: Match, fits: Iterator[Fit]) -> ReadingFeatures:
+    def features(self, parse: Parse, match: LemmaRun, fits: Iterator[Fit]) -> ReadingFeatures:
         _, commonness, is_name = self._entry(match.lemma, match.letter)
         whole = next(fits)
         first, last = (next(fits) if labels else NO_FIT for _, labels in self._ends(parse, match))
@@ -105,7 +105,7 @@ def _kind(parse: Parse, i: int) -> str:
     return parse.tags[i].pos
 
 
-def _is_uttered(parse: Parse, match: Match) -> bool:
+def _is_uttered(parse: Parse, match: LemmaRun) -> bool:
     """Whether it opens a clause and is not its subject, as a greeting does."""
     first, last = match.tokens[0], match.tokens[-1]
     return _kind(parse, first - 1) in ("PUNCT", "INTJ") and (
@@ -113,7 +113,7 @@ def _is_uttered(parse: Parse, match: Match) -> bool:
     )
 
 
-def _indicators(parse: Parse, match: Match) -> tuple[str, ...]:
+def _indicators(parse: Parse, match: LemmaRun) -> tuple[str, ...]:
     """Saved models store their weights under these names, so they must not change."""
     tokens, tags = parse.tokens, parse.tags
     shape = ["PRT" if tags[i].is_particle else tags[i].pos for i in match.tokens]
@@ -133,7 +133,7 @@ def _indicators(parse: Parse, match: Match) -> tuple[str, ...]:
     )
 
 
-def _split_indicators(parse: Parse, match: Match) -> tuple[str, ...]:
+def _split_indicators(parse: Parse, match: LemmaRun) -> tuple[str, ...]:
     particle = match.tokens[-1]
     between = _between(parse, match)
     return (
@@ -149,7 +149,7 @@ def _split_indicators(parse: Parse, match: Match) -> tuple[str, ...]:
     )
 
 
-def _between(parse: Parse, match: Match) -> list[str]:
+def _between(parse: Parse, match: LemmaRun) -> list[str]:
     """The tags in the gap. A participle before a noun is as good as an adjective."""
     verb, particle = match.tokens
     return [
@@ -163,14 +163,14 @@ def _is_modifier(parse: Parse, i: int) -> bool:
     return is_in_phrase and _kind(parse, i + 1) in ("NOUN", "ADJ")
 
 
-def is_plainly_split(parse: Parse, match: Match) -> bool:
+def is_plainly_split(parse: Parse, match: LemmaRun) -> bool:
     """The gap is an object, and the last word has none of its own."""
     last, between = match.tokens[-1], _between(parse, match)
     is_particle = parse.tags[last].is_particle or _kind(parse, last + 1) in ("PUNCT", "CCONJ")
     return is_particle and between[-1] in _ENDS_OF_OBJECT and _IN_OBJECT.issuperset(between)
 
 
-def has_inner_plural(parse: Parse, match: Match) -> bool:
+def has_inner_plural(parse: Parse, match: LemmaRun) -> bool:
     """A noun that modifies another is singular, so "attorneys general" must be a compound."""
     inner = (parse.tags[i] for i in match.tokens[:-1])
     return match.letter == "n" and any(tag.pos == "NOUN" and tag.is_inflected for tag in inner)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from polyseme.base.products import Matrix
 from polyseme.base.text import WORD_BREAK, Script, Sentence, Token, plain_form, plain_forms
-from polyseme.finders.english.matcher import Match, Matcher
+from polyseme.finders.english.matcher import LemmaRun, Matcher
 from polyseme.finders.english.morphology import Morphology
 from polyseme.finders.english.parse import (
     NOT_A_WORD,
@@ -57,7 +57,7 @@ class _Script(Script):
     words: list[str]
     shapes: list[Shape]
     tags: list[Tag | None]
-    matches: list[Match]
+    matches: list[LemmaRun]
 
 
 class Preprocessor:
@@ -138,7 +138,7 @@ class Preprocessor:
             return script
         return self._script(sentence.text, sentence.tokens)
 
-    def matches(self, sentence: Sentence) -> list[Match]:
+    def matches(self, sentence: Sentence) -> list[LemmaRun]:
         return self._script_of(sentence).matches
 
     def forms(self, sentence: Sentence) -> list[str]:
@@ -147,7 +147,7 @@ class Preprocessor:
 
     def parse(
         self, sentences: Sequence[Sentence], vectors: Sequence[Matrix]
-    ) -> list[tuple[Parse, list[Match]]]:
+    ) -> list[tuple[Parse, list[LemmaRun]]]:
         scripts = list(map(self._script_of, sentences))
         vectors = [
             own if script.places is None else own[script.places]

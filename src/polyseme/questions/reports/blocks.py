@@ -45,7 +45,7 @@ Cell = str | float | Link
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeadingBlock:
     """A word's or, with a `colour`, a sense's."""
 
     name: str

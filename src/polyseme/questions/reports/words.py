@@ -12,7 +12,7 @@ from polyseme.questions.provenance import Provenance
 from polyseme.questions.reports.blocks import (
     Cell,
     Examples,
-    Heading,
+    HeadingBlock,
     Link,
     Picture,
     Remark,
@@ -112,7 +112,7 @@ class WordsReport(Report):
         yield from (Remark(note, is_caution=True) for note in self.notes)
         yield from self.overview()
         for word in self.words[: self.top]:
-            yield Heading(word.word, self.summary(word))
+            yield HeadingBlock(word.word, self.summary(word))
             yield from (Remark(note, 2, is_caution=True) for note in word.notes)
             if pictures and any(own.share is not None for s in word.senses for own in s.shares):
                 drawn = self.chart(word).shares(), self.map_of(word)
@@ -121,11 +121,11 @@ class WordsReport(Report):
                 yield from _sense_blocks(sense, position)
         if (hidden := len(self.words) - self.top) > 0:
             more = counted(hidden, "more word")
-            yield Heading(more, "are in the table and the JSON. To show them, raise --top.")
+            yield HeadingBlock(more, "are in the table and the JSON. To show them, raise --top.")
 
 
 def _sense_blocks(sense: SenseProfile, position: int) -> Iterator[ReportBlock]:
-    yield Heading(sense.name + sense.movement, sense.gloss, pen(position).colour)
+    yield HeadingBlock(sense.name + sense.movement, sense.gloss, pen(position).colour)
     typical = [(use.group or "typical", use) for use in sense.typical]
     if position >= len(PENS):
         yield Examples([(counted(sense.count, "use"), use) for use in sense.typical[:1]])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from polyseme.base.text import UNTAGGED, Sentence, Target
 from polyseme.finders.english.finder import Analysis
-from polyseme.finders.english.matcher import Match
+from polyseme.finders.english.matcher import LemmaRun
 from polyseme.finders.english.parse import CONTENT_TAGS
 from polyseme.finders.english.word_readings import KINDS_OF_NAME, Reading
 from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
@@ -46,7 +46,7 @@ class Verdicts:
             if (is_meant := self.is_meant(match)) is not None:
                 yield Choice([evidence.by_name(), {}], [is_meant, not is_meant])
 
-    def is_meant(self, match: Match) -> bool | None:
+    def is_meant(self, match: LemmaRun) -> bool | None:
         """None if the corpus does not say."""
         is_spaced_out = self._marking != "senses" and "-" in map(
             self._hearing.parse.words.__getitem__, match.tokens

@@ -16,7 +16,7 @@ from polyseme.finders.english.judge import Judge
 from polyseme.finders.tagger import COPULA, INFLECTED, PARTICLE, Tag
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.saved.parts import Parts
-from polyseme.training.multilingual.lessons import Lesson, Meaning
+from polyseme.training.multilingual.lessons import Lesson, TokenMeaning
 
 
 def _class_of(tag: Tag) -> str:
@@ -43,12 +43,12 @@ def taught(teacher: Parts, sentences: Sequence[Sentence], threads: int | None) -
                             teacher.classifier.scores(points[list(tokens)], labels).argmax()
                         ]
                         point = points[tokens[0]].astype(np.float16)
-                        meanings[tokens[0]] = Meaning(point, int(best), tuple(labels.tolist()))
+                        meanings[tokens[0]] = TokenMeaning(point, int(best), tuple(labels.tolist()))
                 for target in sentence.targets or ():
                     if right := gold.of(target):
                         rivals = tuple(s.label for s in wordnet.senses(target.lemma, target.pos))
                         point = points[target.tokens[0]].astype(np.float16)
-                        meanings[target.tokens[0]] = Meaning(point, right[0].label, rivals)
+                        meanings[target.tokens[0]] = TokenMeaning(point, right[0].label, rivals)
                 classes = [_class_of(tag) for tag in english.tagger.tag(vectors, sentence.forms)]
                 yield Lesson(plain_forms(sentence.forms), classes, meanings)
             advance(len(batch))

@@ -13,14 +13,14 @@ from polyseme.disambiguator.settings import Running
 from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.saved.parts import Parts
-from polyseme.training.multilingual.lessons import Lesson, Meaning
+from polyseme.training.multilingual.lessons import Lesson, TokenMeaning
 from polyseme.training.senses import HeldOutResult, calibrate_scores
 
 # A word among its own language's is easier than one put into English. Chosen on SemEval-2013 es.
 _BOLDNESS = 1.25
 
 
-def _candidates_of(meaning: Meaning) -> LabelledCandidates:
+def _candidates_of(meaning: TokenMeaning) -> LabelledCandidates:
     wordnet, labels = shipped_wordnet(), np.array(meaning.rivals, np.intp)
     kinds = np.array(
         [wordnet.describe(wordnet.sense_of_label(i)).supersense for i in meaning.rivals]

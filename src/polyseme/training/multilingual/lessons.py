@@ -16,7 +16,7 @@ UNKNOWN_CLASS = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class TokenMeaning:
     """Where a word belongs in the shared space, its synset, and the synsets that it must beat.
 
     A word that was taken from a wordnet has its `senses` there.
@@ -34,7 +34,7 @@ class Lesson:
 
     words: list[str]
     classes: list[str]
-    meanings: dict[int, Meaning] = field(default_factory=dict)
+    meanings: dict[int, TokenMeaning] = field(default_factory=dict)
     is_held_out: bool = False
 
 
