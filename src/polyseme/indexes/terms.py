@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from fnmatch import filter as matching
 from functools import lru_cache
 
+from polyseme.base.parallel import batched
 from polyseme.base.text import UNSPACED
 from polyseme.base.words import folded, units
 from polyseme.languages.word_matcher import WordMatcher
@@ -12,6 +13,8 @@ from polyseme.languages.word_matcher import WordMatcher
 NO_POINT = "\ue000"
 
 _REMEMBERED = 1 << 17
+# FTS5 looks at every term of an OR for each sentence, and a wildcard may stand for all of them.
+_MOST_ALTERNATIVES = 32
 # SQLite would cut a term at any of these.
 _SYMBOLS = {code: "\ue001" for code in range(128) if not chr(code).isalnum()}
 
@@ -60,11 +63,16 @@ def expressions(matcher: WordMatcher, vocabulary: Callable[[], list[str]]) -> li
             wanted.append([set(matching(terms, part)) for part in parts])
     queries = []
     for n, parts in enumerate(wanted):
-        if parts and all(parts):
-            whole = " AND ".join(_any_of(own, ("", NO_POINT)) for own in parts)
-            is_string = n_spaced <= n < n_spaced + len(matcher.strings)
-            is_one_word = len(parts) == 1 and not is_string
-            queries.append((whole, _any_of(parts[0], [NO_POINT]) if is_one_word else whole))
+        if not (parts and all(parts)):
+            continue
+        is_string = n_spaced <= n < n_spaced + len(matcher.strings)
+        is_one_word = len(parts) == 1 and not is_string
+        fewest, *others = sorted(parts, key=len)
+        # To leave a part out only adds sentences, in which the matcher will find nothing.
+        others = [own for own in others if len(own) <= _MOST_ALTERNATIVES]
+        for some in batched(fewest, _MOST_ALTERNATIVES, lambda _: 1):
+            whole = " AND ".join(_any_of(own, ("", NO_POINT)) for own in (some, *others))
+            queries.append((whole, _any_of(some, [NO_POINT]) if is_one_word else whole))
     return queries
 
 
