@@ -215,3 +215,29 @@ def test_every_real_sample_is_read(data, tmp_path):
     assert all(
         passed_over[name] < count / 3 for name, count in senses.items() if "tei-" not in name
     )
+
+
+def test_a_loanword_does_not_give_its_language_to_the_whole_dictionary(tmp_path):
+    entry = "<entry{}><form><orth>{}</orth></form><sense><def>{}</def></sense></entry>"
+    words = ("mouse", "rat", "squirrel", "beaver")
+    entries = [entry.format("", word, "a small animal with teeth that grow") for word in words]
+    entries.append(entry.format(' xml:lang="fr"', "souris", "the word for a mouse"))
+    (path := tmp_path / "a.tei").write_text(f"<TEI>{''.join(entries)}</TEI>", "utf-8")
+    assert open_dictionary(path).language == "en"
+    assert open_dictionary(path, "en").every_sense("mouse")
+
+
+def test_a_dictionary_that_is_saved_while_it_is_compiled_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("POLYSEME_CACHE", str(tmp_path / "cache"))
+    (path := tmp_path / "a.csv").write_text(SHEET, "utf-8")
+
+    def saved_meanwhile(path):
+        path.write_text(SHEET.replace("mouse", "rat"), "utf-8")
+        return read_dictionary(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("polyseme.formats.dictionaries.reading.read_dictionary", saved_meanwhile)
+        with pytest.raises(InputError, match="changed while"):
+            open_dictionary(path)
+    path.write_text(SHEET, "utf-8")
+    assert open_dictionary(path).every_sense("mouse")

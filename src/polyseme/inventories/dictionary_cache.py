@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 LARGEST_FILE = 1 << 32
 _DATABASE = "entries.sqlite"
 _LANGUAGES_SHOWN = 8
+_NEARLY_ALL = 0.75
 
 
 def is_dictionary(name: str | os.PathLike[str] | None) -> bool:
@@ -65,7 +66,7 @@ def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
     digest = _digest(path)
     tables = open_cached(
         f"dictionaries/{digest}",
-        lambda folder: _compile(path, folder / _DATABASE),
+        lambda folder: _compile(path, stamp, folder / _DATABASE),
         lambda folder: DictionaryTables(folder / _DATABASE),
     )
     if passed_over := tables.summary.passed_over:
@@ -95,7 +96,7 @@ def _digest(path: Path) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
 
 
-def _compile(path: Path, database: Path) -> None:
+def _compile(path: Path, stamp: object, database: Path) -> None:
     from polyseme.formats.dictionaries.reading import read_dictionary
 
     try:
@@ -105,6 +106,9 @@ def _compile(path: Path, database: Path) -> None:
     except sqlite3.OperationalError as error:
         # This is how SQLite reports a full disk, and the cache then turns to another folder.
         raise OSError(errno.EIO, str(error)) from error
+    if _stamp(path) != stamp:
+        # Or the cache would keep this content under the digest of the earlier one.
+        raise InputError(f"{path} changed while it was being read. Run the command again.")
     logger.info("%s: %s.", path, f"{summary.n_senses:,} senses of {summary.n_headwords:,} words")
 
 
@@ -112,29 +116,35 @@ def _compile(path: Path, database: Path) -> None:
 def _main_language(tables: DictionaryTables, path: Path) -> str:
     summary = tables.summary
     stated = _stated(summary)
-    code = stated[0] if stated else str(summary.detected)
+    if _is_unstated(summary):
+        code = str(summary.detected)
+        name = language_named(code).name
+        logger.info("%s is taken for a dictionary of %s. If not, add --language.", path, name)
+        return code
     if len(stated) > 1:
         logger.warning(
             "%s has words of %s. Those of '%s' are used; --language chooses others.",
             path,
             _listed(stated),
-            code,
+            stated[0],
         )
-    elif not stated:
-        name = language_named(code).name
-        logger.info("%s is taken for a dictionary of %s. If not, add --language.", path, name)
-    return code
+    return stated[0]
 
 
 @lru_cache(8)
 def _in_language(tables: DictionaryTables, path: Path, code: str, digest: str) -> Dictionary:
     stated = _stated(tables.summary)
-    if stated and code not in stated:
+    if code not in stated and not _is_unstated(tables.summary):
         raise InputError(
             f"{path} has words of {_listed(stated)}, and none of '{code}'. "
             "Name one of those with --language."
         )
     return Dictionary(tables, path.name, code, digest)
+
+
+def _is_unstated(summary: DictionarySummary) -> bool:
+    """A few loanwords that state their language do not make it that of the whole dictionary."""
+    return summary.languages.get("", 0) > summary.n_senses * _NEARLY_ALL
 
 
 def _stated(summary: DictionarySummary) -> list[str]:
