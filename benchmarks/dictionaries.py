@@ -46,7 +46,8 @@ from recipes.definitions.sources import read_entries, read_rows
 DATA = Path(os.environ.get("POLYSEME_DATA", ""))
 LANGUAGES = {"wordsmyth": "en", "acronyms": "en", "webster": "en", "wiktionary-ru": "ru"}
 LANGUAGES |= {f"elexis-{code}": code for code in ELEXIS}
-COLUMNS = ("first", "method A", "polyseme", "top three", "cal. error", "fit AUC", "one sense")
+COLUMNS = ("first", "method A", "polyseme", "top three", "cal. error", "fit AUC")
+COLUMNS += ("as many", "one sense")
 SPEED_SENTENCES, SPEED_ROUNDS = 300, 3
 
 
@@ -103,6 +104,10 @@ def figures(folder: Path, language: str, n_uses: int) -> list[float]:
     hidden = [it.fit for it in judged] + fits(wrong)
     # As in a glossary: the right sense alone, against one of the others alone.
     alone = fits([[right] for right in gold]) + fits([[chance.choice(own)] for own in wrong])
+    # Hiding a sense leaves one fewer, which `fit` can see. Here the right one replaces a wrong one.
+    pairs = zip(gold, wrong, strict=True)
+    replaced = [sorted([right, *chance.sample(own, len(own) - 1)]) for right, own in pairs]
+    as_many = fits(replaced) + hidden[len(gold) :]
     hits = np.equal(places, 0)
     return [
         np.equal(gold, 0).mean(),
@@ -111,6 +116,7 @@ def figures(folder: Path, language: str, n_uses: int) -> list[float]:
         np.less(places, 3).mean(),
         calibration_error([it.probabilities.max() for it in judged], hits),
         roc_auc_score(fitting, hidden),
+        roc_auc_score(fitting, as_many),
         roc_auc_score(fitting, alone),
     ]
 
@@ -138,8 +144,9 @@ def method_a(cases: list, dictionary: Inventory, language: str) -> list[int]:
 
 
 def examples(n_uses: int, folder: Path) -> None:
-    """Of words of English Wiktionary that no weights learned from, the senses that have examples.
+    """Of English Wiktionary's held-out words, the senses that have examples.
 
+    `en-small` may have met the same words in Webster's, with that dictionary's definitions.
     Each sense's first example is shown, and up to two of its others are the test.
     """
     entries = read_entries(DATA / "dictionaries" / "wiktionary-en.jsonl.xz")
