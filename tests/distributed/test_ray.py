@@ -136,3 +136,15 @@ def test_a_worker_in_another_folder_tags_with_the_dictionary(examples, tmp_path,
     (shard,) = job.unfinished(0, [text])
     job.start_worker(Cluster(1, 1, "cpu"))(shard)
     assert json.loads(shard[0].read_text())["targets"][0]["sense"] == "mouse.animal"
+
+
+def test_ray_builds_the_index_that_one_process_would(cli, tiny):
+    documents = write_documents(3000).name
+    finish(start("index", documents, "-m", tiny.model, "-o", "spread.index"))
+    assert cli("index", documents, "-m", tiny.model, "-o", "local.index").code == 0
+    spread, local = (
+        cli("tag", f"{name}.index", "--words", "bank", "-f", "jsonl")
+        for name in ("spread", "local")
+    )
+    assert spread.lines == local.lines
+    assert len({line["source"] for line in spread.lines}) == 3000

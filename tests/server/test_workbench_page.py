@@ -279,3 +279,17 @@ def test_every_view_fits_a_phone_and_is_reached_by_keyboard(page, workbench):
     page.press("END")
     page.find('.line.current[aria-posinset="60"] .kwic')
     assert len(page.texts(".line")) < 30
+
+
+def test_lines_are_searched_by_meaning(page, workbench):
+    workbench.fill()
+    page.open(workbench.address)
+    visit(page, "Lines")
+    page.click("#tools button", "By meaning")
+    page.fill('dialog [name="like"]', "Nothing is marked here.")
+    page.click("dialog .primary")
+    page.find("dialog .error", "put brackets round the word")
+    submit(page, like="The bank refused me a mortgage.", unlike="We sat on the river [bank].")
+    page.find("#sort", "By meaning")
+    page.find(".line.current .chip", "bank.n.02")
+    assert bank_lines.SENSE_OF[page.text("#context .passage")] == bank_lines.MONEY

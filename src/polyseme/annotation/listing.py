@@ -12,9 +12,12 @@ from polyseme.annotation.word import ProjectWord
 from polyseme.base.errors import InputError
 from polyseme.base.text import plain_form
 from polyseme.questions.statistics.clustering import centres, cluster
+from polyseme.questions.statistics.likeness import Meaning
 
 View = Literal["queue", "lines", "sample", "second", "disputed"]
-Sort = Literal["corpus", "left", "right", "sense", "doubtful", "sure", "similar", "random"]
+Sort = Literal[
+    "corpus", "left", "right", "sense", "doubtful", "sure", "similar", "meaning", "random"
+]
 Filter = Label | Literal["all", "open", "labelled", "surprising"]
 
 _SORTED_CHARACTERS = 40
@@ -32,6 +35,7 @@ class LineListing:
     sort: Sort = "corpus"
     like: int | None = None
     among: list[int] | None = None
+    meaning: Meaning | None = None
 
 
 def listed(word: ProjectWord, annotator: str, listing: LineListing) -> list[int]:
@@ -93,6 +97,8 @@ def _order(word: ProjectWord, annotator: str, listing: LineListing) -> Callable[
             return by_values(np.random.default_rng(0).random(len(lines)))
         case "similar" if listing.like in lines.rows:
             return by_values(-(lines.points @ lines.points[lines.rows[listing.like]]))
+        case "meaning" if listing.meaning:
+            return by_values(np.argsort(listing.meaning.ranked(lines.points)[0]))
         case "doubtful" | "sure":
             sign = 1 if listing.sort == "doubtful" else -1
             return by_values(sign * word.suggestions(annotator).confidences)

@@ -8,6 +8,7 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix, unit_rows
+from polyseme.base.results import Alternative, Prediction
 from polyseme.disambiguator.texts import checked
 from polyseme.formats.sheet import unmarked
 from polyseme.inventories import Inventory, Sense
@@ -57,12 +58,15 @@ class MeaningQuery:
             raise InputError("Name the word that is defined with --words, or add --any-word.")
         return tuple(dict.fromkeys(lemma.replace("_", " ").lower() for lemma in lemmas))
 
-    def meaning(self, wsd: Disambiguator) -> Meaning:
+    def meaning(self, wsd: Disambiguator, *, any_word: bool = False) -> Meaning:
         examples = [*self._examples(wsd, self.like), *self._defined(wsd)]
-        like = [wsd.embed_many(examples)] if examples else []
-        like = np.concatenate([*like, *self._prototypes(wsd)])
-        unlike = self._examples(wsd, self.unlike)
-        return Meaning(like, wsd.embed_many(unlike) if unlike else like[:0])
+        points = [wsd.embed_many(examples)] if examples else []
+        like, unlike = (
+            np.concatenate([*points, *self._prototypes(wsd)]),
+            self._examples(wsd, self.unlike),
+        )
+        is_of_one_word = bool(self.like) and not any_word
+        return Meaning(like, wsd.embed_many(unlike) if unlike else like[:0], is_of_one_word)
 
     def _plain_words(self, inventory: Inventory) -> list[str]:
         named = (word for word in self.words if not has_wildcard(word))
@@ -123,6 +127,19 @@ class MeaningQuery:
         raise InputError(
             f"--sense {name}: '{lemmas[0]}' has no such sense. "
             f"`polyseme senses {lemmas[0]}` lists those that it has."
+        )
+
+    def presence(self, wsd: Disambiguator, targets: Iterable[Prediction]) -> float | None:
+        """If only senses are sought, the greatest chance that the model gave to one of them."""
+        if self.like or self.definition:
+            return None
+        inventory = pipeline_of(wsd).lexicons.of().inventory
+        wanted = {inventory.describe(sense).synset or sense.key for sense in self.listed(wsd)}
+        answers: Iterable[Prediction | Alternative] = (
+            own for target in targets for own in (target, *target.alternatives)
+        )
+        return max(
+            (a.confidence or 0 for a in answers if (a.synset or a.sense) in wanted), default=0
         )
 
     def _prototypes(self, wsd: Disambiguator) -> list[Matrix]:

@@ -20,7 +20,7 @@ from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
 from polyseme.questions.search_query import MeaningQuery, Texts, texts_of
 from polyseme.questions.settings import Searching
-from polyseme.questions.statistics.likeness import POOL
+from polyseme.questions.statistics.likeness import LEAST_PRESENCE, NOTHING_LIKE, POOL
 from polyseme.questions.study import Model, Study
 from polyseme.questions.wording import counted
 from polyseme.uses.find import reader_of
@@ -65,16 +65,17 @@ def search(
     study = Study.of(arguments, needs_senses=False)
     wsd, selection, sources = study.wsd, study.selection, study.sources(data)
     query = replace(query, senses=selection.senses or (), words=selection.words or ())
-    meaning, lemmas = query.meaning(wsd), None if any_word else query.lemmas(wsd)
+    meaning, lemmas = query.meaning(wsd, any_word=any_word), None if any_word else query.lemmas(wsd)
     selection = replace(selection, words=lemmas, senses=None)
     request = Request(pipeline_of(wsd), selection, points=True, labels=False)
     size = max(POOL, searching.top)
     found = _candidates(sources, request, meaning.direction, size)
     uses, points = _nearest(found, meaning.direction, size)
-    similarities = meaning.similarities(points)
-    best = np.argsort(-similarities, kind="stable")[: searching.top].tolist()
-    hits = [_match(uses[row], float(similarities[row])) for row in best]
-    return Matches(hits, meaning.presence(points), lemmas, window, study.inputs(sources))
+    order, similarities = meaning.ranked(points)
+    hits = list(map(_match, (uses[row] for row in order), similarities.tolist()))
+    presence = query.presence(wsd, (hit.target for hit in hits))
+    presence = meaning.presence(points) if presence is None else presence
+    return Matches(hits[:top], round(presence, 4), lemmas, window, study.inputs(sources))
 
 
 def _candidates(
@@ -156,8 +157,8 @@ class Matches(Report):
                 return ["The corpus has no words to search."]
             named = " or ".join(f"'{word}'" for word in self.words)
             return [f"Nothing like this: {named} does not occur. --any-word finds other words."]
-        if self.presence < 0.5:
-            return ["The corpus seems to have nothing like this. These lines are only the nearest."]
+        if self.presence < LEAST_PRESENCE:
+            return [NOTHING_LIKE]
         return []
 
     def rows(self) -> Iterator[dict[str, Any]]:

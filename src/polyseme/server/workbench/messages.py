@@ -13,6 +13,7 @@ from polyseme.annotation.listing import Filter, Sort, View
 # SQLite's integers end here.
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Name = Annotated[str, AfterValidator(lambda name: tidy_name(name, "The annotator's name"))]
+Example = Annotated[str, Field(max_length=2000)]
 SomeIds = Annotated[list[Id], Field(min_length=1)]
 
 
@@ -39,6 +40,12 @@ class Message(_Strict):
         return self.sender.annotator
 
 
+class SoughtMeaning(_Strict):
+    like: Annotated[list[Example], Field(max_length=50)] = []
+    unlike: Annotated[list[Example], Field(max_length=50)] = []
+    definition: Example | None = None
+
+
 class Order(Message):
     view: View
     search: str = ""
@@ -46,6 +53,7 @@ class Order(Message):
     sort: Sort = "corpus"
     like: Id | None = None
     among: list[Id] | None = None
+    meaning: SoughtMeaning | None = None
 
 
 class Rows(Message):

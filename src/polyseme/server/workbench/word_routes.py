@@ -20,6 +20,8 @@ from polyseme.annotation.sense_changes import (
 )
 from polyseme.annotation.senses import ProjectSense
 from polyseme.base.errors import InputError
+from polyseme.questions.search_query import MeaningQuery
+from polyseme.questions.statistics.likeness import LEAST_PRESENCE, NOTHING_LIKE
 from polyseme.questions.statistics.maps import flatten
 from polyseme.server.routes import reply
 from polyseme.server.waiting import on_own_thread, while_wanted
@@ -42,10 +44,15 @@ def _add_showing(router: APIRouter, project: Project) -> None:
 
     @router.post("/order")
     def order(id_: Id, message: messages.Order) -> Response:
-        word, listing = project.word(id_), LineListing(**message.model_dump(exclude={"sender"}))
+        word, meaning, note = project.word(id_), None, None
+        if (sought := message.meaning) and len(word.lines):
+            query = MeaningQuery(sought.like, sought.unlike, (), sought.definition, [word.text])
+            meaning = query.meaning(project.wsd)
+            note = NOTHING_LIKE if meaning.presence(word.lines.points) < LEAST_PRESENCE else None
+        listing = LineListing(**message.model_dump(exclude={"sender", "meaning"}), meaning=meaning)
         ids, own = listed(word, message.annotator, listing), word.labels_of(message.annotator)
         first_open = next((i for i, line in enumerate(ids) if line not in own), 0)
-        return reply({"ids": ids, "first_open": first_open})
+        return reply({"ids": ids, "first_open": first_open, "note": note})
 
     @router.post("/rows")
     def rows(id_: Id, message: messages.Rows) -> Response:

@@ -39,6 +39,8 @@ export const state = {
   sort: "corpus",
   /** @type {number | null} the line that the "similar" order starts from */
   like: null,
+  /** @type {{like: string[], unlike: string[], definition: string | null} | null} for its order */
+  meaning: null,
   settling: false,
   /** @type {number[] | null} the lines that were picked on the map, if any */
   region: null,

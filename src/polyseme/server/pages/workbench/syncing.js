@@ -18,9 +18,10 @@ let isOrderStale = false;
 
 function listed() {
   const { view, settling, sort, like, search, filter, region } = state;
+  const meaning = sort === "meaning" ? state.meaning : null;
   if (view === "agreement") return { view: settling ? "disputed" : "second" };
-  if (view === "lines") return { view, sort, like, search, filter };
-  if (view === "map") return { view: "lines", sort, like, among: region };
+  if (view === "lines") return { view, sort, like, meaning, search, filter };
+  if (view === "map") return { view: "lines", sort, like, meaning, among: region };
   return { view: ["queue", "sample"].includes(view) ? view : "lines" };
 }
 
@@ -128,10 +129,13 @@ export async function sync(reorders = false) {
  */
 export function show(changes) {
   const isOtherWord = "word" in changes && changes.word !== state.word;
-  if (isOtherWord)
+  if (isOtherWord) {
     Object.assign(state, { about: null, filter: "all", search: "", like: null, region: null });
+    state.meaning = null;
+  }
   Object.assign(state, { ids: null, rows: new Map(), cursor: 0, selection: new Set() }, changes);
   if (state.sort === "similar" && !state.like) state.sort = "corpus";
+  if (state.sort === "meaning" && !state.meaning) state.sort = "corpus";
   sight = [0, sight[1] - sight[0]];
   paint();
   return syncListing();

@@ -4,6 +4,7 @@ import { focusList, select } from "./concordance.js";
 import { choice, dialog, field, input } from "./dialog.js";
 import { finishButton } from "./figures.js";
 import { VERDICTS } from "./labels.js";
+import { searchByMeaning } from "./meaning.js";
 import { change } from "./outbox.js";
 import { wordRoute } from "./server.js";
 import { currentId, isListing, painter, senses, state } from "./state.js";
@@ -67,7 +68,8 @@ function lineTools() {
   return [
     searchBox(),
     menu("filter", "Show", filters),
-    menu("sort", "Order", SORTS),
+    menu("sort", "Order", state.meaning ? [...SORTS, ["meaning", "By meaning"]] : SORTS),
+    button("", searchByMeaning, "By meaning…"),
     selectAll,
     element("span.spacer"),
     count,
@@ -169,7 +171,7 @@ const EMPTY = {
 
 const varying = () =>
   ({
-    lines: senses().map(({ id, name }) => [id, name]),
+    lines: [senses().map(({ id, name }) => [id, name]), state.meaning],
     map: Boolean(state.region),
     sample: counts(),
     agreement: [counts(), state.settling, isBlinded()],
