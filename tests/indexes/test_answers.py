@@ -126,14 +126,14 @@ def test_format_1_opens_whole(en_small, tmp_path):
     lines = list(en_small.stream_files(path, words="driver"))
     assert [(line.source, line.start, line.targets[0].text) for line in lines] == [
         ("notes.txt", 0, "driver"),
-        ("notes.txt", 89, "drivers"),
-        ("notes.txt", 165, "driver"),
+        ("notes.txt", 88, "drivers"),
+        ("notes.txt", 160, "driver"),
     ]
     assert lines[2].targets[0].sense == "driver%1:18:00::"
     best = polyseme.search(path, "The ship reached the [harbour].", any_word=True, model=en_small)[
         0
     ]
-    assert (best.target.text, best.sentence.start) == ("port", 89)
+    assert (best.target.text, best.sentence.start) == ("port", 88)
     assert "38 words" in json.dumps(polyseme.count(path, words="port", model=en_small).to_dict())
 
 

@@ -29,7 +29,6 @@ def corpus(en_small, tmp_path_factory):
         ({"like": SHORE}, RIVER),
         ({"like": [LOAN, "Two **banks** failed."]}, MONEY),
         ({"like": "The bank refused me a mortgage.", "words": "bank"}, MONEY),
-        ({"like": "There is a [bank].", "unlike": LOAN}, RIVER),
         ({"sense": "bank.n.01"}, RIVER),
         ({"sense": MONEY}, MONEY),
         ({"definition": "the land beside a river", "words": "bank"}, RIVER),
@@ -41,6 +40,16 @@ def test_the_first_lines_have_the_meaning(corpus, en_small, query, sense):
     assert {(SENSE_OF[hit.sentence.text], hit.target.lemma) for hit in found} == {(sense, "bank")}
     similarities = [hit.similarity for hit in found]
     assert similarities == sorted(similarities, reverse=True)
+
+
+def test_a_counter_example_puts_the_lines_that_are_like_it_lower(corpus, en_small):
+    fees = next(text for text in SENSE_OF if "fees" in text)
+
+    def rank(**more):
+        found = polyseme.search(corpus, "The [bank] put up its charges.", model=en_small, **more)
+        return [hit.sentence.text for hit in found].index(fees)
+
+    assert rank(unlike=fees.replace("bank", "[bank]")) > rank()
 
 
 @pytest.mark.parametrize("any_word", [False, True])
