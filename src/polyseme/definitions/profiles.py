@@ -27,10 +27,14 @@ Bytes = NDArray[np.int8]
 
 
 class TokenViews(NamedTuple):
-    """`views` is (n_tokens, 3, SIZE). `salience` is near 0 for "the", and 1 for a rare word."""
+    """`views` is (n_tokens, 3, SIZE). `salience` is near 0 for "the", and 1 for a rare word.
+
+    `as_context` is (n_tokens, 2, SIZE): the point and the topic, at a length that is the salience.
+    """
 
     views: Matrix
     salience: Matrix
+    as_context: Bytes
 
 
 @dataclass(frozen=True)
@@ -50,13 +54,13 @@ class Viewer:
         views = np.hstack([affine(near, self.near), affine(far, self.far)])
         # A token that the encoder was not shown, such as a tag of markup, has no vector.
         salience = affine(vectors, self.salience).clip(0.01, 1) * vectors.any(axis=1)
-        return TokenViews(views.reshape(len(vectors), 3, SIZE), salience)
+        views = views.reshape(len(vectors), 3, SIZE)
+        as_context = _unit(views[:, ::TOPIC]) * salience[:, None, None]
+        return TokenViews(views, salience, _in_bytes(as_context))
 
 
 class Profile(NamedTuple):
-    """`views` is (N_VIEWS, SIZE). `context` is (n, 2, SIZE): the point and the topic of each
-    salient token near the word, at a length that is its salience. There is at least one.
-    """
+    """`views` is (N_VIEWS, SIZE). `context` has the salient tokens near the word, at least one."""
 
     views: Bytes
     context: Bytes
@@ -72,8 +76,7 @@ class Profile(NamedTuple):
         context = (salience @ views.reshape(len(views), -1)).reshape(3, SIZE)
         pooled = np.concatenate([views[own].sum(axis=0), context[VECTOR:]])
         salient = salience >= min(_LEAST_SALIENCE, salience.max())
-        near = _unit(views[salient, ::TOPIC]) * salience[salient, None, None]
-        return cls(_in_bytes(_unit(pooled)), _in_bytes(near))
+        return cls(_in_bytes(_unit(pooled)), tokens.as_context[low:high][salient])
 
     def to_bytes(self) -> bytes:
         return self.views.tobytes() + self.context.tobytes()
