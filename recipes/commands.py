@@ -69,13 +69,17 @@ def finder(
     parseme: Annotated[list[Path], typer.Argument(metavar="PARSEME...", help=".cupt files.")],
     output: Folder,
     running: Running,
+    names: Annotated[
+        tuple[Path, Path] | None,
+        typer.Option(metavar="CENSUS TEXT", help="Count names anew, in these lists and this text."),
+    ] = None,
 ) -> None:
     """The weights by which English multiwords, names and parts of speech are judged."""
     from polyseme.model import open_model
     from recipes.finder.building import build_finder
 
     model = open_model(Loading(running.threads, running.device))
-    build_finder(model, corpus, streusle, parseme, output)
+    build_finder(model, corpus, streusle, parseme, names, output)
 
 
 @app.command()

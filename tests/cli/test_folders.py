@@ -107,6 +107,16 @@ def test_an_edited_inventory_makes_every_output_stale(cli):
         assert synset in Path("out/a.txt.jsonl").read_text()
 
 
+def test_an_edit_to_an_included_file_makes_the_output_stale(tag):
+    tei = 'xmlns="http://www.tei-c.org/ns/1.0"'
+    include = '<include xmlns="http://www.w3.org/2001/XInclude" href="part.xml"/>'
+    Path("book.xml").write_text(f"<TEI {tei}><text><body>{include}</body></text></TEI>")
+    for text, sense in [(SHORE, "shore"), (FIRM, "firm")]:
+        Path("part.xml").write_text(f"<p {tei}>{text}</p>")
+        tag("book.xml", "-o", "out/")
+        assert senses("out/book.xml.jsonl") == [sense]
+
+
 def test_outputs_that_no_longer_match_an_input_are_reported(tag):
     tag("in", "-o", "out/")
     assert "output(s)" not in tag("in/a.md", "-o", "out/").err

@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -27,16 +28,50 @@ def is_met(case, targets):
     )
 
 
-# The cases are model-written. The last file has some that the models are known to get wrong.
-@pytest.mark.parametrize(
-    ("name", "most_missed"), [("cases", 0), ("raw-text", 0), ("more-raw-text", 11)]
-)
-def test_the_cases(en_small, name, most_missed):
+# The cases are model-written. These are the ones that the default model gets wrong.
+KNOWN_MISSES = {
+    "more-raw-text": [
+        "He hit the [nail]",
+        "I [threw]",
+        "He [gave]",
+        "They [pulled]",
+        "A black [sheep]",
+        "The fishmonger sold a red [herring]",
+        "The exam was a [piece of cake]",
+        "Council Plans To Cut [Bus]",
+        "The child has good [manners]",
+        "Lectures [bore]",
+    ],
+    "names": ["[Faith]", "{Brahms}", "{Storm}"],
+}
+
+
+@pytest.mark.parametrize("name", ["cases", "raw-text", "more-raw-text"])
+def test_the_cases(en_small, name):
     lines = (FIXTURES / f"{name}.jsonl").read_text("utf-8").splitlines()
     cases = list(map(json.loads, lines))
     documents = en_small.stream(case["text"] for case in cases)
-    missed = [c for c, own in zip(cases, documents, strict=True) if not is_met(c, own.targets)]
-    assert len(missed) <= most_missed, missed
+    missed = [
+        f"{c['text'][: c['start']]}[{c['text'][c['start'] : c['end']]}]"
+        for c, own in zip(cases, documents, strict=True)
+        if not is_met(c, own.targets)
+    ]
+    assert missed == KNOWN_MISSES.get(name, [])
+
+
+def test_names_are_told_from_the_words_that_they_look_like(en_small):
+    lines = (FIXTURES / "names.txt").read_text("utf-8").splitlines()[1:]
+    documents = en_small.stream(re.sub(r"[][{}]", "", line) for line in lines)
+    missed = [
+        found[0]
+        for line, document in zip(lines, documents, strict=True)
+        for n, found in enumerate(re.finditer(r"([\[{])\w+.", line))
+        if (found[1] == "{")
+        != any(
+            own.sense and own.start <= found.start() - 2 * n < own.end for own in document.targets
+        )
+    ]
+    assert missed == KNOWN_MISSES["names"]
 
 
 def test_confidence_covers_the_span_and_the_name(en_small):
@@ -172,6 +207,8 @@ def test_a_word_among_tags_can_be_asked_for(en_small):
             "be naive fiction parkinson's_disease",
         ),
         ("The dog is hot.", "dog be hot"),
+        ("We saw harbour seals and a grey whale.", "see harbor_seal grey_whale"),
+        ("She lost her cheque register.", "lose check_register"),
         ("They over estimated the cost, and it is over priced.", "overestimate cost be overpriced"),
         ("They argued over cooked meals.", "argue cook meal"),
         ("I like it alot, infact.", "like a_lot in_fact"),

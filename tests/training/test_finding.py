@@ -6,6 +6,7 @@ from polyseme.finders.english import weights
 from polyseme.training.judge.verdicts import Choice
 from polyseme.training.judge.weights import fit_weights
 from recipes.finder.corpora import read_parseme, read_streusle
+from recipes.finder.name_use import count_name_use
 
 INLINE = (
     "a-1\tThey|PRON turned_ it|PRON _down|V.VPC.full-v.social at_once|ADV .|PUNCT\n"
@@ -50,7 +51,7 @@ def test_the_weights_are_those_of_a_logistic_regression():
     assert list(fit_weights(choices).values()) == pytest.approx(expected, abs=0.01)
 
 
-def test_the_command_learns_both_sets_of_weights(cli, tmp_path):
+def test_the_command_learns_the_weights(cli, tmp_path):
     instances = [
         ("Dogs", "dog%1:05:00::", "NOUN"),
         ("gave up", "give_up%2:40:00::", "VERB"),
@@ -74,3 +75,17 @@ def test_the_command_learns_both_sets_of_weights(cli, tmp_path):
     assert readings["n own is glasses"] > 0 > readings["n stem is glasses"]
     assert plain["v lemma give_up"] > 0
     assert not any("#" in name for name in plain)
+    assert readings["none follows NOUN living"] > 0
+
+
+def test_a_words_use_as_a_name_is_counted_in_a_census_and_a_text(tmp_path):
+    files = {
+        "dist.female.first": "ROSE 0.296 1 1\nZORA 0.1 1 2\n",
+        "dist.male.first": "ROSE 0.004 1 1\n",
+        "dist.all.last": "ROSE 0.005 1 1\nBAKER 0.171 1 2\nTABLE 0.000 1 3\n",
+        "text": "Table salt. Table tops. We saw Rose and Rose and a rose in Paris.\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    counted = count_name_use(tmp_path, tmp_path / "text", lambda word: word != "zora")
+    assert counted == {"rose": "212", "baker": "020"}

@@ -19,7 +19,7 @@ from polyseme.finders.tagger import Tagger, fit_tagger, token_class
 from polyseme.inventories.vocabulary import Vocabulary
 from polyseme.inventories.wordnet import WordNet
 from polyseme.resources.datasets import catalogue
-from polyseme.training.judge.weights import fit_weights, heard, marks_alone
+from polyseme.training.judge.weights import fit_weights, indicators_alone, verdicts_of
 from polyseme.training.recipe import NO_TREEBANK, Recipe
 from polyseme.training.sources import TRAINING_BATCH_TOKENS
 
@@ -65,7 +65,7 @@ def with_multiwords(
     if tagger is None:
         return None, "None: this model tags only text whose targets are given."
     if recipe.raw_text.multiwords:
-        finder = EnglishFinder(cast(Vocabulary, wordnet), tagger, Judge({}, None))
+        finder = EnglishFinder(cast(Vocabulary, wordnet), tagger, Judge({}, None, {}))
         weights = _train_multiwords(corpus_path(recipe.raw_text.multiwords), encoder(), finder)
         weights_origin = f"learned from `{recipe.raw_text.multiwords}`"
     else:
@@ -94,8 +94,8 @@ def _train_tagger(path: Path, encoder: Encoder, seed: int) -> Tagger:
 
 def _train_multiwords(path: Path, encoder: Encoder, finder: EnglishFinder) -> dict[str, float]:
     with stage("Learning multiwords"):
-        verdicts = heard(read_with_senses(path), "senses", finder, encoder)
-        choices = [marks_alone(choice) for own in verdicts for choice in own.on_matches()]
+        verdicts = verdicts_of(read_with_senses(path), "senses", finder, encoder)
+        choices = [indicators_alone(choice) for own in verdicts for choice in own.on_matches()]
     if len({choice.are_right[0] for choice in choices}) < 2:
         raise InputError(f"{path}: too few multiwords to learn from. Leave out --multiwords.")
     return fit_weights(choices)

@@ -69,16 +69,16 @@ class _Candidates(NamedTuple):
 
 
 class EnglishFinder:
-    """If the judge has no sense space, it decides only multiwords, and the tagger decides words."""
+    """A judge with no sense space decides only multiwords and names, and the tagger the rest."""
 
     def __init__(self, wordnet: Vocabulary, tagger: Tagger, judge: Judge) -> None:
         self._wordnet, self._judge = wordnet, judge
         self._morphology = morphology = Morphology(wordnet)
-        self._names = Names(wordnet, morphology)
+        self._names = Names(wordnet)
         self._matcher = Matcher(wordnet, morphology)
         self._preprocessor = Preprocessor(tagger, morphology, self._matcher)
         self._multiwords = MultiwordReadings(wordnet, morphology, self._names)
-        self._readings = WordReadings(wordnet, morphology, self._names)
+        self._readings = WordReadings(wordnet, morphology, self._names, judge.name_use)
 
     def may_hold(self, sentence: Sentence, words: Collection[WordKey]) -> bool:
         sentence = self.prepare(sentence)
@@ -121,15 +121,15 @@ class EnglishFinder:
         opened = [match for match in self._matcher.opened(parse) if match.tokens not in taken]
         matches = [own for own in (*adjacent, *opened) if self._multiwords.is_possible(parse, own)]
         matches += self._matcher.split(parse)
-        cohorts = {
-            i: self._readings.plausible(parse, i)
-            for i, token in enumerate(parse.tokens)
-            if self._judge.has_space and not token.pos and may_be_content_word(parse, i)
-        }
+        cohorts = {}
+        for i, token in enumerate(parse.tokens):
+            is_settled = bool(token.pos) or not self._judge.has_space
+            if (not is_settled or parse.tags[i].pos == "PROPN") and may_be_content_word(parse, i):
+                cohorts[i] = self._readings.plausible(parse, i, is_settled)
         ambiguous = [i for i, (_, kept) in cohorts.items() if len(kept) > 1]
         queries = [q for match in matches for q in self._multiwords.queries(parse, match)]
         for i in ambiguous:
-            queries += self._readings.queries(parse, i, *cohorts[i])
+            queries += self._readings.queries(i, *cohorts[i])
         return _Candidates(parse, matches, cohorts, ambiguous, queries)
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
@@ -245,11 +245,12 @@ class EnglishFinder:
         cohort, kept = analysis.cohorts[i]
         if len(kept) > 1:
             odds = list(map(self._judge.odds, analysis.features[i]))
-            most = max(odds)
-            best, chance = odds.index(most), chance / sum([math.exp(own - most) for own in odds])
+            best, likelihood = _likeliest(odds, not cohort.readings[kept[-1]].senses)
+            chance *= likelihood if self._judge.has_space else 1.0
         reading = cohort.readings[kept[best]]
         if reading.senses:
-            target = _target((i,), reading.senses[0].lemma, _pos(parse, i, reading))
+            pos = parse.tokens[i].pos or _pos(parse, i, reading)
+            target = _target((i,), reading.senses[0].lemma, pos)
             return _mention(target, reading.senses, chance=chance)
         return self._unknown(parse, i, parse.tags[i].pos) if is_content_word(parse, i) else None
 
@@ -257,10 +258,6 @@ class EnglishFinder:
         tag = parse.tags[i]
         others = [pos for pos in CONTENT_TAGS if tag.chances.get(pos, 0) >= _PLAUSIBLE]
         others.sort(key=lambda pos: -tag.chances[pos])
-        if tag.pos == "PROPN":
-            # A name that WordNet lacks must not become the common word that is spelled like it.
-            is_name = parse.shapes[i] != "lower" or parse.tokens[i].pos
-            others = [] if is_name else [*others, "NOUN"]
         return self._as_tagged(parse, i, [tag.pos, *others])
 
     def _as_tagged(self, parse: Parse, i: int, choices: Iterable[str]) -> Mention:
@@ -290,7 +287,16 @@ class EnglishFinder:
         )
         if letter == "n":
             senses = self._names.fitting(token.form, senses)
-        return self._names.as_name(parse, i, senses) if pos == "PROPN" else senses
+        return self._names.capitalised(senses) if pos == "PROPN" else senses
+
+
+def _likeliest(odds: Sequence[float], last_is_none: bool) -> tuple[int, float]:
+    """A reading and its chance. To have no sense must be likelier than all the others together."""
+    most = max(odds)
+    shares = [math.exp(own - most) for own in odds]
+    total = sum(shares)
+    best = max(shares[:-1] if last_is_none and 2 * shares[-1] <= total else shares)
+    return shares.index(best), best / total
 
 
 def _in_sentence(parse: Parse, mention: Mention) -> Mention:

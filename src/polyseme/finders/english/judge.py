@@ -22,28 +22,39 @@ Fit = tuple[float, float]
 """The log-sum-exp of some senses' scores for a span, and the same of their priors alone."""
 
 NO_FIT = (0.0, 0.0)
+NEVER_A_NAME = "000"
 # Scales scores to about the size of an indicator, so that one L2 penalty suits both.
 _SCALE = 0.25
 _MOST_MEASURES = 12
 
 
 class ReadingFeatures(NamedTuple):
-    """Each `family` of readings has its own weights for the `measures`."""
+    """Each `family` of readings has its own weights for the `measures`.
+
+    `cues` are the indicators that depend on the neighbours, and so are not worth caching.
+    """
 
     indicators: tuple[str, ...]
     family: str
     measures: tuple[float, ...]
+    cues: Sequence[str] = ()
 
     def by_name(self) -> dict[str, float]:
         named = {f"{self.family} #{i}": value for i, value in enumerate(self.measures)}
-        return dict.fromkeys(self.indicators, 1.0) | named
+        return dict.fromkeys([*self.indicators, *self.cues], 1.0) | named
 
 
 class Judge:
-    """Without a `scorer`, no senses are scored, and the indicators decide."""
+    """Without a `scorer`, no senses are scored, and the indicators decide.
 
-    def __init__(self, weights: Mapping[str, float], scorer: Scorer | None) -> None:
-        self._weights, self._scorer = weights, scorer
+    `name_use` says how common a word is as a given name, as a surname and with a capital, each
+    as one digit. A word that it lacks is rare as all three.
+    """
+
+    def __init__(
+        self, weights: Mapping[str, float], scorer: Scorer | None, name_use: Mapping[str, str]
+    ) -> None:
+        self._weights, self._scorer, self.name_use = weights, scorer, name_use
         self.has_space = scorer is not None
         self._of_indicators = lru_cache(1 << 13)(self._sum_indicators)
         self._of_family = lru_cache(None)(self._list_family)
@@ -55,9 +66,10 @@ class Judge:
         return [self._weights.get(f"{family} #{i}", 0.0) for i in range(_MOST_MEASURES)]
 
     def odds(self, features: ReadingFeatures) -> float:
-        indicators, family, measures = features
+        indicators, family, measures, cues = features
         measured: float = sum(map(mul, self._of_family(family), measures))
-        return self._of_indicators(indicators) + measured
+        cued = sum(filter(None, map(self._weights.get, cues)))
+        return self._of_indicators(indicators) + measured + cued
 
     def fits(
         self, vectors: Sequence[Matrix], queries: Sequence[Sequence[tuple[Span, Labels]]]

@@ -10,6 +10,7 @@ from sys import intern
 from polyseme.base.text import Token
 from polyseme.finders.english.morphology import Morphology
 from polyseme.finders.english.parse import Parse
+from polyseme.finders.english.spelling import american_spellings
 from polyseme.inventories.vocabulary import Vocabulary
 
 _LONGEST = 12
@@ -51,16 +52,18 @@ class Matcher:
         self._followers = lru_cache(_REMEMBERED)(self._list_followers)
 
     def _list_spellings(self, word: str) -> _Paths:
+        american = list(dict.fromkeys(american_spellings(word)))
         stems = [
             (stem, letter)
+            for own in (word, *american)
             for letter in "nv"
-            for stem in self._morphology.stems(word, letter)
+            for stem in self._morphology.stems(own, letter)
             if stem
         ]
         if "-" in word[1:]:
             # The tokeniser keeps the end of "cul-de-sac" whole.
             stems += [(own.replace("-", "_"), letter) for own, letter in [(word, ""), *stems]]
-        return ((word, ""), *stems)
+        return ((word, ""), *[(own, "") for own in american], *stems)
 
     def _list_followers(self, word: str) -> frozenset[str]:
         """The words that follow this one in some multiword."""

@@ -32,11 +32,26 @@ class MultiwordReadings:
         self._entry = lru_cache(_REMEMBERED)(self._describe_entry)
         self._labels_of = lru_cache(_REMEMBERED)(self._list_labels)
 
-    def _describe_entry(self, lemma: str, letter: str) -> tuple[Labels, float, bool]:
-        """Its labels, how common it is, and whether it is always written with a capital."""
+    def _describe_entry(
+        self, lemma: str, letter: str
+    ) -> tuple[Labels, float, bool, tuple[str, ...]]:
+        """Its labels, how common it is, whether it always has a capital, and its indicators."""
         senses = self._wordnet.entries(lemma)[letter]
         is_name = all(map(self._names.is_only_capitalised, senses))
-        return tuple([sense.label for sense in senses]), math.log1p(count(senses)), is_name
+        kind = self._names.supersense(senses[0])
+        words = re.split("[_-]", lemma)
+        head = self._wordnet.entries(words[-1 if letter == "n" else 0]).get(letter, ())
+        # A "stone wall" is a wall, but a "hot dog" is no dog.
+        is_like_head = kind in map(self._names.supersense, head[:3])
+        definition = (self._wordnet.describe(senses[0]).definition or "").split()
+        indicators = (
+            f"{letter} means {kind}",
+            f"{letter} like its head {is_like_head}",
+            f"{letter} defined by {min(sum(len(w) > 3 and w in definition for w in words), 2)}",
+            f"{letter} senses {min(len(senses), 3)}",
+        )
+        labels = tuple([sense.label for sense in senses])
+        return labels, math.log1p(count(senses)), is_name, indicators
 
     def _list_labels(self, word: str, pos: str, is_inflected: bool) -> Labels:
         senses = self._morphology.senses(word, LETTER_OF_POS.get(pos, ""), is_inflected)
@@ -52,10 +67,10 @@ class MultiwordReadings:
     def is_possible(self, parse: Parse, match: LemmaRun) -> bool:
         """A name such as "White House" needs a capital, or the tagger's word that it is a name.
 
-        A common noun does not end in somebody's name: "our dog Biscuit" is no dog biscuit.
+        A common noun has no capital on its last word alone: "our dog Biscuit" is no dog biscuit.
         """
         last = match.tokens[-1]
-        if parse.shapes[last] == "title" and self._names.role(parse, last) == "introduced":
+        if parse.shapes[last] == "title" and parse.shapes[match.tokens[0]] == "lower":
             return bool(self._names.capitalised(self._wordnet.entries(match.lemma)[match.letter]))
         if match.letter != "n" or parse.tags[last].pos == "PROPN":
             return True
@@ -84,7 +99,7 @@ class MultiwordReadings:
         return [whole, *(end for end in self._ends(parse, match) if end[1])]
 
     def features(self, parse: Parse, match: LemmaRun, fits: Iterator[Fit]) -> ReadingFeatures:
-        _, commonness, is_name = self._entry(match.lemma, match.letter)
+        _, commonness, is_name, of_entry = self._entry(match.lemma, match.letter)
         whole = next(fits)
         first, last = (next(fits) if labels else NO_FIT for _, labels in self._ends(parse, match))
         particle = math.log(parse.tags[match.tokens[-1]].particle + 0.01) / 2
@@ -96,7 +111,7 @@ class MultiwordReadings:
         parts = f"{match.letter} parts {first is not NO_FIT} {last is not NO_FIT}"
         indicators = _indicators(parse, match)
         family = "solid" if indicators[0].endswith("solid") else match.letter
-        return ReadingFeatures((*indicators, written, parts), family, measures)
+        return ReadingFeatures((*indicators, written, parts, *of_entry), family, measures)
 
 
 def _kind(parse: Parse, i: int) -> str:

@@ -1,42 +1,26 @@
-"""Which of a word's senses its capitals and its neighbours allow."""
+"""Which of a word's senses are names or acronyms, as WordNet's capitals show."""
 
 import re
 from dataclasses import replace
-from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Literal
 
 from polyseme.finders import Mention
-from polyseme.finders.english.morphology import Morphology, Senses
+from polyseme.finders.english.morphology import Senses
 from polyseme.finders.english.parse import Parse
 from polyseme.inventories import Sense
 from polyseme.inventories.vocabulary import Vocabulary
 
-Role = Literal[
-    "bare", "described", "in a description", "in a longer name", "title", "introduced", "addressed"
-]
-"""How a name stands in its sentence. "The Finance Committee" is `described` by its last word, and
-the other is `in a description`. "My cat Ginger" is `introduced` by a noun for the living, and
-"Dr. Rose" is `addressed`."""
+NameKind = Literal["person", "people", "name"]
+"""A sense with a capital is one person ("Lincoln"), a kind of person ("Democrat"), or any other
+name, such as a place, a month or a language."""
 
-_TITLES = {
-    "president", "king", "queen", "prince", "princess", "emperor", "pope", "saint", "st.",
-    "general", "admiral", "minister", "chancellor", "senator", "sir", "lord",
-}  # fmt: skip
-_HONORIFICS = {
-    "mr", "mrs", "ms", "miss", "dr", "prof", "aunt", "auntie", "uncle", "grandma", "grandpa",
-}  # fmt: skip
-_GREETINGS = {"hi", "hello", "hey", "dear", "thanks", "bye", "cheers", "regards"}
-_LIVING = ("noun.person", "noun.animal")
-_LONGEST_NAME = 12
 _LONGEST_ACRONYM = 7
-_REMEMBERED = 1 << 15
 
 
 class Names:
-    def __init__(self, wordnet: Vocabulary, morphology: Morphology) -> None:
-        self._wordnet, self._morphology = wordnet, morphology
-        self._is_living = lru_cache(_REMEMBERED)(self._names_the_living)
+    def __init__(self, wordnet: Vocabulary) -> None:
+        self._wordnet = wordnet
 
     def spellings(self, sense: Sense) -> list[str]:
         return [word for word in self._wordnet.words(sense.label) if word.lower() == sense.lemma]
@@ -67,57 +51,18 @@ class Names:
     def supersense(self, sense: Sense) -> str | None:
         return self._wordnet.describe(sense).supersense
 
-    def role(self, parse: Parse, i: int) -> Role:
-        if parse.words[i] in _TITLES:
-            return "title"
-        if parse.shapes[i] == "title" and _is_addressed(parse, i):
-            return "addressed"
-        if parse.shapes[i] == "title" and self._is_introduced(parse, i):
-            return "in a longer name" if _is_in_longer_name(parse, i) else "introduced"
-        if _follows_article(parse, i):
-            is_last = i + 1 == len(parse.tags) or parse.tags[i + 1].pos != "PROPN"
-            return "described" if is_last else "in a description"
-        return "in a longer name" if _is_in_longer_name(parse, i) else "bare"
+    def kind(self, sense: Sense) -> NameKind:
+        if self.supersense(sense) != "noun.person":
+            return "name"
+        return "person" if self._wordnet.is_individual(sense.label) else "people"
 
-    def allowed(self, senses: Senses, role: Role, is_plural: bool) -> Senses:
-        """Of senses that are written with a capital, those that a name in this role can have."""
-        is_individual = self._wordnet.is_individual
-        if role == "addressed":
-            return ()
-        if is_plural:
-            return tuple(sense for sense in senses if not is_individual(sense.label))
-        if role in ("title", "described"):
-            return senses
-        if role == "introduced":
-            return tuple(sense for sense in senses if is_individual(sense.label))
-        people = [sense for sense in senses if self.supersense(sense) == "noun.person"]
-        if people and role in ("in a longer name", "in a description"):
-            return ()
-        # A bare name is one person, and not a kind of person: "Tom" is not "a Tom".
-        return tuple(s for s in senses if s not in people or is_individual(s.label))
-
-    def as_name(self, parse: Parse, i: int, senses: Senses) -> Senses:
-        """Those of a word's senses that it can have as a name, or as part of one."""
-        role = self.role(parse, i)
-        if role == "described" and senses and self.supersense(senses[0]) == "noun.group":
-            return senses
-        is_plural = parse.tags[i].is_inflected and all(s.lemma != parse.words[i] for s in senses)
-        return self.allowed(self.capitalised(senses), role, is_plural)
-
-    def _names_the_living(self, word: str) -> bool:
-        senses = self._morphology.senses(word, "n", True)
-        return bool(senses) and self.supersense(senses[0]) in _LIVING
-
-    def _is_introduced(self, parse: Parse, i: int) -> bool:
-        """But not in "told a reporter Monday", or in "a fellow Democrat"."""
-        before = parse.words[max(i - 2, 0) : i]
-        return (
-            parse.tags[i].pos in ("PROPN", "NOUN")
-            and parse.tags[i - 1].pos == "NOUN"
-            and parse.shapes[i - 1] == "lower"
-            and self._is_living(before[-1])
-            and not (parse.words[i].endswith("day") or before[0] in ("a", "an"))
-        )
+    def by_kind(self, senses: Senses) -> dict[NameKind, Senses]:
+        """Those of the senses that are written with a capital."""
+        grouped: dict[NameKind, Senses] = {}
+        for sense in self.capitalised(senses):
+            kind = self.kind(sense)
+            grouped[kind] = (*grouped.get(kind, ()), sense)
+        return grouped
 
     def placed(self, parse: Parse, mentions: list[Mention]) -> list[Mention]:
         """In "Paris, Texas", Paris keeps only the senses whose definitions name Texas."""
@@ -144,25 +89,3 @@ class Names:
 
 def _is_letters(word: str) -> bool:
     return word.isalpha() and (word.isupper() or (len(word) == 2 and word.istitle()))
-
-
-def _is_addressed(parse: Parse, i: int) -> bool:
-    if parse.tags[i].pos not in ("PROPN", "NOUN"):
-        return False
-    is_greeted = parse.words[0] in _GREETINGS and parse.words[1:i] in ([], [","])
-    return is_greeted or parse.words[i - 1].rstrip(".") in _HONORIFICS
-
-
-def _follows_article(parse: Parse, i: int) -> bool:
-    before = [tag.pos for tag in reversed(parse.tags[max(i - _LONGEST_NAME, 0) : i])]
-    n_inside = len(list(takewhile(("PROPN", "ADJ").__contains__, before)))
-    return before[n_inside : n_inside + 1] == ["DET"]
-
-
-def _is_in_longer_name(parse: Parse, i: int) -> bool:
-    """ "Tom Lincoln" is not the Lincoln whom WordNet knows, though "President Lincoln" is."""
-    return any(
-        parse.tags[j].pos == "PROPN" and not (j < i and parse.words[j] in _TITLES)
-        for j in (i - 1, i + 1)
-        if 0 <= j < len(parse.words)
-    )

@@ -172,8 +172,6 @@ def _parse(script: _Script, tags: list[Tag], vectors: Matrix) -> Parse:
             tags[i] = _COPULA
         elif tags[i].pos == "VERB" and i and _is_infinitive(script.words, tags, i):
             tags[i] = replace(tags[i], is_inflected=False, inflection=0.0)
-    if 0 < len(tags) <= 2 and tags[0].pos == "PROPN" and not script.tokens[0].pos:
-        tags[0] = _as_lone_word(tags[0], script)
     return Parse(script.tokens, script.words, script.shapes, tags, vectors, script.places)
 
 
@@ -185,10 +183,3 @@ def _is_infinitive(words: list[str], tags: list[Tag], verb: int) -> bool:
         and tags[before].pos in ("AUX", "PART")
         and not words[verb].endswith(("ed", "ing"))
     )
-
-
-def _as_lone_word(tag: Tag, script: _Script) -> Tag:
-    """In treebanks a one-word sentence is mostly a signature, but users type a common noun."""
-    if script.shapes[0] != "lower" or any(word[:1].isalnum() for word in script.words[1:]):
-        return tag
-    return replace(tag, pos="NOUN", chances={"NOUN": 1.0})

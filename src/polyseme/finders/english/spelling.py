@@ -19,6 +19,15 @@ _BRITISH = [
         (r"(?<=...)ogue(?=s?$)", "og"),
     ]
 ]
+_AMERICAN_OF = {
+    "aeroplane": "airplane", "aluminium": "aluminum", "axe": "ax", "cheque": "check",
+    "cosy": "cozy", "disc": "disk", "draught": "draft", "grey": "gray", "jewellery": "jewelry",
+    "kerb": "curb", "liquorice": "licorice", "mould": "mold", "moustache": "mustache",
+    "plough": "plow", "practise": "practice", "programme": "program", "pyjama": "pajama",
+    "sceptic": "skeptic", "storey": "story", "sulphate": "sulfate", "sulphide": "sulfide",
+    "sulphur": "sulfur", "sulphuric": "sulfuric", "tyre": "tire",
+}  # fmt: skip
+_MAY_BE_BRITISH = re.compile("[iy]s[eia]|our|[bt]re|[ao]e|ll[eio]|ence|ogue")
 _DROPPED_G = re.compile(r"[a-z]{2,}in'?")
 _SHORTEST_PART = 3
 _FUNCTION_WORDS = ("a", "as", "at", "in", "no", "of")
@@ -41,8 +50,12 @@ def lookup_form(form: str) -> str:
     return "_".join(word.split())
 
 
-def respellings(word: str) -> Iterator[str]:
-    """American and standard spellings, to try if the dictionary has no form of the word."""
+def american_spellings(word: str) -> Iterator[str]:
+    """What the word would be if it is British. Most are no words, so the dictionary must choose."""
+    if (singular := word.removesuffix("s")) in _AMERICAN_OF:
+        yield _AMERICAN_OF[singular] + word[len(singular) :]
+    if not _MAY_BE_BRITISH.search(word):
+        return
     american = word
     for british, replacement in _BRITISH:
         if british.search(word):
@@ -50,6 +63,11 @@ def respellings(word: str) -> Iterator[str]:
             american = british.sub(replacement, american)
     if american != word:
         yield american
+
+
+def respellings(word: str) -> Iterator[str]:
+    """American and standard spellings, to try if the dictionary has no form of the word."""
+    yield from american_spellings(word)
     if _DROPPED_G.fullmatch(word):
         yield word.rstrip("'") + "g"
 

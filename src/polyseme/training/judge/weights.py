@@ -26,17 +26,17 @@ def as_raw(sentence: Sentence) -> Sentence:
     return replace(sentence, tokens=tokenize(sentence.text, sentence.start), targets=None)
 
 
-def heard(
+def verdicts_of(
     corpus: Iterable[Sentence], marking: Marking, finder: EnglishFinder, encoder: Encoder
 ) -> Iterator[Verdicts]:
     """The corpus is read as raw text."""
     gold, again = tee(corpus)
     for batch in in_batches(map(finder.prepare, map(as_raw, again)), TRAINING_BATCH_TOKENS):
-        for sentence, vectors in zip(batch, token_vectors(encoder, batch), strict=True):
-            yield Verdicts(next(gold), finder.analyse([sentence], [vectors])[0], marking)
+        for analysis in finder.analyse(batch, token_vectors(encoder, batch)):
+            yield Verdicts(next(gold), analysis, marking)
 
 
-def marks_alone(choice: Choice) -> Choice:
+def indicators_alone(choice: Choice) -> Choice:
     rivals = [{name: 1.0 for name in own if " #" not in name} for own in choice.rivals]
     return replace(choice, rivals=rivals)
 

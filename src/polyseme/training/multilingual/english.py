@@ -12,7 +12,7 @@ from polyseme.disambiguator.encoding import encoder_of
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.pooling import in_batches, token_vectors
 from polyseme.finders.english.finder import EnglishFinder
-from polyseme.finders.english.judge import Judge
+from polyseme.finders.english.weights import judge_by_form
 from polyseme.finders.tagger import COPULA, INFLECTED, PARTICLE, Tag
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.saved.parts import Parts
@@ -30,7 +30,7 @@ def taught(teacher: Parts, sentences: Sequence[Sentence], threads: int | None) -
     assert english and projection
     encoder = CachedEncoder(encoder_of(teacher, threads, "cpu"))
     # With no weights for multiwords, every word is taken by itself.
-    finder, gold = EnglishFinder(wordnet, english.tagger, Judge({}, None)), GoldSenses(wordnet)
+    finder, gold = EnglishFinder(wordnet, english.tagger, judge_by_form({})), GoldSenses(wordnet)
     with stage("Asking the teacher", len(sentences)) as advance:
         for batch in in_batches(sentences):
             for sentence, vectors in zip(batch, token_vectors(encoder, batch), strict=True):
