@@ -116,18 +116,6 @@ def test_english_cognates_are_found_through_other_spellings(word, english):
     assert english_cognates(word, "NOUN")[0][0] == english
 
 
-def test_a_users_wordnet_takes_the_priors_of_the_shipped_one():
-    spanish, sandbank = wordnet_of("es"), label_of_offset("09421799-n")
-    rows = [
-        Row("dinero", "n", sandbank),
-        Row("dinero", "n", spanish.senses("dinero", "NOUN")[0].label),
-    ]
-    tables = LinkedTables.of(Heading("mine", "es"), [*rows, Row("quux", "n", sandbank)])
-    mine = LinkedWordnet(tables, priors_from=spanish)
-    odd, usual = mine.senses("dinero", "NOUN")
-    assert odd.prior < usual.prior == mine.senses("quux", "NOUN")[0].prior == 0
-
-
 def test_a_chinese_sense_keeps_its_traditional_name():
     chinese = wordnet_of("zh")
     assert chinese.named("銀行", f"銀行#{MONEY}").key == f"银行#{MONEY}"

@@ -21,7 +21,6 @@ from polyseme.languages.scripts import simplified
 
 _REMEMBERED = 1 << 15
 _MOST_SYNONYMS = 10
-_LOWEST_LENT_PRIOR = -2.0
 
 Entries = dict[str, tuple[Sense, ...]]
 
@@ -30,16 +29,12 @@ class LinkedWordnet(Inventory):
     """Labels are WordNet 3.0's, then those that `extended` adds, then those of the own concepts.
 
     A sense with no key of its own is called by its lemma and its synset, as in banco#08420278-n.
-    A user's file does not say which senses are common, so it may take its `priors_from` another.
     """
 
     def __init__(
-        self,
-        tables: LinkedTables,
-        extended: "WordNet | LinkedWordnet | None" = None,
-        priors_from: "LinkedWordnet | None" = None,
+        self, tables: LinkedTables, extended: "WordNet | LinkedWordnet | None" = None
     ) -> None:
-        self.tables, self.extended, self._priors_from = tables, extended, priors_from
+        self.tables, self.extended = tables, extended
         heading = tables.heading
         self.name, self.version, self.language = heading.name, heading.version, heading.language
         self._below = extended or self.wordnet
@@ -71,8 +66,6 @@ class LinkedWordnet(Inventory):
         if not positions and self.language == "zh":
             positions = list(_starting_with(self.tables.senses, f"{simplified(spelled)}\t"))
         for row in map(self.tables.row, positions):
-            if self._priors_from and not self._is_added(row.label):
-                row = row._replace(prior=self._priors_from.prior_of(row))
             (listed if row.sources else guessed)[row.letter].append(self._sense(row))
         entries = dict(self.extended.entries(spelled)) if self.extended else {}
         for letter, own in listed.items():
@@ -81,13 +74,6 @@ class LinkedWordnet(Inventory):
             earlier = (sense for sense in entries.get(letter, ()) if sense.key not in keys)
             entries[letter] = (*earlier, *own)
         return entries, {letter: tuple(own) for letter, own in guessed.items()}
-
-    def prior_of(self, row: Row) -> float:
-        """Of a sense that another wordnet lists, and that is thus never very unlikely."""
-        listed, guessed = self._listed_and_guessed(row.lemma)
-        own = (*listed.get(row.letter, ()), *guessed.get(row.letter, ()))
-        prior = next((sense.prior for sense in own if sense.label == row.label), _LOWEST_LENT_PRIOR)
-        return max(prior, _LOWEST_LENT_PRIOR) if own else 0
 
     def _sense(self, row: Row) -> Sense:
         lemma = spelling(row.lemma) if self._is_native else row.lemma

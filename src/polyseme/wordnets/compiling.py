@@ -91,12 +91,9 @@ def wordnets_named(
 
 
 def _opened(tables: LinkedTables, is_supplement: bool) -> LinkedWordnet:
-    shipped = _extended(tables.heading.language, is_supplement)
-    if tables.heading.is_extension:
-        return LinkedWordnet(tables, shipped)
-    return LinkedWordnet(
-        tables, priors_from=shipped if isinstance(shipped, LinkedWordnet) else None
-    )
+    heading = tables.heading
+    extended = _extended(heading.language, is_supplement) if heading.is_extension else None
+    return LinkedWordnet(tables, extended)
 
 
 def _read(path: Path, is_supplement: bool, language: str | None) -> dict[str, Listing]:
