@@ -69,7 +69,7 @@ def main() -> None:
         question = question_about(sentence, ours, inventory)
         (key, *_) = recording.get(target.id, [ours.sense])
         keys = [candidate.answer.sense for candidate in question.candidates]
-        # A few recorded answers are no sense of the instance's lemma, and count as wrong.
+        # A few recorded answers are senses of another lemma or part of speech.
         choices.setdefault(question.text, keys.index(key) + 1 if key in keys else NONE)
         recorded += [question.text] * (target.id in recording)
 

@@ -85,8 +85,8 @@ def named_things(wikipedia: Path, hosts: Sequence[CitedWord], n_terms: int) -> l
     terms = []
     for title, (first, *others) in _articles(wikipedia):
         uses = [it for it in others if re.search(rf"(?<!\w){re.escape(title)} [a-z]", it)]
-        if (definition := _DEFINITION.search(first)) and len(uses) >= _USES_OF_A_TERM:
-            terms.append((title, definition[1], chance.sample(uses, _USES_OF_A_TERM)))
+        if (found := _DEFINITION.search(first)) and len(uses) >= _USES_OF_A_TERM:
+            terms.append((title, found[1], chance.sample(uses, _USES_OF_A_TERM)))
     plain = [host for host in hosts if host.headword.isalpha() and len(host.definitions) < 5]
     words = []
     pairs = zip(chance.sample(terms, n_terms), chance.sample(plain, n_terms), strict=True)

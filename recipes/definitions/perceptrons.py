@@ -49,7 +49,7 @@ def _sampling_bias(table: CueTable) -> Matrix:
     """
     cues = table.cues
     bias = _RANK_BIAS * cues[:, RANK_CUE] + _SYNSET_BIAS * cues[:, SYNSET_CUES].mean(axis=1)
-    return np.zeros_like(bias) if table.word.running_text else bias
+    return np.asarray(np.zeros_like(bias) if table.word.running_text else bias)
 
 
 def train_fit(tables: Sequence[CueTable], choice: Perceptron) -> Perceptron:
@@ -81,7 +81,7 @@ def _trained(inputs: Matrix, tables: Sequence[CueTable], loss: Loss) -> Perceptr
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
     for batch in torch.multinomial(_shares(tables), _STEPS * _BATCH, True).view(_STEPS, _BATCH):
         optimiser.zero_grad()
-        loss(network, rows, batch).backward()  # type: ignore[no-untyped-call]
+        loss(network, rows, batch).backward()
         optimiser.step()
         schedule.step()
     first, first_bias, second, second_bias = (it.detach().numpy() for it in network.parameters())

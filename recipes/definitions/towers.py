@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,7 +59,7 @@ def train_towers(words: Sequence[ProfiledWord], epochs: int) -> Towers:
     with stage("Learning to read definitions", len(batches)) as advance:
         for batch in batches:
             optimiser.zero_grad()
-            _loss(network, batch, chance, noise).backward()  # type: ignore[no-untyped-call]
+            _loss(network, batch, chance, noise).backward()
             optimiser.step()
             schedule.step()
             advance(1)
@@ -76,7 +77,8 @@ def _loss(
     chance: random.Random,
     noise: np.random.Generator,
 ) -> torch.Tensor:
-    uses, definitions, gold, owners = [], [], [], []
+    definitions: list[Any] = []
+    uses, gold, owners = [], [], []
     for number, word in enumerate(words):
         for use in chance.sample(word.uses, min(len(word.uses), _MOST_USES_OF_A_WORD)):
             uses.append(use.profile.views)

@@ -89,7 +89,7 @@ def profiled_words(
         start = 0
         for passage in some:
             own = slice(start, start := start + len(passage.tokens))
-            views = TokenViews(*(part[own] for part in tokens))
+            views = TokenViews._make(part[own] for part in tokens)
             profiles[passage] = Profile.of(views, range(passage.start, passage.end))
 
     synsets = HeadwordSynsets(dictionary.language)

@@ -32,7 +32,7 @@ class NameExamples:
         written = tomllib.loads(_FRAMES.read_text("utf-8"))
         self._frames: list[str] = written["frames"]
         self._fillers = {slot: own.split(", ") for slot, own in written["fillers"].items()}
-        self._supersenses = dict(_SUPERSENSES)
+        self._supersenses: dict[str, tuple[str, ...]] = dict(_SUPERSENSES)
         for slot, (supersense, words) in written["senses"].items():
             self._fillers[slot], self._supersenses[slot] = words.split(", "), (supersense,)
         for digit, slot in enumerate(("given", "surname")):
@@ -65,7 +65,8 @@ class NameExamples:
 
     def _filled(self, frame: str) -> Sentence:
         text, *pieces = _SLOT.split(frame)
-        tokens, targets = [], []
+        tokens: list[Token] = []
+        targets = []
         for written, following in zip(pieces[::2], pieces[1::2], strict=True):
             slot = written.lower()
             word = self._random.choice(self._fillers[slot])

@@ -19,6 +19,7 @@ from polyseme.languages.affixes import Affixes, affix_path
 from polyseme.model import Disambiguator
 from recipes.wordnets.affix_learning import without_open_endings
 from recipes.wordnets.bitext import translations_of
+from recipes.wordnets.choices import Option
 from recipes.wordnets.counting import Findings, study
 from recipes.wordnets.held_out import held_out_sample, remembering, with_points, write_held_out
 from recipes.wordnets.merging import Merger
@@ -41,7 +42,8 @@ def build_wordnets(folders: Sequence[Path], output: Path, affixes: Path, held_ou
     codes, multi = sorted(merger.sources), remembering(Disambiguator.load("multi"))
     for folder in (output, affixes):
         folder.mkdir(parents=True, exist_ok=True)
-    candidates, sentences, choices = {}, [], []
+    candidates, sentences = {}, []
+    choices: list[list[Option]] = []
     with stage("Aligning", len(codes)) as advance:
         for code in codes:
             findings = _findings(code, pairs.get(code, []), merger, teacher)

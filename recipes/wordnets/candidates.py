@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +43,9 @@ class Candidates:
         as_listed = _LISTED_SUPPORT * it["support"] + _LISTED_COGNATES * it["cognates"]
         as_guess = _GUESS + _GUESS_SUPPORT * it["support"] + _GUESS_COGNATES * it["cognates"]
         as_guess += _AUTOMATIC * it["automatic"]
-        return np.where(it["listed"] > 0, as_listed, as_guess) + _SYNONYMS * it["synonyms"]
+        priors: Values = np.where(it["listed"] > 0, as_listed, as_guess)
+        priors += _SYNONYMS * it["synonyms"]
+        return priors
 
     def cues_of_translations(self) -> dict[str, Values]:
         """All are 0 for a word that the translations lack, so that it keeps its other priors.
@@ -51,7 +54,8 @@ class Candidates:
         """
         is_listed, space = self.evidence["listed"], shared_space()
         assert space.classifier.biases is not None
-        familiarity = np.bincount(self.words, self.evidence["share of uses"])[self.words] ** 2
+        shares: Any = np.bincount(self.words, self.evidence["share of uses"])
+        familiarity = shares[self.words] ** 2
         return {
             **{name: self.evidence[name] for name in _OF_TRANSLATIONS},
             **{f"{name}, if listed": is_listed * self.evidence[name] for name in _OF_TRANSLATIONS},

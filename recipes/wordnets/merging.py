@@ -72,7 +72,7 @@ class Merger:
             self._spellings[language] = np.array([self._number(key) for key in labels])
         every_word = sparse.vstack(list(self._words.values()), "csr")
         self._together = (every_word.T @ every_word).tocsr()
-        self._cognates = sum(map(self._by_spelling, trusted))
+        self._cognates: sparse.csr_array = sum(map(self._by_spelling, trusted))
         self.languages_of = np.sum([words.sum(axis=0) > 0 for words in self._words.values()], 0)
 
     def _number(self, key: Key) -> int:

@@ -73,7 +73,8 @@ def _tagged(model: Disambiguator, texts: list[str]) -> Iterator[tuple[str, list[
         for text, document in zip(missing, model.stream(missing), strict=True):
             answers[text] = []
             for it in (target for target in document.targets if target.sense):
-                ranked = [(sense.synset, sense.confidence or 0) for sense in (it, *it.alternatives)]
+                ranked = [(it.synset, it.confidence or 0)]
+                ranked += [(other.synset, other.confidence) for other in it.alternatives]
                 likely = [(synset, round(p, 2)) for synset, p in ranked if p >= _LEAST_CHANCE]
                 answers[text].append((it.spans, likely))
             print(json.dumps([text, answers[text]]), file=file, flush=True)

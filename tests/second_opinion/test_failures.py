@@ -32,6 +32,7 @@ AT_ONCE = {"retry_after_ms": "1"}
         (saying(None, refusal="I cannot help with that."), "it refused", 1),
         (saying("Probably 2, or else 3."), "no choice", 1),
         (saying(""), "no choice", 1),
+        (Response({"choices": [{"message": {}, "finish_reason": "length"}]}), "out of tokens", 1),
         (choosing(99), "no choice", 1),
         (choosing("bank%1:14:00::"), "no choice", 1),
         (Response('{"choices": [{"mess'), "no chat completion", 1),
@@ -190,6 +191,15 @@ def test_a_killed_run_resumes_without_asking_again(cli, server, flags, tmp_path)
     assert [(line["text"], line["targets"][0]["decided_by"]) for line in lines] == [
         (text, flags[1]) for text in MANY
     ]
+
+
+def test_unanswered_questions_show_in_a_signature_and_in_a_sheet(cli, server, flags):
+    server.reply = lambda request: choosing(2) if "number 0" in request.text else saying("What?")
+    command = ["tag", "--text", " ".join(MANY[:3]), "--words", "bank", "--ask-below", 1, *flags]
+    cli(*command, "-o", "lines.csv")
+    result = cli("evaluate", "lines.csv", "--ask-below", 1, *flags)
+    assert "2 row(s), such as lines.csv" in result.err
+    assert "ask-failed:2" in result.out
 
 
 def test_a_damaged_cache_stops_the_spending(en_small, server, ask):

@@ -115,7 +115,7 @@ class RivalSenses:
         self._shown = np.flatnonzero([len(sense.examples) for sense in senses])
         self._examples = [
             np.array([towers.encoded_use(it, frozenset()).views for it in senses[row].examples])
-            for row in self._shown
+            for row in self._shown.tolist()
         ]
 
         rank = np.array(ranks)

@@ -126,6 +126,7 @@ def judge(
         report["ask"] = opinion.tally.to_dict()
     if opinion and not ask.ask_dry_run:
         settings |= {"ask": ask.ask, "ask-below": ask.ask_below, "ask-limit": ask.ask_limit}
+        settings["ask-failed"] = opinion.tally.failures.total() or None
     return report | {"signature": signature(settings)}
 
 

@@ -244,7 +244,9 @@ class FileJob:
             "model": pipeline.name,
             "format": self.format,
             "options": [*chosen, _lexicon(pipeline)],
-            "--ask": (self.ask.ask, self.ask.ask_below, self.ask.ask_limit) if opinion else None,
+            "--ask": self.ask.ask,
+            "--ask-below": self.ask.ask_below if opinion else None,
+            "--ask-limit": self.ask.ask_limit,
         }
         with OutputFolder.opened(output, run, names, pipeline.loading.files) as folder:
             waiting = folder.waiting()

@@ -154,7 +154,8 @@ class IndexFile:
 
     def nearness(self, direction: Matrix, ids: Sequence[int] | None) -> dict[int, float]:
         """For these sentences or all, the greatest product of one of their points with it."""
-        kind, best = layout(self.maker.dim), {}
+        kind = layout(self.maker.dim)
+        best: dict[int, float] = {}
         rows = (
             self._db.execute("SELECT * FROM points") if ids is None else self._rows("points", ids)
         )

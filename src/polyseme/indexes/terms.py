@@ -59,8 +59,7 @@ def expressions(matcher: WordMatcher, vocabulary: Callable[[], list[str]]) -> li
     n_spaced = len(wanted) - len(matcher.strings)
     if matcher.patterns:
         terms = list({term.removeprefix(NO_POINT) for term in vocabulary()})
-        for parts in matcher.patterns:
-            wanted.append([set(matching(terms, part)) for part in parts])
+        wanted += [[set(matching(terms, part)) for part in own] for own in matcher.patterns]
     queries = []
     for n, parts in enumerate(wanted):
         if not (parts and all(parts)):

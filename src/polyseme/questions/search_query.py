@@ -135,9 +135,9 @@ class MeaningQuery:
             return None
         inventory = pipeline_of(wsd).lexicons.of().inventory
         wanted = {inventory.describe(sense).synset or sense.key for sense in self.listed(wsd)}
-        answers: Iterable[Prediction | Alternative] = (
-            own for target in targets for own in (target, *target.alternatives)
-        )
+        answers: list[Prediction | Alternative] = []
+        for target in targets:
+            answers += [target, *target.alternatives]
         return max(
             (a.confidence or 0 for a in answers if (a.synset or a.sense) in wanted), default=0
         )

@@ -104,6 +104,8 @@ class ChatClient:
             n_tokens = int(completion["usage"]["total_tokens"])
         if isinstance(text, str) and (choice := question.choice_in(text)):
             return Reply(choice, n_tokens=n_tokens)
+        if completion["choices"][0].get("finish_reason") == "length":
+            return Reply(None, "the reply ran out of tokens before a choice", n_tokens)
         return Reply(None, "it refused" if refusal else "the reply was no choice", n_tokens)
 
     def _failure(self, error: openai.APIError) -> str:

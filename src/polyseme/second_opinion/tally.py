@@ -54,8 +54,9 @@ class Tally:
         ]
         doubtful = ", ".join(filter(None, [f"Doubtful words: {self.words:,}", *others]))
         if self.is_dry_run:
+            requests = f"{self.requests:,} request" + "s" * (self.requests != 1)
             return (
-                f"{doubtful}. Dry run: {self.model} would get {self.requests:,} requests, of about "
+                f"{doubtful}. Dry run: {self.model} would get {requests}, of about "
                 f"{self.tokens:,} tokens in all. Its replies would add about "
                 f"{self.requests * _TOKENS_OF_A_CHOICE:,}, and far more if it reasons."
             )

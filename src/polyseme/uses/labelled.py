@@ -97,8 +97,16 @@ def read_sheets(
                 sheets.add(read_table(stream, options, SENSE_COLUMNS))
         if len(sheets.records) == before:
             raise InputError(f"{source}: no row has a word, a sense, and a sentence or definition.")
-    for model, n in sheets.labelling_models().items():
+    labelled_by = sheets.labelling_models()
+    for model, n in labelled_by.items():
         logger.warning("%d rows are model-labelled, by %s, and may be wrong.", n, model)
+    if labelled_by and (others := [it.place for it in sheets.records if not it.decided_by]):
+        logger.warning(
+            "%d row(s), such as %s, have no decided_by. If their questions failed or were not "
+            "asked, they hold polyseme's own guesses: ask again, check them or delete them.",
+            len(others),
+            others[0],
+        )
     return sheets
 
 

@@ -183,7 +183,7 @@ class WordReadings:
         ]
         if not may_be_name:
             return indicators
-        given, surname, capitals = self._name_use.get(word, NEVER_A_NAME)
+        given, surname, capitals = tuple(self._name_use.get(word, NEVER_A_NAME))
         indicators += [
             f"{kind} given name {given}",
             f"{kind} surname {surname}",

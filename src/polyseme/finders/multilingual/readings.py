@@ -71,7 +71,7 @@ class WordReader:
     def _entries(self, text: TaggedTokens, i: int, pos: str) -> Sequence[Entry]:
         token = text.tokens[i]
         lemma = token.lemma or (token.form if self._language.is_uninflected else None)
-        entries = self._lookup.of_lemma(lemma, pos) if lemma else ()
+        entries: Sequence[Entry] = self._lookup.of_lemma(lemma, pos) if lemma else ()
         entries = entries or self._lookup.entries(text.words[i], pos)
         if "ё" in token.form.lower():
             # Lookups ignore the dots, as most writers do. But "всё" is not "все".
