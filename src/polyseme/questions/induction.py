@@ -225,6 +225,7 @@ def induced(word: str, survey: Survey, clustering: Clustering) -> WordProfile:
             points[firsts],
             n_clusters=clustering.clusters,
             landmarks=landmarks,
+            topics=survey.topics_of([uses[i] for i in firsts]),
             seed=survey.grouping.seed,
         )
         labels = found[copy_of]

@@ -2,17 +2,21 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
+from polyseme.definitions.passages import Passage
+from polyseme.definitions.topics import TopicEncoder
 from polyseme.languages.word_matcher import has_wildcard
-from polyseme.model import Disambiguator, pipeline_of
+from polyseme.model import Disambiguator, is_shipped, pipeline_of
 from polyseme.questions.corpus import GroupedCorpus
 from polyseme.questions.grouping import Column, in_natural_order, short_names
 from polyseme.questions.provenance import Provenance, corpus_name, tagger_name
@@ -68,6 +72,18 @@ class Survey:
     def points(self, word: str) -> Matrix:
         """At half precision, as there may be very many."""
         return np.array([use.point for use in self.words[word]], np.float16)
+
+    def topics_of(self, uses: Sequence[Use]) -> Callable[[NDArray[np.intp]], Matrix] | None:
+        """What gives the topics of some of these, which help `multi` to tell homonyms apart."""
+        if not (is_shipped(self.wsd) and pipeline_of(self.wsd).parts.is_multilingual):
+            return None
+        return lambda places: self._topic_encoder(
+            Passage.around(uses[i].text, uses[i].start, uses[i].end) for i in places
+        )
+
+    @cached_property
+    def _topic_encoder(self) -> TopicEncoder:
+        return TopicEncoder("multi", pipeline_of(self.wsd).loading.threads)
 
     def total(self, word: str) -> int:
         return sum(self.totals[word, group] for group in self.groups)

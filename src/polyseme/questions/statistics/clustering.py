@@ -21,6 +21,8 @@ _ASSIGNED_AT_ONCE = 4096
 # Taking away part of the mean lets one cut serve both tight words and loose ones.
 _CENTRING = 0.4
 _CUT, _CUT_WITHOUT_LANDMARKS = 0.6, 0.66
+# These two were chosen on the training part of RUSSE's bts-rnc, and on RuDSI.
+_TOPIC_WEIGHT, _CUT_WITH_TOPICS = 0.8, 0.83
 _LEAST_EXAMPLES, _SHARPNESS = 10, 20
 _REGIONS, _LANDMARKS_A_REGION = 12, 20
 
@@ -98,18 +100,23 @@ def cluster(
     *,
     n_clusters: int | None = None,
     landmarks: Landmarks | None = None,
+    topics: Callable[[Labels], Matrix] | None = None,
     seed: int = 0,
 ) -> Labels:
-    """Cluster 0 is the largest. Beyond a sample, a point joins the cluster that is most like it."""
+    """Cluster 0 is the largest. Beyond a sample, a point joins the cluster that is most like it.
+
+    `topics` gives the topics of the uses at some positions. It is asked only for the sample's.
+    """
     if len(points) < 2:
         return np.zeros(len(points), np.intp)
     chosen = sample_of(len(points), MOST_CLUSTERED, seed)
     describe = _describer(points[chosen].astype(np.float32), landmarks)
     sample = describe(points[chosen])
-    if n_clusters:
-        found = _so_many(sample, n_clusters)
-    else:
-        found = _linked(sample, None, _CUT if landmarks else _CUT_WITHOUT_LANDMARKS)
+    rows, cut = sample, _CUT if landmarks else _CUT_WITHOUT_LANDMARKS
+    if topics:
+        both = unit_rows(np.hstack([points[chosen], _TOPIC_WEIGHT * topics(chosen)]))
+        rows, cut = _describer(both, None)(both), _CUT_WITH_TOPICS
+    found = _so_many(rows, n_clusters) if n_clusters else _linked(rows, None, cut)
     middles = centres(sample, found)
     blocks = np.split(points, range(_ASSIGNED_AT_ONCE, len(points), _ASSIGNED_AT_ONCE))
     labels = np.concatenate([(describe(block) @ middles.T).argmax(1) for block in blocks])
