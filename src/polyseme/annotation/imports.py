@@ -235,7 +235,22 @@ def _senses_for(
         known = senses.by_label() | {own: senses.heirs[id_] for id_, own in senses.uids.items()}
         found = known.get(uid) or known.get(label) or known.get(key) or _VERDICT_NAMED.get(label)
         if not found:
-            sense = by_label.get(key) or ProjectSense(item.claim.label, item.row["definition"])
+            definition = _definition(item, items, [*listed, *senses.every.values()])
+            sense = by_label.get(key) or ProjectSense(item.claim.label, definition)
             (found,) = add_senses(db, action, word, [sense])
         meant[label, uid] = found
     return meant
+
+
+def _definition(first: _Item, items: Sequence[_Item], known: Sequence[ProjectSense]) -> str:
+    """A new sense's. One that is typed into an export stands beside the old sense's definition."""
+    if first.claim.sense_uid:
+        return first.row["definition"]
+    label = name_key(first.claim.label)
+    taken, own = {name_key(sense.definition) for sense in known} | {""}, []
+    for item in items:
+        if name_key(item.claim.label) == label:
+            own.append(item.row["definition"])
+        elif item.claim.sense_uid:
+            taken.add(name_key(item.row["definition"]))
+    return next((text for text in own if name_key(text) not in taken), "")

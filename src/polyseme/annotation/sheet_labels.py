@@ -108,7 +108,7 @@ class SheetLabels:
             if not earlier.undone:
                 history[earlier.line, earlier.slot].append(earlier)
         _, sampled = sampled_among(db, senses.word, lines)
-        decisions = {}
+        decisions: dict[tuple[int, str], Decision] = {}
         for line, claim, label in claims:
             settled = {d.label for d in history[line, SETTLED] if d.stands}
             # Earlier releases exported a settlement as its maker's own label.
