@@ -140,3 +140,27 @@ def test_a_label_that_is_typed_under_two_names_is_no_agreement(project, take):
     take(typed(project, 2, "bank.n.02", annotator="Ann; Bob"))
     (pair,) = figures(project.word(1)).pairs
     assert (pair.lines, pair.observed) == (1, 0)
+
+
+def test_a_sense_typed_over_another_does_not_take_its_definition(project, take):
+    rows = exported(project)[:3]
+    assert all(row["definition"] for row in rows)
+    rows[0] |= {"sense": "bank.n.99"}
+    rows[1] |= {"sense": "store"}
+    rows[2] |= {"sense": "store", "definition": "a stock of blood"}
+    take(rows)
+    defined = {sense.name: sense.definition for sense in project.word(1).senses.current.values()}
+    assert (defined["bank.n.99"], defined["store"]) == ("", "a stock of blood")
+
+
+def test_count_says_how_many_of_an_exports_senses_are_a_persons(project, en_small, tmp_path):
+    def method(rows):
+        write_rows(rows, tmp_path / "lines.csv")
+        return polyseme.count(tmp_path / "lines.csv", model=en_small).method
+
+    project.label(ANN, 1, [1, 2, 3], 1)
+    rows = exported(project)
+    rows[3]["sense"] = "typed over"
+    assert "a person labelled 4 of them, and the model suggested 56." in method(rows)
+    assert "The suggestions were not checked" in method(rows)
+    assert "not checked" not in method(rows[:4])

@@ -1,5 +1,6 @@
 """What a paper's methods can say of a count."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from polyseme.questions.checking.choices import NONE, UNSURE
@@ -22,6 +23,11 @@ def _tagging(survey: Survey) -> Iterator[str]:
     uses = counted(sum(map(len, survey.words.values())), "use")
     words = some_of([f"“{word}”" for word in survey.words], 10)
     yield f"The {uses} of {words} in {provenance.corpus} were given senses by {provenance.tagger}."
+    if by := _workbench_senses(survey):
+        yield (
+            f"By the column 'status', a person labelled {by['person']:,} of them, and the model "
+            f"suggested {by['model']:,}."
+        )
     for model, n in survey.decided.items():
         yield f"The language model {model} decided {n:,} of them."
     if selection.scheme:
@@ -35,9 +41,24 @@ def _tagging(survey: Survey) -> Iterator[str]:
         yield f"The options were {' '.join(f'{flag} {value}' for flag, value in chosen.items())}."
 
 
+def _workbench_senses(survey: Survey) -> Counter[str]:
+    """Whose the senses of a workbench's export are. One typed over a suggestion is a person's."""
+    by: Counter[str] = Counter()
+    for use in (use for own in survey.words.values() for use in own):
+        cells = use.metadata
+        # A row that was tagged anew has the model's confidence, and its label is not counted.
+        if use.label and use.confidence is None and "status" in cells and "suggestion" in cells:
+            is_suggested = cells["status"] == "suggested" and cells["suggestion"] == use.label
+            by["model" if is_suggested else "person"] += 1
+    return by
+
+
 def _checking(survey: Survey, checked: CheckedSample | None) -> Iterator[str]:
     if checked is None:
-        yield "The senses were not checked, so the figures include any errors in them."
+        by, n_uses = _workbench_senses(survey), sum(map(len, survey.words.values()))
+        if not by or by["person"] < n_uses:
+            what = "suggestions" if by and by.total() == n_uses else "senses"
+            yield f"The {what} were not checked, so the figures include any errors in them."
         return
     uses = (use for own in survey.words.values() for use in own if id(use) in checked.labels)
     pairs = [(use.listed or NONE, checked.labels[id(use)]) for use in uses]
