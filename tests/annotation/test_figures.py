@@ -54,3 +54,27 @@ def test_later_labels_narrow_the_shares_and_choosing_them_adds_no_bias(pristine,
     assert all(new.low >= max(old.low, 20 / 60) for old, new in zip(before, after, strict=True))
     assert sum(share.low <= 0.5 <= share.high for share in after) >= 11
     assert sum(share.value for share in after) / 12 == pytest.approx(0.5, abs=0.08)
+
+
+def test_both_accuracies_are_of_the_same_lines(project):
+    project.draw(ANN, 1, 10)
+    sample = project.word(1).sample.lines
+    label_truly(project, sample)
+    word = project.word(1)
+    keys = [word.senses[word.labels.agreed[line]].key for line in sample]
+    for line, key in zip(sample, [None, "bank_account%1:21:00::", *keys[2:]], strict=True):
+        word.lines.tagged[word.lines.rows[line]] = key
+    found = figures(word)
+    assert (found.judged, found.tagged, found.untaught.value) == (10, 8, 0.8)
+
+
+def test_the_method_accounts_for_every_line(project):
+    project.label(ANN, 1, range(1, 7), 1)
+    project.label(Author("Bob"), 1, [1, 2, 3], 2)
+    project.draw(ANN, 1, 10)
+    project.label(ANN, 1, [6], None)
+    label_truly(project, project.word(1).sample.lines)
+    assert figures(project.word(1)).method.startswith(
+        "Of 60 lines of “bank”, 2 had been labelled, 3 had disputed labels, 1 could not be drawn, "
+        "and 10 of the 54 unlabelled"
+    )

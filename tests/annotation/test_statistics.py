@@ -28,6 +28,10 @@ def test_kappa_is_scikit_learns(pairs):
         assert found.value == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)), abs=1e-9)
 
 
+def test_one_line_has_no_kappa():
+    assert (kappa([(1, 2)]), kappa([(1, 1)])) == (None, None)
+
+
 def test_four_agreeing_lines_leave_kappa_in_doubt():
     found = kappa([(1, 1), (2, 2)] * 2)
     assert (found.value, found.high, found.low) == pytest.approx((1, 1, 2 * 0.025**0.25 - 1))

@@ -34,14 +34,14 @@ def pairs(labels: Labels) -> Iterator[AnnotatorPair]:
 
 
 def kappa(both: Sequence[tuple[Hashable, Hashable]]) -> Estimate | None:
-    """Cohen's. There is none if both people always gave one same label.
+    """Cohen's. There is none for a single line, or if both people always gave one same label.
 
     The interval is Clopper and Pearson's for the observed agreement, put on κ's scale. A
     bootstrap's would have no width after a few lines with no disagreement.
     """
     first, second = (Counter(side) for side in zip(*both, strict=True))
     by_chance = sum(n * second[label] for label, n in first.items()) / len(both) ** 2
-    if by_chance == 1:
+    if len(both) < 2 or by_chance == 1:
         return None
     observed = binomtest(sum(a == b for a, b in both), len(both))
     shares = map(float, (observed.statistic, *observed.proportion_ci(method="exact")))

@@ -28,8 +28,9 @@ class ProjectShare:
 
 @dataclass(frozen=True)
 class Figures:
-    """Of the `sample`'s lines, `judged` count towards the accuracy, and `tagged` towards that of
-    the untaught model. If every line has a label, it `is_exact`. `method` is for a paper.
+    """Of the `sample`'s lines, `judged` count towards both accuracies. The untaught model gave
+    `tagged` of those a sense of the word. If every line has a label, it `is_exact`. `method` is
+    for a paper.
     """
 
     sample: int
@@ -54,9 +55,9 @@ def figures(word: ProjectWord) -> Figures:
     judged = [line for line, label in checked.items() if label not in ("unsure", "not-word")]
     listed = word.senses.by_label()
     keys = {sense.key for sense in word.senses.every.values() if sense.key}
-    # Inside a multiword, `tag` answers with a sense of the whole, which is neither right nor wrong.
+    # Inside a multiword, `tag` answers with a sense of the whole, which matches no label.
     tagged = {
-        line: key
+        line: listed.get(name_key(key))
         for line in judged
         if (key := word.lines.tagged[word.lines.rows[line]]) in keys and key
     }
@@ -71,7 +72,7 @@ def figures(word: ProjectWord) -> Figures:
         judged=len(judged),
         accuracy=accuracy({line: suggested[line] for line in judged}),
         tagged=len(tagged),
-        untaught=accuracy({line: listed.get(name_key(key)) for line, key in tagged.items()}),
+        untaught=accuracy({line: tagged.get(line) for line in judged}),
         shares=_shares(word, checked, is_exact),
         is_exact=is_exact,
         pairs=list(pairs(word.labels)),
@@ -200,8 +201,12 @@ def _method(word: ProjectWord, checked: Mapping[int, Label], is_exact: bool) -> 
     frame, agreed = word.sample.frame, word.labels.agreed
     lines = f"{counted(len(word.lines), 'line')} of “{word.text}”"
     if checked:
+        outside = word.lines.rows.keys() - frame.keys() - agreed.keys()
+        disputed = sum(line in word.labels.disputed for line in outside)
+        others = {"had disputed labels": disputed, "could not be drawn": len(outside) - disputed}
+        rest = "".join(f"{n:,} {what}, " for what, n in others.items() if n)
         yield (
-            f"Of {lines}, {len(agreed.keys() - frame.keys()):,} had been labelled, and "
+            f"Of {lines}, {len(agreed.keys() - frame.keys()):,} had been labelled, {rest}and "
             f"{len(checked):,} of the {len(frame):,} unlabelled ones were drawn at random and "
             "labelled without sight of the model's suggestion. The model was "
             f"{word.suggester.model}, taught with {counted(len(word.lessons(None)), 'line')} from "

@@ -91,7 +91,9 @@ function accuracyNodes({ accuracy, untaught, tagged, judged, sample }) {
     untaught &&
       element(
         "p.note",
-        `Untaught, “polyseme tag” has ${percent(untaught.value)} (${range(untaught)}) on the ${number(tagged)} of them that it gives a sense of this word.`,
+        `Untaught, “polyseme tag” has ${percent(untaught.value)} (${range(untaught)}) on the same lines.`,
+        tagged < judged &&
+          ` That counts as wrong the ${counted(judged - tagged, "line")} that it gives no sense of this word.`,
       ),
   ];
 }
