@@ -32,7 +32,10 @@ def index(
     ray: options.Ray = None,
     workers: options.Workers = None,
 ) -> None:
-    """Encode a corpus once, to search and count it quickly. Run again to add to it or resume."""
+    """Encode a corpus once, to search and count it quickly. Run again to add to it or resume.
+
+    A file that was deleted from a folder that you name is dropped from the index.
+    """
     # Indexing makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
     summary = polyseme.index(files, output, prune=prune, ray=ray, workers=workers, **keywords)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -174,14 +174,17 @@ class IndexFile:
         rows = self._db.execute("SELECT CAST(path AS BLOB), digest FROM files ORDER BY position")
         files = {located(os.fsdecode(path), self.path): digest for path, digest in rows}
         gone = [path for path in files if not path.is_file()]
-        changed = []
+        changed: list[Path] = []
+        unreadable: list[Path] = []
         for path in filter(Path.is_file, files):
-            with suppress(OSError, InputError):
+            try:
                 changed += [path] * (digest_of_file(path) != files[path])
+            except (OSError, InputError):
+                unreadable.append(path)
         folders = [located(folder, self.path) for folder in self.setting("folders")]
         known = {*files, *(located(name, self.path) for name in self.setting("passed over"))}
         new = [f for f in files_read(filter(Path.is_dir, folders)) if f.resolve() not in known]
-        kinds: dict[str, list[Path]] = {"changed": changed, "new": new, "gone": gone}
+        kinds = {"changed": changed, "new": new, "gone": gone, "unreadable": unreadable}
         causes = [f"{kind}: {_some(paths)}" for kind, paths in kinds.items() if paths]
         if not causes:
             return None
