@@ -92,7 +92,10 @@ class SchemeSheet(Report):
         return {"senses": list(self.rows())}
 
     def cautions(self) -> list[str]:
-        return ["Type your own names in the column 'category'. An empty one means 'other'."]
+        return [
+            "Each sense starts as its own category. Type your own names over those in the column "
+            "'category', or empty a cell to put its sense under 'other'."
+        ]
 
     def blocks(self, *, pictures: bool) -> Iterator[ReportBlock]:
         rows: list[list[Cell]] = [
