@@ -333,8 +333,8 @@ class Disambiguator:
         return sentence, vectors, mention, prediction
 
 
-def open_model(loading: Loading) -> Disambiguator:
-    loading = with_defaults(loading)
+def open_model(loading: Loading, *, reads_variable: bool = True) -> Disambiguator:
+    loading = with_defaults(loading, reads_variable=reads_variable)
     model = loading.model
     folder = storage.locate(model)
     is_by_name = isinstance(model, str) and not Path(model).exists()

@@ -31,3 +31,18 @@ def test_the_environment_makes_it_the_default(monkeypatch):
     monkeypatch.setenv("POLYSEME_INVENTORY", "modren")
     with pytest.raises(polyseme.InputError, match="POLYSEME_INVENTORY is modern or wordnet"):
         polyseme.load()
+
+
+def test_a_project_keeps_its_inventory_whatever_the_environment_says(monkeypatch, tmp_path):
+    from polyseme.annotation.opening import open_project
+    from polyseme.disambiguator.settings import Loading
+
+    def is_modern(name):
+        with open_project(tmp_path / name, Loading()) as project:
+            return bool(project.wsd.senses("selfie"))
+
+    assert not is_modern("old")
+    monkeypatch.setenv("POLYSEME_INVENTORY", "modern")
+    assert not is_modern("old") and is_modern("new")
+    monkeypatch.delenv("POLYSEME_INVENTORY")
+    assert is_modern("new")

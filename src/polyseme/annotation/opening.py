@@ -38,7 +38,8 @@ def open_project(path: Path, loading: Loading, *, dry_run: bool = False) -> Iter
         former = store.settings
         kept = json.loads(former["loading"])
         unsaid = {name: kept[name] for name in _KEPT if name in kept and not getattr(loading, name)}
-        wsd = open_model(replace(loading, **unsaid))
+        # A project that names no inventory has its model's own, whatever the user's default is now.
+        wsd = open_model(replace(loading, **unsaid), reads_variable=False)
         if not _settings(wsd).items() <= former.items():
             _change_model(store, wsd, former["points"])
         yield Project(store, wsd)

@@ -232,9 +232,10 @@ def layers_beside(loading: Loading) -> tuple[int, ...]:
     return tuple(layer for model, layer in LAYER_BESIDE.items() if model == loading.model)
 
 
-def with_defaults(loading: Loading) -> Loading:
+def with_defaults(loading: Loading, *, reads_variable: bool = True) -> Loading:
     """English gets the user's default inventory, and a dictionary its language's best model."""
-    if not loading.inventory and (preferred := os.environ.get(INVENTORY_VARIABLE, "").strip()):
+    preferred = os.environ.get(INVENTORY_VARIABLE, "").strip()
+    if reads_variable and preferred and not loading.inventory:
         if preferred not in (WORDNET, MODERN):
             raise InputError(f"{INVENTORY_VARIABLE} is {MODERN} or {WORDNET}, not '{preferred}'.")
         is_english = language_named(loading.language or "en").code == "en"
