@@ -120,6 +120,13 @@ def test_stored_tags_give_the_same_concordance_with_no_encoding(
     assert len(cli("tag", "all.jsonl", "--words", "bank", "-f", "kwic").out.splitlines()) == 4
 
 
+def test_senses_are_listed_under_the_names_that_tag_shows(cli, tmp_path):
+    assert cli("senses", "want").out.startswith("want.n.01  privation.n.01  want%1:")
+    (path := tmp_path / "own.csv").write_text("word,sense,pos,definition\nport,42,noun,A harbour.")
+    listed = cli("senses", "port", "--inventory", path, "--language", "en")
+    assert listed.out.startswith("port.noun.42  42  NOUN")
+
+
 def test_senses_lists_definitions_and_examples(cli):
     assert "sloping land" in (shown := cli("senses", "banks").out)
     assert "they pulled the canoe up on the bank" in shown

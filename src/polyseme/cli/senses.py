@@ -43,8 +43,10 @@ def senses(
 
 def _lines(sense: ListedSense) -> Iterator[str]:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    ids = (sense.name and sense.sense, sense.pos, sense.supersense)
-    name = typer.style(printable(sense.name or sense.sense), fg="cyan", bold=True)
+    # The first is the name that `tag` shows.
+    shown, *others = dict.fromkeys(filter(None, (sense.own_name, sense.name, sense.sense)))
+    ids = (*others, sense.pos, sense.supersense)
+    name = typer.style(printable(shown), fg="cyan", bold=True)
     yield f"{name}  {typer.style(printable('  '.join(filter(None, ids))), dim=True)}"
     synonyms = ", ".join(sense.synonyms).replace("_", " ")
     examples = (f'"{example}"' for example in sense.examples)
