@@ -1,6 +1,7 @@
 """Tagging with a dictionary, from the finder to the reader's pages."""
 
 import pickle
+from pathlib import Path
 
 import bank_lines
 import pytest
@@ -66,6 +67,20 @@ def test_capitals_that_are_only_the_glossarys_style_are_ignored(tmp_path):
     (path := tmp_path / "terms.csv").write_text("\n".join(["term,definition", *rows]))
     wsd = polyseme.load(inventory=path, language="en")
     assert found(wsd, "He sold the bonds.") == {"bonds": "Bond.1"}
+
+
+@pytest.mark.parametrize(
+    ("words", "n_warnings"), [("Port Driver", 1), ("port Slack", 0), ("IT PR", 0), ("港 河", 0)]
+)
+def test_a_glossary_whose_capitals_all_count_says_so_once(cli, words, n_warnings):
+    rows = [f"{word},A part of a computer." for word in words.split()]
+    Path("terms.csv").write_text("\n".join(["term,definition", *rows]), "utf-8")
+    result = cli("tag", "-t", "Try another port.", "--inventory", "terms.csv", "--language", "en")
+    assert (result.code, result.err.count("not names in lower case")) == (0, n_warnings)
+
+
+def test_the_manuals_notes_have_words_of_its_dictionary(wsd, examples):
+    assert {"port", "driver"} <= found(wsd, (examples / "notes.txt").read_text()).keys()
 
 
 def test_a_trained_glossary_respects_capitals_too(tmp_path):
