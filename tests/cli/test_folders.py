@@ -167,6 +167,13 @@ def test_a_second_run_into_a_folder_waits_for_the_first(tmp_path):
     assert (tmp_path / "out/a.jsonl").read_text() == "tagged"
 
 
+def test_results_inside_an_input_folder_are_read_only_by_name(tag):
+    assert tag("in", "-o", "in/sub/tagged/").code == 0
+    again = tag("in", "-f", "jsonl")
+    assert len(again.targets) == 3 and again.err.count("that tag wrote") == 1
+    assert len(many_files.input_files([Path("in/sub/tagged")])) == 3
+
+
 def test_a_folder_of_inputs_is_never_written_to(tag):
     assert tag("in", "-o", "in/").refused("holds the input")
     assert tag("in", "-o", "in/sub").refused("holds some of the input")

@@ -33,6 +33,7 @@ from polyseme.formats.recognition import (
 )
 from polyseme.formats.running_text import text_lines
 from polyseme.formats.tables import TableRow
+from polyseme.formats.writers.folder import JOURNAL
 from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
@@ -79,6 +80,13 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
     """A file, or the files in a folder and below it. Those of other kinds are reported."""
     if not path.is_dir():
         return [path]
+    if runs := _runs_in(path):
+        logger.warning(
+            "%s: %d folder(s) that tag wrote, such as %s, are not read. To read one, name it.",
+            path,
+            len(runs),
+            runs[0],
+        )
     visible = _visible_files(path)
     suffixes = set(_READ_IN_FOLDERS).difference(besides)
     files = [file for file in visible if suffix_of(file) in suffixes]
@@ -109,12 +117,19 @@ def files_read(paths: Iterable[Path]) -> Iterator[Path]:
             yield from (path, *included_files(path))
 
 
+def _runs_in(folder: Path) -> list[Path]:
+    """The folders of results below this one, whose texts would otherwise count twice."""
+    return sorted(found.parent for found in folder.rglob(JOURNAL) if found.parent != folder)
+
+
 def _visible_files(folder: Path) -> list[Path]:
+    runs = set(_runs_in(folder))
     return [
         file
         for file in sorted(folder.rglob("*"))
         if file.is_file()
         and file.name not in _MARKERS
+        and not (runs and runs.intersection(file.parents))
         and not without_compression(file).name.endswith(KEY_SUFFIX)
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
