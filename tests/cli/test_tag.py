@@ -86,6 +86,23 @@ def test_a_table_gives_a_line_for_each_row_and_keeps_its_columns(tag):
     assert tag("t.csv", "--text-column", "Story").refused("t.csv", "'Story'")
 
 
+def test_among_several_files_a_named_column_is_for_the_sheets(cli, tag):
+    from polyseme.formats.columns import ReadOptions
+    from polyseme.uses.sources import sources_of
+
+    Path("mix").mkdir()
+    Path("mix/a.csv").write_text(f"year,comment\n1999,{SHORE}\n")
+    Path("mix/b.txt").write_text(FIRM)
+    Path("mix/c.txt").write_text(f"year\tcomment\n1999\t{SHORE}\n")
+    Path("mix/d.txt").write_text(f"Comment\n{FIRM}\n")
+    result = tag("mix", "--text-column", "comment", "-f", "jsonl")
+    assert (result.code, [line["text"] for line in result.lines]) == (0, [SHORE, FIRM] * 2)
+    sources = sources_of("mix", ReadOptions.of("comment"))
+    assert [source.is_table for source in sources] == [True, False, True, True]
+    assert cli("index", "mix", "-o", "mix.index", "--text-column", "comment").code == 0
+    assert tag("mix/b.txt", "--text-column", "comment").refused("no header row")
+
+
 def test_jsonl_documents_are_named_by_id(tag):
     Path("d").write_text(json.dumps({"id": "a7", "story": FIRM, "meta": {"n": [1]}}))
     (line,) = tag("d", "--text-column", "story", "-f", "jsonl").lines

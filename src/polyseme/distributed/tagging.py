@@ -20,6 +20,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.model import open_model, pipeline_of
 from polyseme.saved import storage
+from polyseme.uses.sources import reading_of
 from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -68,7 +69,11 @@ class Job:
 
     def unfinished(self, group: int, files: list[Path]) -> Iterator[Shard | Failures]:
         failures = Failures(len(self.files))
-        read = partial(read_for_tagging, options=self.reading, language=self.language)
+
+        def read(path: Path) -> Iterator[Sentence]:
+            reading = reading_of(path, self.reading, is_alone=len(self.files) == 1)
+            return read_for_tagging(path, reading, self.language)
+
         sentences = failures.passing_over(files, read)
         # Before the cut, so that the sentences at a shard's ends have their neighbours too.
         in_context = with_neighbours(sentences, self.context)

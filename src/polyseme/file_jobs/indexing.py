@@ -32,7 +32,7 @@ from polyseme.indexes.writing import EncodedSentence, IndexPart, PendingFile
 from polyseme.languages.neighbours import with_neighbours
 from polyseme.languages.sentences import split_sentences
 from polyseme.uses.census import Frequencies
-from polyseme.uses.sources import Source, peeking
+from polyseme.uses.sources import Source, peeking, reading_of
 from polyseme.word_search.search import Search
 
 _END_OF_FILE = Sentence("", (), ())
@@ -63,8 +63,10 @@ def file_sentences(
     for file in files:
         n, failure = file.n_done, None
         try:
-            is_tokenised = _is_tokenised(file.path, reading)
-            sentences = Source(file.path, reading).sentences(language, split_sentences)
+            # The index may hold other files than those that are read now.
+            own = reading_of(file.path, reading, is_alone=False)
+            is_tokenised = _is_tokenised(file.path, own)
+            sentences = Source(file.path, own).sentences(language, split_sentences)
             for sentence in islice(with_neighbours(sentences, context), file.n_done, None):
                 given = given_of(sentence) if is_tokenised and sentence.tokens else b""
                 yield FileSentence(file.id, n, sentence, given)

@@ -38,7 +38,7 @@ from polyseme.second_opinion.settings import NO_ASKING, AskOptions
 from polyseme.uses.census import Census, Frequencies
 from polyseme.uses.indexed import IndexReader
 from polyseme.uses.reader import Request
-from polyseme.uses.sources import Source
+from polyseme.uses.sources import Source, reading_of
 from polyseme.uses.stored import StoredReader
 from polyseme.word_search.selection import EVERYTHING, Selection
 
@@ -126,7 +126,7 @@ class FileJob:
         failures.report("The rest were tagged.")
 
     def read(self, pipeline: Pipeline, path: Path) -> Iterator[Sentence]:
-        writer, source = writers.WRITERS[self.format], Source(path, self.reading)
+        writer, source = writers.WRITERS[self.format], self._source(path)
         selection = EVERYTHING if writer.keeps_all else self.selection
         if source.is_index:
             if self.names is None and not (writer.annotates or self.format == "keys"):
@@ -141,7 +141,11 @@ class FileJob:
                 return stored.selected()
             if source.is_kwic:
                 return source.sentences(pipeline.language, selection.splitter(pipeline))
-        return read_for_tagging(path, self.reading, pipeline.language, selection.splitter(pipeline))
+        split = selection.splitter(pipeline)
+        return read_for_tagging(path, source.reading, pipeline.language, split)
+
+    def _source(self, path: Path) -> Source:
+        return Source(path, reading_of(path, self.reading, is_alone=len(self.files) == 1))
 
     def tag(
         self, pipeline: Pipeline, sentences: Iterable[Sentence], opinion: "SecondOpinion | None"
@@ -226,9 +230,7 @@ class FileJob:
         has_all = self.selection.words and not (self.selection.senses or self.arrangement.sample)
         if not has_all or self.format != "jsonl" or self.names is not None or self.text:
             return False
-        return all(
-            path.is_file() and Source(path, self.reading).has_whole_texts for path in self.files
-        )
+        return all(path.is_file() and self._source(path).has_whole_texts for path in self.files)
 
     def _fill(
         self,

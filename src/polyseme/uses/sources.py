@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -23,10 +23,19 @@ from polyseme.corpora.reading import (
     without_included,
 )
 from polyseme.formats.columns import ReadOptions
+from polyseme.formats.decoding import head_text
 from polyseme.formats.metadata import of_file
-from polyseme.formats.recognition import TABLE_READERS, read_table
+from polyseme.formats.recognition import (
+    PLAIN_FORMATS,
+    TABLE_READERS,
+    TEXT_COLUMN,
+    Format,
+    read_table,
+    recognise,
+)
 from polyseme.formats.sheet import usages_in
 from polyseme.formats.tables import TableRow, Wanted, cell_text
+from polyseme.formats.text_sheets import table_in
 from polyseme.indexes.database import is_index
 from polyseme.indexes.reading import open_index
 from polyseme.word_search.selection import Splitter
@@ -149,6 +158,21 @@ class Source:
                 yield from row_sentences(row, language, split)
 
 
+def reading_of(path: Path, reading: ReadOptions, *, is_alone: bool) -> ReadOptions:
+    """Among several files, named columns are for the sheets alone."""
+    if is_alone or not reading.columns or reading.format or not path.is_file():
+        return reading
+    as_prose = replace(reading, columns={})
+    # A file that cannot be read is reported when its turn comes.
+    with peeking(), suppress(InputError), open_bytes(path) as stream:
+        is_prose = recognise(stream, as_prose) in (*PLAIN_FORMATS, Format.WORD_TAGS)
+        first_line = head_text(stream, reading.encoding).partition("\n")[0]
+        is_one_column = reading.columns.keys() & reading.roles([first_line]).keys()
+        if is_prose and not (is_one_column or table_in(stream, reading, TEXT_COLUMN)):
+            return as_prose
+    return reading
+
+
 def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Source]:
     """Of files, folders, DataFrames and dicts. A pandas Series is a column of texts."""
     if hasattr(data, "to_frame") and not hasattr(data, "columns"):
@@ -159,10 +183,13 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
     files = without_included([file for path in paths for file in corpus_files(Path(path))])
     if pipes := [file for file in files if file == STDIN or file.is_fifo()]:
         raise InputError(f"{pipes[0]}: this command reads its input twice, so save it to a file.")
-    contents: list[Path | GivenRows] = [*dict.fromkeys(files), *filter(None, [rows])]
-    if not contents:
+    readings = {file: reading_of(file, reading, is_alone=len(files) == 1) for file in files}
+    sources = [Source(file, own, corpus) for file, own in readings.items()]
+    if rows:
+        sources.append(Source(rows, reading, corpus))
+    if not sources:
         raise InputError("There is nothing to read. Name files or folders, or give rows.")
-    return [Source(content, reading, corpus) for content in contents]
+    return sources
 
 
 def marked_spans(table: Any) -> Iterator[tuple[str, int, int]]:
