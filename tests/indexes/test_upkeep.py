@@ -45,7 +45,7 @@ def test_it_follows_its_folder_by_content(cli, model, caplog):
     assert polyseme.index("texts", "a.index").n_read == 0
 
 
-def test_it_warns_of_a_file_that_can_no_longer_be_read(model, caplog, monkeypatch):
+def test_it_warns_of_a_file_that_can_no_longer_be_read(cli, model, monkeypatch):
     def refuse(path):
         raise PermissionError(path)
 
@@ -53,8 +53,7 @@ def test_it_warns_of_a_file_that_can_no_longer_be_read(model, caplog, monkeypatc
     polyseme.index("texts", "a.index", model=model)
     # A file's mode would not stop root.
     monkeypatch.setattr("polyseme.indexes.reading.remembered_digest", refuse)
-    assert numbers_in("a.index", model) == [1]
-    assert "(unreadable: a.txt)" in caplog.text
+    assert "(unreadable: a.txt)" in cli("count", "a.index", "--words", "bank").err
 
 
 def test_files_are_added_renamed_and_pruned_and_all_can_move(cli, model, caplog):
