@@ -179,6 +179,8 @@ def test_a_damaged_cache_changes_no_answer(load, caplog):
 @pytest.mark.parametrize("definition", ["?", "x" * 50_000, "海 " * 5000, "\u200b…"], ids=len)
 @pytest.mark.parametrize("text", ["seal", "seal " + "and so on " * 300], ids=["alone", "long"])
 def test_odd_entries_and_texts_get_probabilities(load, definition, text):
-    found = answer(load([SEALS[0], SEALS[1] | {"definition": definition}]), text, "seal")
+    wsd = load([SEALS[0], SEALS[1] | {"definition": definition}])
+    # With the lemma and tag given, no chance is left for another reading of the word.
+    found = wsd.disambiguate(text, 0, 4, lemma="seal", pos="NOUN")
     assert found.confidence + found.alternatives[0].confidence == pytest.approx(1)
     assert 0 <= found.fit <= 1

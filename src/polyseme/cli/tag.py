@@ -56,7 +56,7 @@ def tag(
     """Tag text with senses. With no FILE and no --text, reads standard input."""
     from polyseme.file_jobs.job import FileJob
     from polyseme.indexes.maker import with_maker
-    from polyseme.model import open_model
+    from polyseme.model import open_model, pipeline_of
 
     named = files or ([STDIN] if text is None else [])
     kind = output_format.value if output_format else None
@@ -78,10 +78,12 @@ def tag(
         return
     if workers:
         raise InputError("--workers needs --ray.")
+    # The two steps of `tag_files`, apart, so that a mistake is found before a model is fetched.
+    job = FileJob.of(named, keywords | {"output": output, "format": kind, "text": text})
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
     wsd = open_model(with_maker(loading, named))
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         logger.info("Type the text, and end with %s.", end)
-    wsd.tag_files(named, output, format=kind, text=text, **keywords)
+    job.run(pipeline_of(wsd))
