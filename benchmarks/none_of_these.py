@@ -4,6 +4,7 @@ Each AUC is over the targets that keep a candidate, seen once whole and once wit
 """
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -38,7 +39,9 @@ def main(model: str = "en-small", corpus: str = "ALL") -> None:
             kept = tuple(
                 sense for sense, is_hidden in zip(senses, mask, strict=True) if not is_hidden
             )
-            cases.append((it.sentence, Mention(it.target, kept), it.vector))
+            # The span's vector stands as that of a first token.
+            mention = Mention(replace(it.target, tokens=(0,)), kept)
+            cases.append((it.sentence, mention, it.vector[None]))
         return np.array([own.fit for own in predict(cases, lexicon, EVERY_ANSWER)], float)
 
     whole, missing = fits([np.zeros_like(contest.right) for contest in every]), []

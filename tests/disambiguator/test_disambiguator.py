@@ -73,7 +73,7 @@ def test_ties_go_to_the_lowest_sense_number(wordnet, scores, number, basis):
     weights[[sense.label for sense in senses], 0] = scores
     lexicon = Lexicon(wordnet, Scorer(None, LinearClassifier.of(weights), Calibration()), None)
     mention = Mention(Target((0,), "able", "ADJ"), senses)
-    case = Sentence("able", spaced_tokens(["able"])), mention, np.ones(1)
+    case = Sentence("able", spaced_tokens(["able"])), mention, np.ones((1, 1))
     (found,) = predict([case], lexicon, EVERY_ANSWER)
     assert (found.sense, found.basis) == (senses[number].key, basis)
 

@@ -4,12 +4,15 @@ import pickle
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import polyseme
 from polyseme.base.locations import cache_root
+from polyseme.base.text import Target
 from polyseme.disambiguator.lexicons import Lexicons
 from polyseme.disambiguator.settings import Loading
+from polyseme.finders import Mention
 from polyseme.model import pipeline_of
 from polyseme.wordnets import compiling
 
@@ -129,7 +132,12 @@ def test_a_language_with_no_wordnet_gets_one_message(en_small, caplog):
         with pytest.raises(polyseme.InputError, match=r"no wordnet for 'cy'.*--inventory"):
             asking()
     under_way = lexicons(guess=False)
-    assert under_way.of("de").inventory.has("Bank") and under_way.of("de").guess is None
+    german = under_way.of("de")
+    assert german.inventory.has("Bank")
+    unlisted = Mention(Target((0,), "Parkbankschraube", "NOUN"), ())
+    vectors = np.ones((1, pipeline_of(en_small).encoder.dim), np.float32)
+    assert not german.with_guesses([unlisted], vectors)[0].candidates
+    assert lexicons().of("de").with_guesses([unlisted], vectors)[0].candidates
     assert not any(under_way.of("cy").inventory.has("banc") for _ in range(2))
     assert caplog.text.count("no wordnet") == 1
 
