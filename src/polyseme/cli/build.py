@@ -89,7 +89,7 @@ def multi(
 
 def _recipe(context: typer.Context) -> None:
     """Run the recipe of this name, which is in a clone and not in the installed package."""
-    for clone in (Path(polyseme.__file__).parents[2], Path.cwd()):
+    for clone in (Path(polyseme.__file__).parents[2], Path.cwd(), *map(Path, sys.path)):
         if (clone / "recipes/commands.py").is_file() and (clone / "src/polyseme").is_dir():
             sys.path.append(str(clone))
             import_module("recipes.commands").app([context.info_name, *context.args])
