@@ -89,13 +89,15 @@ def wordnets(
         list[Path], typer.Argument(metavar="FOLDER...", help="Wordnets and translations.")
     ],
     output: Folder,
-    affixes: Annotated[Path, typer.Option(metavar="FOLDER", help="For the learned affixes.")],
-    held_out: HeldOutFile,
+    affixes: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For the learned affixes.  [default: DIR]")
+    ] = None,
+    held_out: HeldOutFile = Path("held-out.jsonl"),
 ) -> None:
     """The wordnets of other languages, merged from the open sources, and their affixes."""
     from recipes.wordnets.building import build_wordnets
 
-    build_wordnets(folders, output, affixes, held_out)
+    build_wordnets(folders, output, affixes or output, held_out)
 
 
 @app.command()
