@@ -1,6 +1,7 @@
 """Notice a word that `--inventory modern` would give another sense, so that users learn of it."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
@@ -21,8 +22,14 @@ _LEAST_LEAD = 0.5
 
 
 @cache
-def _lemmas() -> frozenset[str]:
-    return frozenset(line.partition("\t")[0] for line in modern_wordnet().tables.senses)
+def _lemmas() -> Future[frozenset[str]]:
+    """Unpacking the table takes as long as tagging a first sentence, so a thread does it then."""
+    pool = ThreadPoolExecutor(1)
+    lemmas = pool.submit(
+        lambda: frozenset(line.partition("\t")[0] for line in modern_wordnet().tables.senses)
+    )
+    pool.shutdown(wait=False)
+    return lemmas
 
 
 class ModernWatch:
@@ -36,6 +43,8 @@ class ModernWatch:
         is_wordnet = parts.space and parts.projection and parts.inventory is parts.inventory.wordnet
         self._checks_left = _MOST_CHECKS if is_wordnet and not pipeline.loading.inventory else 0
         self.note: str | None = None
+        if self._checks_left and pipeline.language == "en":
+            _lemmas()
 
     def watched(self, tagged: Iterable[Tagged]) -> Iterator[Tagged]:
         for sentence, targets in tagged:
@@ -48,7 +57,7 @@ class ModernWatch:
         for target in targets:
             if not self._checks_left:
                 return
-            if target.lemma not in _lemmas() or target.pos == "PROPN":
+            if target.lemma not in _lemmas().result() or target.pos == "PROPN":
                 continue
             if sense := self._added_sense(text, offset, target):
                 definition = modern_wordnet().describe(sense).definition
