@@ -62,10 +62,6 @@ def tidy_name(name: str, what: str) -> str:
     return name
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def record(
     db: Database,
     author: Author,

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from polyseme.annotation.actions import counted
 from polyseme.annotation.agreement import AnnotatorPair, pairs
 from polyseme.annotation.labels import Label, label_name
 from polyseme.annotation.senses import name_key
 from polyseme.annotation.word import ProjectWord
+from polyseme.base.plurals import counted
 from polyseme.questions.statistics.estimates import Estimate, corrected_shares, proportion
 
 _FEWEST_CHECKED = 10

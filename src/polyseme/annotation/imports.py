@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from polyseme.annotation.actions import Author, counted, record, tidy_name
+from polyseme.annotation.actions import Author, record, tidy_name
 from polyseme.annotation.database import Database
 from polyseme.annotation.exports import COLUMNS, headwords_of
 from polyseme.annotation.labels import VERDICTS, Label, write_decisions
@@ -17,6 +17,7 @@ from polyseme.annotation.senses import ProjectSense, Senses, name_key
 from polyseme.annotation.sheet_labels import Claim, SheetLabels, named_rows
 from polyseme.annotation.sources import add_word, digest_of, register, renamed_use
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.base.progress import stage
 from polyseme.base.words import WordKey, word_key
 from polyseme.formats.columns import ReadOptions

@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
-from polyseme.annotation.actions import Author, counted, record
+from polyseme.annotation.actions import Author, record
 from polyseme.annotation.database import IN_LIST, Database, column, id_of, insert, json_list
 from polyseme.annotation.labels import Labels
 from polyseme.annotation.lines import check_room, live_files, storable, words
@@ -33,6 +33,7 @@ from polyseme.annotation.standing import (
 from polyseme.annotation.store import Store, project_uid, refusing_damage
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import check_outputs
+from polyseme.base.plurals import counted
 from polyseme.base.progress import Advance, stage
 
 _Values = dict[str, Any]

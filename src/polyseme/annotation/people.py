@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
-from polyseme.annotation.actions import LIVE, Author, counted, record, tidy_name
+from polyseme.annotation.actions import LIVE, Author, record, tidy_name
 from polyseme.annotation.database import Database, column
 from polyseme.annotation.standing import derive_everything
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 
 
 def attribute(db: Database, author: Author, actions: Collection[int], old: str, new: str) -> str:

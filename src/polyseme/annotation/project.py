@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from polyseme.annotation.actions import Author, counted, read_actions, record, revision
+from polyseme.annotation.actions import Author, read_actions, record, revision
 from polyseme.annotation.database import Database
 from polyseme.annotation.deciding import Decided, decide
 from polyseme.annotation.labels import Label, Labels, label_name, write_decisions
@@ -18,6 +18,7 @@ from polyseme.annotation.store import Store
 from polyseme.annotation.suggestions import Suggester
 from polyseme.annotation.word import ProjectWord
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.model import Disambiguator
 from polyseme.uses.use import Use
 

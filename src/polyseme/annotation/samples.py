@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from polyseme.annotation.actions import IN_ORDER, LIVE, Author, counted, record
+from polyseme.annotation.actions import IN_ORDER, LIVE, Author, record
 from polyseme.annotation.database import IN_LIST, Database, column, insert, json_list
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 
 
 @dataclass(frozen=True)

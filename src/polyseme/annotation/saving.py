@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from polyseme.annotation.actions import counted
 from polyseme.annotation.origins import entry
 from polyseme.annotation.project import Project
 from polyseme.annotation.word import ProjectWord
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.base.text import plain_form
 from polyseme.base.words import word_key
 from polyseme.classifiers.calibration import Calibration

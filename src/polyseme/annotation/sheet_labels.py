@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from polyseme.annotation.actions import TIME_FORMAT, counted, tidy_name
+from polyseme.annotation.actions import TIME_FORMAT, tidy_name
 from polyseme.annotation.database import Database
 from polyseme.annotation.exports import CONFIRMED, SUGGESTED
 from polyseme.annotation.labels import VERDICTS, Decision, Label, Recorded, decisions_on
 from polyseme.annotation.samples import sampled_among
 from polyseme.annotation.senses import Senses, name_key
 from polyseme.annotation.standing import SETTLED
+from polyseme.base.plurals import counted
 from polyseme.formats.tables import TableRow
 
 _NAMED_ROWS = 10

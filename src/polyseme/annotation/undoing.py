@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from polyseme.annotation.actions import LIVE, Action, Author, Kind, counted, read_actions, record
+from polyseme.annotation.actions import LIVE, Action, Author, Kind, read_actions, record
 from polyseme.annotation.database import Database, column
 from polyseme.annotation.labels import Label, decisions_on
 from polyseme.annotation.lines import live_files, words
@@ -13,6 +13,7 @@ from polyseme.annotation.senses import Senses
 from polyseme.annotation.sources import duplicates
 from polyseme.annotation.standing import DECISIONS, SENSE_EDITS, derive_everything, restand
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 
 _LIVE_LINES = (
     f"lines ON lines.id = line AND lines.file IN (SELECT file FROM file_additions {LIVE}) "

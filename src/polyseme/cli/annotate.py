@@ -159,7 +159,7 @@ def _serve(project: "Project", listener: socket.socket, annotator: str, opens_pa
     import threading
     import webbrowser
 
-    from polyseme.server.guard import is_loopback
+    from polyseme.base.hosts import is_loopback
     from polyseme.server.running import address_of, run
     from polyseme.server.workbench import create_workbench
 

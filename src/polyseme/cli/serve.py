@@ -39,8 +39,9 @@ def serve(
 ) -> None:
     """Serve a web page and a JSON API."""
     with listening(host, port, "serve") as listener:
+        from polyseme.base.hosts import is_loopback
         from polyseme.model import open_model
-        from polyseme.server.guard import HostGuard, is_loopback
+        from polyseme.server.guard import HostGuard
         from polyseme.server.routes import create_app
         from polyseme.server.running import address_of, run
 

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName
+from polyseme.base.plurals import counted
 from polyseme.base.progress import stage
 from polyseme.corpora.given import Data
 from polyseme.model import Words, pipeline_of
@@ -26,7 +27,6 @@ from polyseme.questions.statistics.clustering import landmarks_of, sample_of
 from polyseme.questions.statistics.trends import direction, groups_with_more
 from polyseme.questions.study import Model, Study
 from polyseme.questions.survey import Survey, survey
-from polyseme.questions.wording import counted
 
 _MOST_TESTED = 1000
 _FEWEST_SHUFFLES, _SHUFFLES_A_WORD = 10_000, 40

@@ -6,6 +6,7 @@ from itertools import starmap
 from typing import Any
 
 from polyseme.base.outputs import PathName
+from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data
 from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, with_senses, with_words
 from polyseme.file_jobs.settings import Arrangement
@@ -14,7 +15,6 @@ from polyseme.model import Words, pipeline_of
 from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
 from polyseme.questions.study import Model, Study
-from polyseme.questions.wording import counted
 from polyseme.uses.find import sentences_of
 from polyseme.uses.reader import Request
 from polyseme.uses.use import Use

@@ -9,6 +9,7 @@ import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName
+from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data
 from polyseme.model import Disambiguator, Words
 from polyseme.questions.checking.choices import NONE
@@ -30,7 +31,7 @@ from polyseme.questions.statistics.estimates import Estimate
 from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.study import Model, Study
 from polyseme.questions.survey import Survey, survey
-from polyseme.questions.wording import counted, some_of
+from polyseme.questions.wording import some_of
 from polyseme.second_opinion.settings import ASK_BELOW, ASK_PARALLEL, ASK_TIMEOUT
 from polyseme.uses.use import Listed, Use
 

@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from polyseme.base.outputs import PathName
+from polyseme.base.plurals import counted
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.corpora.given import Data
@@ -38,7 +39,6 @@ from polyseme.questions.statistics.clustering import (
 from polyseme.questions.statistics.maps import MOST_MAPPED
 from polyseme.questions.study import Model, Study
 from polyseme.questions.survey import Survey, survey
-from polyseme.questions.wording import counted
 from polyseme.uses.stored import bare_target
 from polyseme.uses.use import Use
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data, table_rows
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.metadata import key_named
 from polyseme.formats.tables import TableRow, Wanted, cell_text
-from polyseme.questions.wording import counted, some_of
+from polyseme.questions.wording import some_of
 
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "fileid", "file_id", "path")
 _PATHS = ("file", "folder")

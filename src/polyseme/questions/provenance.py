@@ -8,9 +8,10 @@ from pathlib import PurePath
 
 from polyseme import __version__
 from polyseme.base.outputs import PathName
+from polyseme.base.plurals import counted
 from polyseme.inventories import Inventory
 from polyseme.questions.sizes import Sizes
-from polyseme.questions.wording import counted, some_of
+from polyseme.questions.wording import some_of
 from polyseme.uses.reader import Reader, Request
 from polyseme.uses.sources import peeking
 from polyseme.uses.stored import StoredReader

@@ -8,6 +8,7 @@ import numpy as np
 
 from polyseme.base.outputs import PathName
 from polyseme.base.parallel import batched
+from polyseme.base.plurals import counted
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.base.results import Prediction, TaggedSentence
@@ -22,7 +23,6 @@ from polyseme.questions.search_query import MeaningQuery, Texts, texts_of
 from polyseme.questions.settings import Searching
 from polyseme.questions.statistics.likeness import LEAST_PRESENCE, NOTHING_LIKE, POOL
 from polyseme.questions.study import Model, Study
-from polyseme.questions.wording import counted
 from polyseme.uses.find import reader_of
 from polyseme.uses.reader import Request
 from polyseme.uses.sources import Source

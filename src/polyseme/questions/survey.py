@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.definitions.passages import Passage
@@ -23,7 +24,6 @@ from polyseme.questions.provenance import Provenance, corpus_name, tagger_name
 from polyseme.questions.settings import Grouping
 from polyseme.questions.sizes import Sizes
 from polyseme.questions.study import Study
-from polyseme.questions.wording import counted
 from polyseme.second_opinion import asking
 from polyseme.uses.census import Frequencies
 from polyseme.uses.find import reader_of

@@ -3,10 +3,6 @@
 from collections.abc import Sequence
 
 
-def counted(n: int, thing: str) -> str:
-    return f"{n:,} {thing}{'s' * (n != 1)}"
-
-
 def percent(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
     return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share <= 0.005 else f"{share:.0%}"

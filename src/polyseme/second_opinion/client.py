@@ -6,11 +6,13 @@ import os
 import textwrap
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from polyseme.base.errors import InputError, ResourceError, missing_extra
+from polyseme.base.hosts import is_loopback
 from polyseme.base.locations import is_offline
 from polyseme.second_opinion.prompt import Question
-from polyseme.second_opinion.settings import KEY_VARIABLE, is_loopback
+from polyseme.second_opinion.settings import KEY_VARIABLE
 from polyseme.second_opinion.tally import Reply
 
 try:
@@ -39,7 +41,7 @@ class ChatClient:
     """A thread-safe chat client. It raises only if no later request could succeed either."""
 
     def __init__(self, model: str, url: str, timeout: float) -> None:
-        is_local = is_loopback(url)
+        is_local = is_loopback(urlsplit(url).hostname or "")
         if is_offline() and not is_local:
             raise ResourceError(f"POLYSEME_OFFLINE is set, so {url} cannot be asked.")
         self._model, self._url = model, url

@@ -1,8 +1,6 @@
 """The options of `--ask`. The command line reads this at start-up, so it imports no client."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -59,13 +57,6 @@ def _check_url(url: str) -> None:
         raise InputError(f"--ask-url takes no password or query. Put a key in {KEY_VARIABLE}.")
     if parts.path.rstrip("/").endswith("/chat/completions"):
         raise InputError("--ask-url is the base of the API. Leave out /chat/completions.")
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
 
 
 NO_ASKING = AskOptions()

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from polyseme.base.plurals import counted
+
 _MOST_CAUSES = 4
 _TOKENS_OF_A_CHOICE = 10
 
@@ -54,7 +56,7 @@ class Tally:
         ]
         doubtful = ", ".join(filter(None, [f"Doubtful words: {self.words:,}", *others]))
         if self.is_dry_run:
-            requests = f"{self.requests:,} request" + "s" * (self.requests != 1)
+            requests = counted(self.requests, "request")
             return (
                 f"{doubtful}. Dry run: {self.model} would get {requests}, of about "
                 f"{self.tokens:,} tokens in all. Its replies would add about "

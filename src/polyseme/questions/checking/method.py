@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from polyseme.base.plurals import counted
 from polyseme.questions.checking.choices import NONE, UNSURE
 from polyseme.questions.checking.sheet import CheckedSample
 from polyseme.questions.survey import Survey
-from polyseme.questions.wording import counted, percent, some_of
+from polyseme.questions.wording import percent, some_of
 
 _MULTIWORDS = {
     "fold": "Inside a multiword, the word was given one of its own senses.",

@@ -8,6 +8,7 @@ from typing import IO, Any
 from polyseme.base.errors import InputError
 from polyseme.base.files import write_bytes
 from polyseme.base.outputs import PathName, check_outputs
+from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data, table_rows
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.tables import TableRow, Wanted
@@ -18,7 +19,7 @@ from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
 from polyseme.questions.sizes import FEWEST_LINES
 from polyseme.questions.survey import Survey
-from polyseme.questions.wording import counted, some_of
+from polyseme.questions.wording import some_of
 from polyseme.uses.sources import peeking
 from polyseme.uses.use import Listed, Use
 

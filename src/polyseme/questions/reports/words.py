@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from polyseme.base.errors import InputError
+from polyseme.base.plurals import counted
 from polyseme.questions.profiles import SenseProfile, Share, WordProfile
 from polyseme.questions.provenance import Provenance
 from polyseme.questions.reports.blocks import (
@@ -23,7 +24,7 @@ from polyseme.questions.reports.drawing import Figure
 from polyseme.questions.reports.figures import PENS, Chart, pen
 from polyseme.questions.reports.report import Report
 from polyseme.questions.settings import Presentation
-from polyseme.questions.wording import counted, percent, rate, some_of
+from polyseme.questions.wording import percent, rate, some_of
 
 _MOST_GROUPS_LISTED = 30
 

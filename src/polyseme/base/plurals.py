@@ -1,0 +1,5 @@
+"""A number with its noun, for messages."""
+
+
+def counted(n: int, thing: str) -> str:
+    return f"{n:,} {thing}{'s' * (n != 1)}"
