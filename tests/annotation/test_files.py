@@ -175,6 +175,16 @@ def test_a_named_file_that_has_changed_or_moved_is_noticed(cli, tmp_path):
     ]
 
 
+def test_a_change_to_a_file_that_a_corpus_includes_is_noticed(cli):
+    include = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="a.xml"/>'
+    Path("all.xml").write_text(f"<teiCorpus><teiHeader/>{include}</teiCorpus>")
+    Path("a.xml").write_text("<TEI><text><p>The bank has a cell.</p></text></TEI>")
+    run = ("annotate", "p", "--export", "x.csv", "--table", "lines")
+    assert cli(*run, "all.xml", "--words", "bank").code == 0
+    Path("a.xml").write_text("<TEI><text><p>Another cell.</p></text></TEI>")
+    assert cli(*run, "--words", "cell").refused("all.xml has changed")
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
 def test_an_export_comes_back_whole_and_only_once(labelled, empty, tmp_path, suffix):
     sheet = export(labelled, tmp_path / f"all.{suffix}", "lines")

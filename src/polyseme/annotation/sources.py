@@ -16,8 +16,10 @@ from polyseme.annotation.database import Database, id_of, insert
 from polyseme.annotation.identities import file_uids, word_uids
 from polyseme.annotation.lines import Origin, live_files, storable, words
 from polyseme.annotation.store import Store, StoreError
+from polyseme.base.digests import content_digest, digest_of_value
 from polyseme.base.errors import InputError
 from polyseme.base.words import WordKey, word_key
+from polyseme.corpora.reading import files_read
 from polyseme.disambiguator.settings import EVERY_ANSWER
 from polyseme.formats.columns import ReadOptions
 from polyseme.languages.sentences import split_sentences
@@ -55,9 +57,10 @@ def files(db: Database) -> list[File]:
 
 
 def digest_of(path: Path) -> str:
+    """Of the file, and of any that it includes."""
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        own, *included = map(content_digest, files_read([path]))
+        return digest_of_value([own, *included]) if included else own
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}).") from error
 
