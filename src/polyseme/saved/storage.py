@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from polyseme.base.digests import remembered_digest
 from polyseme.base.errors import InputError, ModelError
 from polyseme.base.files import staged
 from polyseme.base.packing import SHIPPED, Tensors, UnreadTensors
+from polyseme.encoders.tuned import TunedWeights
 from polyseme.resources.hub import hub_folder
 from polyseme.saved import MODEL_FILES
 from polyseme.saved.parts import Parts
@@ -115,6 +117,15 @@ def _set_aside(folder: Path) -> Iterator[Any]:
             old.rename(folder)
 
 
+def _tensors(folder: Path) -> Tensors:
+    """Without a built-in encoder's, which only the building of its graph needs."""
+    with safetensors.safe_open(folder / _TENSORS, "numpy") as file:
+        names = file.keys()
+        if folder.parent == SHIPPED:
+            names = [name for name in names if not name.startswith(TUNED)]
+        return {name: file.get_tensor(name) for name in names}
+
+
 def load(folder: Path) -> tuple[Parts, str]:
     """The model, and a digest that identifies it."""
     try:
@@ -128,12 +139,11 @@ def load(folder: Path) -> tuple[Parts, str]:
                 f"{folder}: saved in format {version} by a newer polyseme; this one reads formats "
                 f"up to {FORMAT_VERSION}. Upgrade polyseme."
             )
-        with (folder / _TENSORS).open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        checksum = remembered_digest(folder / _TENSORS)
         if checksum != manifest["sha256"]:
             raise ModelError(f"{folder / _TENSORS}: damaged or cut short. Copy the model again.")
         card = (folder / _CARD).read_text("utf-8", "replace") if (folder / _CARD).exists() else ""
-        parts, digest = deserialised(manifest, safetensors.numpy.load_file(folder / _TENSORS), card)
+        parts, digest = deserialised(manifest, _tensors(folder), card)
     except FileNotFoundError as error:
         raise ModelError(f"{error.filename}: missing. Copy the whole model again.") from None
     except (ValueError, LookupError, TypeError, zlib.error, safetensors.SafetensorError) as error:
@@ -141,10 +151,9 @@ def load(folder: Path) -> tuple[Parts, str]:
             f"{folder / _MANIFEST}: damaged or cut short ({type(error).__name__}: {error}). "
             "Copy the model again."
         ) from error
-    if parts.tuned and folder.parent == SHIPPED:
-        # Once its graph is built, the encoder's weights are seldom needed, and this file will stay.
-        tensors = UnreadTensors(folder / _TENSORS, TUNED, checksum)
-        parts = replace(parts, tuned=replace(parts.tuned, tensors=tensors))
+    if folder.parent == SHIPPED and (unread := UnreadTensors(folder / _TENSORS, TUNED, checksum)):
+        tuned = replace(parts.tuned, tensors=unread) if parts.tuned else TunedWeights(unread)
+        parts = replace(parts, tuned=tuned)
     if parts.encoder.name.startswith("."):
         encoder = replace(parts.encoder, name=str((folder / parts.encoder.name).resolve()))
         parts = replace(parts, encoder=encoder)
