@@ -9,7 +9,8 @@ from polyseme.base.errors import InputError
 from polyseme.formats.listing import Listing, Word
 from polyseme.formats.supplement import read_supplement
 from polyseme.formats.wn_lmf import read_lmf_listings, unescaped
-from polyseme.inventories.linked_tables import Heading, spelling
+from polyseme.inventories import MODERN_WORDS
+from polyseme.inventories.linked_tables import Heading, LinkedTables, spelling
 from polyseme.inventories.linking import Linking
 from polyseme.inventories.shipped import MODERN, SUPPLEMENT, table_path
 from polyseme.inventories.wordnet import shipped_wordnet
@@ -30,6 +31,11 @@ def build_modern(oewn: Path, wsd: Disambiguator, output: Path) -> None:
     tables.priors[is_fine & (tables.priors != 0)] += _FINE_DISTINCTION
     output.mkdir(parents=True, exist_ok=True)
     table_path(MODERN, output).write_bytes(tables.to_bytes(6))
+    (output / MODERN_WORDS.name).write_bytes(word_list(tables).encode())
+
+
+def word_list(tables: LinkedTables) -> str:
+    return "\n".join(sorted({" ".join(line.split("\t")[:2]) for line in tables.senses}))
 
 
 def _linking(oewn: Path) -> Linking:

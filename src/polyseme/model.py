@@ -193,8 +193,9 @@ class Disambiguator:
         """The sentences that `tag_files` would write."""
         # The readers would add to the start of every program that tags only strings.
         from polyseme.file_jobs.job import FileJob
+        from polyseme.file_jobs.running import stream_job
 
-        return FileJob.of(paths, locals()).stream(self._pipeline)
+        return stream_job(FileJob.of(paths, locals()), self._pipeline)
 
     def tag_files(
         self,
@@ -231,8 +232,9 @@ class Disambiguator:
         A final slash makes the output a folder, and None is standard output.
         """
         from polyseme.file_jobs.job import FileJob
+        from polyseme.file_jobs.running import run_job
 
-        FileJob.of(paths, locals()).run(self._pipeline)
+        run_job(FileJob.of(paths, locals()), self._pipeline)
 
     def to_frame(
         self,

@@ -15,6 +15,7 @@ import polyseme
 from polyseme.base.files import write_text
 from polyseme.cli import with_patterns_expanded
 from polyseme.corpora import many_files
+from polyseme.corpora.reading import input_files
 from polyseme.formats.writers.folder import JOURNAL, OutputFolder
 
 SHORE, FIRM = "we see the river mud bank .", "we see the money loan bank ."
@@ -171,7 +172,7 @@ def test_results_inside_an_input_folder_are_read_only_by_name(tag):
     assert tag("in", "-o", "in/sub/tagged/").code == 0
     again = tag("in", "-f", "jsonl")
     assert len(again.targets) == 3 and again.err.count("that tag wrote") == 1
-    assert len(many_files.input_files([Path("in/sub/tagged")])) == 3
+    assert len(input_files([Path("in/sub/tagged")])) == 3
 
 
 def test_a_folder_of_inputs_is_never_written_to(tag):

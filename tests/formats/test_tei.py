@@ -4,8 +4,13 @@ import pytest
 from saved_files import read, said, tei, texts
 
 from polyseme import InputError
-from polyseme.corpora.many_files import input_files
-from polyseme.corpora.reading import ReadOptions, corpus_files, files_read, read_for_tagging
+from polyseme.corpora.reading import (
+    ReadOptions,
+    corpus_files,
+    files_read,
+    input_files,
+    read_for_tagging,
+)
 from polyseme.uses.sources import sources_of
 
 

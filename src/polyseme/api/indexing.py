@@ -10,7 +10,8 @@ from polyseme.base.files import check_writable
 from polyseme.base.outputs import PathName, check_outputs
 from polyseme.base.progress import stage
 from polyseme.corpora.given import paths_of
-from polyseme.corpora.many_files import Failures, input_files
+from polyseme.corpora.many_files import Failures
+from polyseme.corpora.reading import input_files
 from polyseme.disambiguator.settings import Loading, ModelName
 from polyseme.file_jobs.indexing import PartEncoder, file_sentences
 from polyseme.formats.columns import ReadOptions

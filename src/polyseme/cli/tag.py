@@ -55,7 +55,7 @@ def tag(
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
     from polyseme.file_jobs.job import FileJob
-    from polyseme.indexes.maker import with_maker
+    from polyseme.file_jobs.running import run_job
     from polyseme.model import open_model, pipeline_of
 
     named = files or ([STDIN] if text is None else [])
@@ -82,8 +82,12 @@ def tag(
     job = FileJob.of(named, keywords | {"output": output, "format": kind, "text": text})
     # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
     gc.set_threshold(2_000_000)
-    wsd = open_model(with_maker(loading, named))
+    if files:
+        from polyseme.indexes.maker import with_maker
+
+        loading = with_maker(loading, files)
+    wsd = open_model(loading)
     if STDIN in named and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         logger.info("Type the text, and end with %s.", end)
-    job.run(pipeline_of(wsd))
+    run_job(job, pipeline_of(wsd))

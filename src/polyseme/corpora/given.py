@@ -9,7 +9,6 @@ from typing import Any
 from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes
 from polyseme.formats.columns import ReadOptions
-from polyseme.formats.recognition import read_table
 from polyseme.formats.tables import TableRow, Wanted
 
 Data = str | os.PathLike[str] | Iterable[Any]
@@ -64,6 +63,9 @@ def paths_and_rows(data: Any) -> tuple[tuple[str, ...], GivenRows | None]:
 
 def table_rows(table: Data, options: ReadOptions, wanted: Wanted) -> list[TableRow]:
     """All the rows of a small table, of which there must be some."""
+    # Every model imports this module, and few runs have a table.
+    from polyseme.formats.recognition import read_table
+
     paths, given = paths_and_rows(table)
     rows = list(given.rows(options, wanted)) if given else []
     for path in paths:

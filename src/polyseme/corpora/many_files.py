@@ -1,29 +1,17 @@
 """Read many files in one run, so that a bad one does not lose the rest."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from polyseme.base.errors import InputError, PolysemeError, ResourceError
-from polyseme.base.files import STDIN, open_bytes
 from polyseme.base.text import Sentence
-from polyseme.corpora.reading import corpus_files, without_included
 
 logger = logging.getLogger(__name__)
 
 # A file that fails within this many sentences leaves none of them in the output.
 _HELD_SENTENCES = 2000
-
-
-def input_files(named: Iterable[Path]) -> list[Path]:
-    """Every file to read. A name that is mistyped is reported before any work is done."""
-    paths = [file for path in named for file in corpus_files(path)]
-    for path in paths:
-        if path != STDIN and not path.exists():
-            with open_bytes(path):
-                pass
-    return without_included(paths)
 
 
 class Failures:

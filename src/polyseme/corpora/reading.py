@@ -102,6 +102,16 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
     return without_included(files)
 
 
+def input_files(named: Iterable[Path]) -> list[Path]:
+    """Every file to read. A name that is mistyped is reported before any work is done."""
+    paths = [file for path in named for file in corpus_files(path)]
+    for path in paths:
+        if path != STDIN and not path.exists():
+            with open_bytes(path):
+                pass
+    return without_included(paths)
+
+
 def without_included(files: list[Path]) -> list[Path]:
     """What a TEI corpus includes is read through it, and would otherwise count twice."""
     included = {own.resolve() for file in files for own in included_files(file)}

@@ -8,9 +8,8 @@ from typing import Any
 
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
-from polyseme.base.words import folded, units, word_key
+from polyseme.base.words import folded, units
 from polyseme.file_jobs.settings import Arrangement
-from polyseme.uses.reader import Request, may_have_targets
 from polyseme.word_search.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -18,24 +17,6 @@ logger = logging.getLogger(__name__)
 ConcordanceLine = tuple[Sentence, Prediction]
 
 _SORTED_BY = 100
-
-
-def with_words(
-    request: Request, sentences: Iterable[Sentence], *, keeps_all: bool = False
-) -> Iterator[Tagged]:
-    """Those with the words that are wanted, in any sense. It ends by saying which it never met."""
-    words = request.selection.words or ()
-    met: set[str] = set()
-    is_sifted = words and not keeps_all
-    for line in request.tagged(filter(may_have_targets, sentences) if is_sifted else sentences):
-        # One multiword may hold two of the words.
-        met.update(w for t in line[1] if t.query for w in (t.query, *word_key(t.lemma)))
-        yield line
-    if request.selection.scheme and request.pipeline.language:
-        request.selection.scheme.check(request.pipeline.lexicons.of().inventory, words)
-    for word in words:
-        if word not in met:
-            logger.warning("'%s' does not occur.", word)
 
 
 def with_senses(

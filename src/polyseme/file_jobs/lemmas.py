@@ -9,8 +9,7 @@ from polyseme.base.files import write_text
 from polyseme.base.outputs import PathName, check_outputs
 from polyseme.base.progress import counted, stage
 from polyseme.corpora.given import paths_of
-from polyseme.corpora.many_files import input_files
-from polyseme.corpora.reading import files_read, paragraphs_in
+from polyseme.corpora.reading import files_read, input_files, paragraphs_in
 from polyseme.languages.paragraphs import lemmatized
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Protocol
 
@@ -11,6 +12,9 @@ from polyseme.inventories.sense_keys import POS_OF_LETTER
 
 if TYPE_CHECKING:
     from polyseme.inventories.wordnet import WordNet
+
+# The lemma and letter of each word that `modern` adds to. It is read far faster than the table.
+MODERN_WORDS = Path(__file__).with_name("wordnets") / "modern.words.txt"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Any
 from polyseme.base.outputs import PathName
 from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data
-from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, with_senses, with_words
+from polyseme.file_jobs.arrangement import ConcordanceLine, arranged, with_senses
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats.writers.concordance import plain_row
 from polyseme.model import Words, pipeline_of
@@ -16,7 +16,7 @@ from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
 from polyseme.questions.study import Model, Study
 from polyseme.uses.find import sentences_of
-from polyseme.uses.reader import Request
+from polyseme.uses.reader import Request, with_words
 from polyseme.uses.use import Use
 
 _IN_A_NOTEBOOK = 200

@@ -1,5 +1,6 @@
 """Read running text for the uses of some words, or of all. Other kinds of source build on this."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,6 +9,7 @@ from itertools import chain, groupby, pairwise, tee
 from polyseme.base.products import Matrix
 from polyseme.base.results import Prediction, Tagged
 from polyseme.base.text import Sentence
+from polyseme.base.words import word_key
 from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.formats.metadata import document_of
 from polyseme.languages.sentences import split_sentences
@@ -19,6 +21,8 @@ from polyseme.uses.use import Use
 from polyseme.word_search.queries import Query
 from polyseme.word_search.search import Hit, Search
 from polyseme.word_search.selection import Selection
+
+logger = logging.getLogger(__name__)
 
 OnSentence = Callable[[Sentence], None]
 
@@ -69,6 +73,24 @@ class Request:
 def may_have_targets(sentence: Sentence) -> bool:
     """Text that cannot hold one of the words is read, but not even cut into tokens."""
     return bool(sentence.tokens) or isinstance(sentence.origin, Answers)
+
+
+def with_words(
+    request: Request, sentences: Iterable[Sentence], *, keeps_all: bool = False
+) -> Iterator[Tagged]:
+    """Those with the words that are wanted, in any sense. It ends by saying which it never met."""
+    words = request.selection.words or ()
+    met: set[str] = set()
+    is_sifted = words and not keeps_all
+    for line in request.tagged(filter(may_have_targets, sentences) if is_sifted else sentences):
+        # One multiword may hold two of the words.
+        met.update(w for t in line[1] if t.query for w in (t.query, *word_key(t.lemma)))
+        yield line
+    if request.selection.scheme and request.pipeline.language:
+        request.selection.scheme.check(request.pipeline.lexicons.of().inventory, words)
+    for word in words:
+        if word not in met:
+            logger.warning("'%s' does not occur.", word)
 
 
 class Reader:
