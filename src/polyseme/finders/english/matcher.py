@@ -26,6 +26,7 @@ _HEAD_OF_DEFINITION = 2
 _REMEMBERED = 1 << 14
 _NOTHING: frozenset[str] = frozenset()
 _HEAD = re.compile(r"[^\W_]+|.?")
+_HEADS = re.compile(rf"\n({_HEAD.pattern})")
 
 _Paths = tuple[tuple[str, str], ...]
 """Beginnings of lemmas, each with the letter of the part of speech that it implies, if any."""
@@ -69,11 +70,12 @@ class Matcher:
         """The words that follow this one in some multiword."""
         prefixes = [own + joint for own, _ in self._spellings(word) for joint in "_-"]
         found = {
-            intern(_head(lemma[len(prefix) :]))
+            head
             for prefix in prefixes
-            for lemma in self._wordnet.lemmas_from(prefix)
+            if (lemmas := self._wordnet.lemmas_from(prefix))
+            for head in _HEADS.findall("\n".join(["", *lemmas]).replace(f"\n{prefix}", "\n"))
         }
-        return frozenset(found) if found else _NOTHING
+        return frozenset(map(intern, found)) if found else _NOTHING
 
     def _may_follow(self, first: str, second: str) -> bool:
         """Whether a multiword may begin with these two. It rules out most pairs cheaply."""

@@ -66,8 +66,9 @@ class Morphology:
             if letter == "v" and len(stemmed) > 1:
                 stemmed = [e for e in stemmed if not would_double(e[0].lemma, word)] or stemmed
             if len(stemmed) > 1 and DOUBLED[letter].fullmatch(word):
-                # "Butted" is of "butt" before it is of "but".
-                stemmed = stemmed[:1]
+                # "Butted" is of "butt" before "but", and "installed" of the usual "install".
+                variants = (e for e in stemmed if e[0].label == stemmed[0][0].label)
+                stemmed = [max(variants, key=lambda e: (count(e), e[0].lemma.endswith("ll")))]
             if own or stemmed:
                 found[letter] = Entries(own, tuple(stemmed))
         return found
