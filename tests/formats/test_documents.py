@@ -32,6 +32,12 @@ from polyseme import InputError
         ("bank<a href='#n'>[1]</a> in part <a href='#p'>1</a>", ["bank in part 1"]),
         ("1<sup>st</sup> M<sup>r</sup> Rev<sup>d</sup> m<sup>2</sup>", ["1st Mr Revd m2"]),
         ("H<sub>2</sub>O by the bank<sub>1</sub>", ["H2O by the bank 1"]),
+        ("bank<sup>1</sup>and go<sup>2</sup> 5km<sup>2</sup>", ["bank and go 5km2"]),
+        ("1990<sup>12</sup> XVIII<sup>e</sup>", ["1990¹² XVIIIe"]),
+        ("bank<span role=doc-pagebreak>12</span>and", ["bank and"]),
+        ("<embed src=a.mid hidden=true><h1>One</h1><p>ba<wbr>nk", ["One", "bank"]),
+        ("<p hidden>x<section>One</section><main>Two</main>", ["One", "Two"]),
+        ("<p><img alt=T>HE bank<img alt='A map'>side", ["THE bank side"]),
     ],
     ids=count(),
 )
@@ -187,6 +193,11 @@ def test_mail_and_front_matter_with_other_line_ends(end):
     assert (sentence.text, said(sentence)) == ("Bank", {"a": "b", "c": "d"})
 
 
+def test_front_matter_may_be_toml():
+    (sentence,) = read("a.md", '+++\ntitle = "Rivers"\ndate = 2024-03-05\n+++\nBank')
+    assert (sentence.text, said(sentence)) == ("Bank", {"title": "Rivers", "date": "2024-03-05"})
+
+
 def test_a_memo_is_not_mail():
     assert "From: Ann" in texts("a.txt", "From: Ann\nSubject: Banks\n\nShe sat.")[0]
 
@@ -212,6 +223,14 @@ def test_scrolling_captions_are_read_once():
     cues = [" \nwe<00:00:01.500><c> sat</c>", "we sat\n ", "we sat\ndown<00:00:03.500><c> here</c>"]
     assert texts("a.vtt", vtt(cues) + "NOTE by a machine\n") == ["we sat down here"]
     assert texts("a.vtt", vtt(["no", "no"])) == ["no no"]
+    times = ["01,000 --> 00:00:02,990", "02,990 --> 00:00:03,000", "03,000 --> 00:00:05,000"]
+    untimed = zip(times, ["we sat", "we sat", "we sat\ndown"], strict=True)
+    saved = "".join(f"1\n00:00:{time}\n{text}\n\n" for time, text in untimed)
+    assert texts("a.srt", saved) == ["we sat down"]
+
+
+def test_a_line_break_of_another_format_parts_words_in_a_cue():
+    assert texts("a.srt", srt(["river<br>bank and\\Nshore"])) == ["river bank and shore"]
 
 
 @pytest.mark.parametrize("saved", [srt, vtt])

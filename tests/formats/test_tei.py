@@ -29,6 +29,7 @@ from polyseme.uses.sources import sources_of
             ["She sat down.", "A note", "So"],
         ),
         ('<s><w>She</w><w>ca</w><w join="left">n\'t</w><pc>.</pc></s>', ["She can't."]),
+        ('the<milestone unit="line"/>bank', ["the\nbank"]),
         ("<lg><l>She sat</l><l>down</l></lg>", ["She sat\ndown"]),
         ("The <app><rdg/><rdg>bank</rdg><rdg>shore</rdg><wit>A</wit></app>", ["The bank"]),
         ("<app><rdgGrp><rdg>shore</rdg></rdgGrp><rdgGrp><lem>bank</lem></rdgGrp></app>", ["bank"]),
@@ -100,6 +101,20 @@ def test_a_document_has_the_date_of_the_work_and_a_conflict_is_reported(
     (sentence,) = read("a.xml", tei("<p>One</p>", header))
     assert sentence.metadata.get("date") == date
     assert [doubt in line for line in caplog.messages] == [True] * bool(doubt)
+
+
+def test_a_letter_is_dated_by_its_sending_and_not_by_its_edition():
+    sent = '<correspDesc><correspAction type="sent"><date when="1796-01-09"/></correspAction>'
+    header = f"<sourceDesc><date>1932</date></sourceDesc>{sent}</correspDesc>"
+    (letter,) = read("a.xml", f"<TEI><teiHeader>{header}</teiHeader><text>Dear</text></TEI>")
+    assert said(letter) == {"date": "1796-01-09"}
+
+
+def test_a_transcription_by_pages_is_read_only_where_there_is_no_other_text(caplog):
+    pages = "<sourceDoc><surface><line>The</line><line>bank</line></surface></sourceDoc>"
+    documents = f"<TEI>{pages}<text>The bank</text></TEI><TEI>{pages}<text><p/></text></TEI>"
+    assert texts("a.xml", f"<teiCorpus>{documents}</teiCorpus>") == ["The bank", "The\nbank"]
+    assert "transcriptions in <sourceDoc> (1)" in caplog.text
 
 
 def test_an_author_of_several_elements_is_a_name():

@@ -15,6 +15,8 @@ logger = logging.getLogger(__name__)
 LONGEST_LINE = 1 << 25
 BYTE_ORDER_MARK = "\ufeff"
 _BLOCK_BYTES = 1 << 16
+# Less than a block, so that a file's head and its whole text are mostly detected once.
+_SAMPLE_BYTES = 1 << 15
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # What ASCII text never holds. All that comes before it reads the same in any encoding.
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
@@ -48,7 +50,7 @@ def _encoding_of(raw: bytes, named: str | None, head: bytes = b"") -> str | None
     start = next(_TELLING_BYTE.finditer(raw)).start()
     # The library heeds a declaration at the start of what it is given, and looks at little more.
     declaration = found[0] if (found := _DECLARATION.search(head or raw)) else b""
-    return _detected(declaration + raw[max(start - 1000, 0) // 4 * 4 :])
+    return _detected(declaration + raw[max(start - 1000, 0) // 4 * 4 :][:_SAMPLE_BYTES])
 
 
 def head_text(stream: io.BufferedReader, encoding: str | None = None) -> str:

@@ -16,6 +16,10 @@ _SPACES = re.compile(r"[ \t\r\n\f]+")
 _HYPHENS = ("-", "\u00ad", "\u2010", "\u2011", "¬", "⸗")
 _SIGN = re.compile(r"[(\[]?(?:(?:\d{1,4}[a-z]?\b|[*†‡§¶↩])[\s,;–-]*)+[)\]]?")
 _LETTER_SIGN = re.compile(r"[a-z]|[ivx]{2,4}|TM|\[[^\[\]]+\]|\([a-z]\)|[Nn]ote \d+")
+# A variable or a unit of length, perhaps with its number.
+_HAS_POWERS = re.compile(r"\d*(?:.|[A-Z]{2}|[cdkmnµμ]m|mc|ft|in|yd|mi)")
+_ROMAN_NUMBER = re.compile("[IVXL]+")
+_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LAST_WORD = re.compile(r"[^\W_]*\Z")
 _LONGEST_MARK = 24
 _TAIL = 8
@@ -40,7 +44,7 @@ class Style(IntFlag):
 
 
 def _is_footnote_mark(text: str, style: Style, before: str) -> bool:
-    """As in bank¹ and bankª, but not in m², 10³, 1ˢᵗ or Mʳ, nor in a link to "section 1"."""
+    """As in bank¹ and bankª, but not in m², 10³, 1ˢᵗ, XVᵉ, Mʳ or a link to "section 1"."""
     is_sign = bool(_SIGN.fullmatch(text))
     word = next(_LAST_WORD.finditer(before))[0]
     if Style.RAISED not in style:
@@ -52,7 +56,9 @@ def _is_footnote_mark(text: str, style: Style, before: str) -> bool:
     if word[-1].isdigit():
         return False
     if is_sign:
-        return len(word) > 2 or text not in ("2", "3")
+        return text not in ("2", "3") or not _HAS_POWERS.fullmatch(word)
+    if _ROMAN_NUMBER.fullmatch(word):
+        return False
     # Notes are lettered from a, and abbreviations end in later letters: Revᵈ, govᵗ.
     return len(word) > (2 if text in "abc" else 3)
 
@@ -129,8 +135,13 @@ class Paragraphs:
         before = self._tail + self._gap + text[: text.index(mark)]
         if mark and len(text) <= _LONGEST_MARK and _is_footnote_mark(mark, style, before):
             self._omissions["footnote marks"] += 1
-            text = text.replace(mark, "")
-        self._append(text)
+            self._append(text.replace(mark, ""))
+            self._is_parted = True
+        elif Style.RAISED in style and mark.isdigit() and before[-1:].isdigit():
+            # A power or a mark: either way, 10³ is not 103.
+            self._append(text.translate(_RAISED_DIGITS))
+        else:
+            self._append(text)
 
     def _append(self, text: str) -> None:
         words = text if self._keeps_spaces else _SPACES.sub(" ", text).strip(" ")

@@ -23,9 +23,10 @@ LONGEST_BLOCK = 500_000
 DEEPEST = 100
 _BATCH = 1 << 16
 _FRONT_MATTER = re.compile(
-    r"(?s)---[ \t]*[\r\n]+(?=[\w-]+:)(.*?)[\r\n](?:---|\.\.\.)[ \t]*(?![^\r\n])"
+    r"(?s)(?:---[ \t]*[\r\n]+(?=[\w-]+:)|\+\+\+[ \t]*[\r\n]+)"
+    r"(.*?)[\r\n](?:---|\.\.\.|\+\+\+)[ \t]*(?![^\r\n])"
 )
-_FIELD = re.compile(r"^([\w-]+):[ \t]+([^|>\s].*)", re.MULTILINE)
+_FIELD = re.compile(r"^([\w-]+)(?::[ \t]+|[ \t]*=[ \t]*)([^|>\s].*)", re.MULTILINE)
 _DEFINITION = re.compile(r"[ >]*\[([^\[\]^][^\[\]]{0,998})\]:")
 _ITEM = re.compile(r"([-*+#]+|\d+[.)])\s")
 _RAW_TEXT_TAG = re.compile(

@@ -15,16 +15,19 @@ from polyseme.formats.metadata import Part, Piece
 
 if TYPE_CHECKING:
     from webvtt import Caption
+    from webvtt.models import Timestamp
 
 LONGEST_CUE = 100_000
 # A silence of so many seconds ends a sentence, as automatic captions have no stops.
 _PAUSE = 5
+_BLINK = 0.1
 _BATCH = 1 << 16
 _TIMES = re.compile(r"\s*(\d+:)?\d+:\d+[,.]\d+\s*-->")
 _START = re.compile(rf"\s*(WEBVTT(\s|$)|\d+[ \t]*[\r\n]{_TIMES.pattern})")
 _WORD_TIME = re.compile(r"<(\d+:)?\d\d:\d\d\.\d{3}>")
 # Ruby, and the positions and styles that SubRip files borrow from SubStation.
 _NOT_TEXT = re.compile(r"<rt>[^<]*|\{\\[^{}]*\}")
+_LINE_BREAK = re.compile(r"(?i)<br\s*/?>|\\n")
 _SOUND = re.compile(r"\[[^\[\]]*\]")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>")
@@ -40,12 +43,14 @@ def read_subtitles(stream: io.BufferedReader, options: ReadOptions) -> Iterator[
     part, omissions = Part(stream.name), Omissions()
     offset, last_end, last_line, last_speaker, is_rolling = 0, 0.0, "", "", False
     for cue in _cues(stream, options.encoding, omissions):
-        raw = _NOT_TEXT.sub("", cue.raw_text)
+        raw = _LINE_BREAK.sub("\n", _NOT_TEXT.sub("", cue.raw_text)).replace("\\h", " ")
         raw, n_sounds = _SOUND.subn("", raw)
         omissions["descriptions of sounds"] += n_sounds
+        start, end = _seconds(cue.start_time), _seconds(cue.end_time)
         # Captions that are timed word by word scroll, so each cue repeats the line before it.
         is_rolling = is_rolling or bool(_WORD_TIME.search(raw))
-        is_new = cue.start_in_seconds - last_end >= _PAUSE
+        is_rolling = is_rolling or (start == last_end and _scrolls(raw, last_line, end - start))
+        is_new = start - last_end >= _PAUSE
         speaker, is_first = "", True
         for line in raw.splitlines():
             speaker = voice[1].strip() if (voice := _VOICE.search(line)) else speaker
@@ -65,8 +70,19 @@ def read_subtitles(stream: io.BufferedReader, options: ReadOptions) -> Iterator[
             part.changes.append((offset, {"time": cue.start} | _named(speaker)))
             yield part, speech
             offset, last_speaker, is_new = offset + len(speech), speaker, False
-        last_end = cue.end_in_seconds
+        last_end = end
     omissions.report(stream.name)
+
+
+def _seconds(time: "Timestamp") -> float:
+    return float(time.in_seconds() + time.milliseconds / 1000)
+
+
+def _scrolls(cue: str, last_line: str, seconds: float) -> bool:
+    """Whether it shows the last line again, above a new one or too briefly to be spoken."""
+    first, _, rest = cue.strip().partition("\n")
+    is_again = bool(last_line) and first.split() == last_line.split()
+    return is_again and (seconds < _BLINK or (bool(rest) and len(first.split()) > 2))
 
 
 def _named(speaker: str) -> dict[str, str]:

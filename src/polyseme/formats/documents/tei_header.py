@@ -15,6 +15,7 @@ _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_THE_VALUE = frozenset(
     ["idno", "note", "ptr", "birth", "death", "affiliation", "email", "address", "listBibl"]
 )
+_DATED = ("creation", "sourceDesc", "correspAction")
 # A date inside one of these is not the work's.
 _OTHER_SUBJECTS = frozenset([
     "author", "editor", "respStmt", "person", "listPerson", "listOrg", "listPlace", "title", "note",
@@ -85,7 +86,7 @@ class TeiHeader:
 
 
 def _dates_the_work(name: str, around: set[str]) -> bool:
-    is_date = name in ("date", "origDate") and not around.isdisjoint(("creation", "sourceDesc"))
+    is_date = name in ("date", "origDate") and not around.isdisjoint(_DATED)
     return is_date and around.isdisjoint(_OTHER_SUBJECTS)
 
 

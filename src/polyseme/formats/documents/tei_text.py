@@ -147,7 +147,7 @@ class TeiText:
             self.flow.end_paragraph()
         elif attributes.get("break") == "no" or (name in _LINES and in_word):
             text.join(drops_hyphen=True)
-        elif name in _LINES or attributes.get("break") == "yes":
+        elif name in _LINES or attributes.get("break") == "yes" or _begins_a_line(event):
             text.gap(LINE)
         elif name in ("w", "pc"):
             joins = ("left" if is_start else "right", "both")
@@ -169,6 +169,10 @@ def _style(event: XmlEvent) -> Style:
     style = Style.RAISED if _RAISED.search(look) else Style.PLAIN
     is_link = event.name == "ref" and "#" in attributes.get("target", "")
     return style | Style.LINKED if is_link else style
+
+
+def _begins_a_line(event: XmlEvent) -> bool:
+    return event.name == "milestone" and event.attributes.get("unit") in ("line", "column", "page")
 
 
 def _is_of_letters(gap: XmlEvent) -> bool:

@@ -42,6 +42,9 @@ _BOXES = frozenset([
     "audio", "canvas", "embed", "iframe", "img", "input", "marquee", "math", "meter", "object",
     "progress", "q", "select", "svg", "video",
 ])  # fmt: skip
+# The parser does not know that these have no content, and puts what follows inside them.
+_VOID = ("embed", "keygen", "source", "track", "wbr")
+_INLINE_BLOCKS = ("button", "label", "option", "optgroup", "text", "textarea", "title")
 _VERBATIM = ("pre", "listing", "plaintext", "xmp")
 _PROPERTY = re.compile(r"(?:^|;)\s*(display|visibility|vertical-align)\s*:\s*([\w-]+)")
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
@@ -77,8 +80,11 @@ def _rendered(tag: str, attributes: Mapping[str, str], parent: _Element) -> _Ele
     # A page that hides all of itself does so only until its scripts have run.
     if is_hidden and tag not in ("html", "body"):
         return _Element(_NOT_SHOWN.get(tag, "hidden text"))
-    if "noteref" in attributes.get("role", "") + attributes.get("epub:type", ""):
-        return _Element("footnote marks")
+    role = attributes.get("role", "") + attributes.get("epub:type", "")
+    if "noteref" in role:
+        return _Element("footnote marks", is_box=True)
+    if "pagebreak" in role:
+        return _Element("page numbers", is_box=True)
     link = attributes.get("href") if tag == "a" else None
     style = parent.style
     if tag == "sup" or css.get("vertical-align") == "super":
@@ -102,21 +108,31 @@ class _Page:
         self._file, self._omissions = file, omissions
         self.text = Paragraphs(omissions)
         self.n_events = self._n_breaks = 0
-        self._open = [_Element()]
+        self._open, self._tags = [_Element()], [""]
         self._last_link: str | None = None
-        self._is_omitting = False
+        self._is_omitting = self._is_initial = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > DEEPEST:
             raise InputError(f"{self._file}: its tags nest over {DEEPEST:,} deep, the limit.")
         if attributes:
             self.check_length(sum(map(len, attributes.values())))
-        element = _rendered(tag, attributes or {}, self._open[-1])
-        self._is_omitting &= self._open[-1].hidden_as is not None
-        self._open.append(element)
+        if self._tags[-1] == "p" and tag in _BLOCKS and tag not in _INLINE_BLOCKS:
+            # A block ends a paragraph, though the parser knows that only of HTML 4's blocks.
+            self._open[-1] = self._open[-2]
+        parent = self._open[-1]
+        element = _rendered(tag, attributes or {}, parent)
+        self._is_omitting &= parent.hidden_as is not None
+        self._tags.append(tag)
+        self._open.append(_Element(*parent[:3]) if tag in _VOID else element)
         self._cross(element)
         if element.hidden_as is not None:
             return
+        if tag == "img" and (description := attributes.get("alt", "").strip()):
+            self._omissions["descriptions of pictures"] += len(description) > 1
+            if len(description) == 1 and description.isupper():
+                self._is_initial = True
+                self.text.add(description)
         if tag == "br":
             self._break()
         # Style sheets set the links of a menu apart. An index is no part of a word, as in CO₂.
@@ -126,8 +142,11 @@ class _Page:
             self.text.part()
 
     def end(self, tag: str) -> None:
-        element = self._open.pop()
-        self._cross(element)
+        element, _ = self._open.pop(), self._tags.pop()
+        # A picture of an initial letter runs into the rest of its word.
+        if not self._is_initial:
+            self._cross(element)
+        self._is_initial = False
         if element.link is not None:
             self._last_link = element.link
 
