@@ -131,6 +131,29 @@ def test_outputs_that_no_longer_match_an_input_are_reported(tag):
     assert set(outputs("out")) == {"out/c.txt.jsonl", "out/a.md.jsonl", "out/sub/b.txt.jsonl"}
 
 
+def test_an_output_that_gets_another_name_is_not_left_to_count_twice(tag):
+    assert tag("in/sub", "-o", "out/").code == 0
+    assert "1 output(s) were removed" in tag("in", "-o", "out/").err
+    assert set(outputs("out")) == {f"out/{name}.jsonl" for name in ("a.md", "a.txt", "sub/b.txt")}
+
+
+def test_the_output_of_another_file_of_the_same_name_is_kept(tag):
+    Path("in/sub/a.txt").write_text(FIRM)
+    assert tag("in/a.txt", "-o", "out/").code == 0
+    first = outputs("out")
+    assert tag("in/sub", "-o", "out/").refused("out/a.txt.jsonl", "in/sub/a.txt would replace")
+    assert outputs("out") == first
+
+
+def test_only_the_scratch_files_of_its_own_outputs_are_removed(tag):
+    Path("out/sub").mkdir(parents=True)
+    ours, theirs = (Path(f"out/sub/.{name}.jsonl.1234abcd.partial") for name in ("b.txt", "z"))
+    for path in (ours, theirs):
+        path.touch()
+    assert tag("in", "-o", "out/").code == 0
+    assert theirs.exists() and not ours.exists()
+
+
 def test_an_emptied_output_is_redone_and_an_edited_one_is_kept(tag):
     tag("in", "-o", "out/")
     Path("out/a.txt.jsonl").write_text("")

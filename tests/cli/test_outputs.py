@@ -1,13 +1,18 @@
 """No command replaces a file that it reads."""
 
+import gzip
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import polyseme
+from polyseme.base.files import write_text
+from polyseme.disambiguator.settings import Loading
 
 CORPUS = "text,year\nShe sat on the bank.,1990\nHe robbed the bank.,2005\n"
 USES = "word,sense,text\nbank,shore,She sat on the bank.\nbank,firm,He robbed the bank.\n"
@@ -92,6 +97,38 @@ def test_the_model_and_the_inventory_are_inputs(cli, tiny, examples):
     tag = ["tag", "--text", "A bank.", "--format", "jsonl"]
     assert cli(*tag, "-m", "mine", "-o", "mine/model.json").refused("also an input")
     assert cli(*tag, "--inventory", "senses.toml", "-o", "senses.toml").refused("also an input")
+
+
+def test_a_scheme_on_a_later_worksheet_is_an_input(cli, corpus):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("categories")
+    for row in (["sense", "category"], ["bank.n.01", "land"]):
+        sheet.append(row)
+    book.save("s.xlsx")
+    command = ("tag", corpus, "--words", "bank", "--scheme", "s.xlsx", "-o", "s.xlsx")
+    assert cli(*command).refused("s.xlsx: this is also an input")
+
+
+def test_standard_output_may_not_go_into_an_input_folder(tmp_path):
+    (tmp_path / "a.txt").write_text("A bank.")
+    command = [sys.executable, "-m", "polyseme", "tag", tmp_path]
+    with (tmp_path / "z.txt").open("w") as output:
+        result = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 2 and "also an input" in result.stderr
+
+
+def test_a_file_in_the_home_folder_is_known_by_its_short_name(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert Loading(inventory="~/d.csv").files == [tmp_path / "d.csv"]
+
+
+def test_a_gzipped_output_holds_its_own_name_and_no_time(tmp_path):
+    with write_text(path := tmp_path / "a.csv.gz") as stream:
+        stream.write("bank")
+    content = path.read_bytes()
+    assert (content[4:8], content[10:16]) == (bytes(4), b"a.csv\0")
+    assert gzip.decompress(content) == b"bank"
 
 
 def test_python_is_guarded_too(corpus, en_small):

@@ -28,7 +28,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\x00": lzma.LZMAFile,
     **{b"BZh%d1AY&SY" % level: bz2.BZ2File for level in range(1, 10)},
 }
-_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".bz2": bz2.open}
 # How much of an opened file `peek` shows.
 HEAD_BYTES = 1 << 16
 
@@ -119,6 +119,12 @@ def leftovers(path: Path) -> list[Path]:
     return list(path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
 
 
+def leftovers_below(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Each scratch file in the folder or below it, with the path that it was meant for."""
+    for scratch in filter(Path.is_file, folder.rglob(".?*.*.partial")):
+        yield scratch, scratch.with_name(scratch.name[1:].rsplit(".", 2)[0])
+
+
 @contextmanager
 def staged(path: Path, replace: Callable[[Path, Path], None] | None = None) -> Iterator[Path]:
     """A scratch path to build a file or folder at, renamed to `path` if the block succeeds."""
@@ -179,7 +185,13 @@ def write_bytes(path: Path) -> Iterator[IO[bytes]]:
         # A device or a pipe must be written to, not replaced; a link must keep pointing.
         if not _is_special(place := path):
             place = stack.enter_context(staged(path.resolve(), _replace_or_keep))
-        yield stack.enter_context(_COMPRESSORS.get(path.suffix, open)(place, "wb"))
+        stream: Any = stack.enter_context(open(place, "wb"))
+        if path.suffix == ".gz":
+            # The header would otherwise have the scratch file's name, and the time.
+            stream = stack.enter_context(gzip.GzipFile(path.name, "wb", fileobj=stream, mtime=0))
+        elif path.suffix in _COMPRESSORS:
+            stream = stack.enter_context(_COMPRESSORS[path.suffix](stream, "wb"))
+        yield stream
 
 
 @contextmanager

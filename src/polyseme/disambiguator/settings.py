@@ -48,7 +48,8 @@ class Loading(Running):
     def files(self) -> list[Path]:
         """The user's files that opening the model may read, which no output may replace."""
         model = [Path(self.model, name) for name in MODEL_FILES] if self.model else []
-        return [*model, Path(self.inventory)] if self.inventory else model
+        files = [*model, Path(self.inventory)] if self.inventory else model
+        return [Path(os.path.expanduser(file)) for file in files]
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class JobInputs:
         outputs = [output / name for name in job.names.values()] if job.names else [output]
         if job.format == "raganato":
             outputs += [key_path(own) for own in outputs]
-        scheme = job.selection.scheme.name if job.selection.scheme else None
-        check_outputs(outputs, chain(files_read(job.files), self._pipeline.loading.files, [scheme]))
+        scheme = job.selection.scheme.files if job.selection.scheme else ()
+        check_outputs(outputs, chain(files_read(job.files), self._pipeline.loading.files, scheme))
         gold_keys = (key_path(file) for file in job.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")

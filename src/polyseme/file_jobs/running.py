@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+# The shell may have sent it to a file in an input folder.
+_STDOUT = Path("/dev/stdout")
 _OUTCOME = "The rest were tagged."
 
 
@@ -43,8 +45,8 @@ def stream_job(job: FileJob, pipeline: Pipeline) -> Iterator[TaggedSentence]:
 
 def run_job(job: FileJob, pipeline: Pipeline) -> None:
     """With no `output`, it writes to standard output."""
-    if job.output:
-        _inputs(job, pipeline).check(job.output)
+    if job.output or job.files:
+        _inputs(job, pipeline).check(job.output or _STDOUT)
     modern = ModernWatch(pipeline)
     with asking(job.ask, pipeline.lexicons, job.selection.answering.coarse) as opinion:
         run = _JobRun(job, pipeline, opinion, modern)

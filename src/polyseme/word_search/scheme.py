@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from polyseme.base.errors import InputError
 from polyseme.base.results import Alternative, Prediction
 from polyseme.base.words import folded, word_key
-from polyseme.corpora.given import Data, table_rows
+from polyseme.corpora.given import Data, paths_and_rows, table_rows
 from polyseme.disambiguator.settings import Answering
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.tables import Wanted
@@ -57,7 +57,8 @@ class Scheme:
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._categories = {OTHER: OTHER}
         self._met: set[_Entry] = set()
-        rows = table_rows(table, _COLUMNS, _HEADER)
+        self.files, given = paths_and_rows(table)
+        rows = table_rows([*self.files, *(given.records if given else ())], _COLUMNS, _HEADER)
         self.name = rows[0].file
         for row in rows:
             sense, category = (" ".join(row[role].split()) for role in ("sense", "category"))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
-from polyseme.base.files import write_text
+from polyseme.base.files import leftovers_below, write_text
 from polyseme.formats.documents.xinclude import included_files
 
 logger = logging.getLogger(__name__)
@@ -87,6 +87,7 @@ class OutputFolder:
     ) -> None:
         self._folder, self._names, self._journal = folder, names, folder / JOURNAL
         self._model = [remembered_digest(file) for file in model_files if file.is_file()]
+        self._sources = set(map(os.path.abspath, names))
         self._entries: dict[str, _FolderEntry] = {}
         self._unfinished = {name.as_posix() for name in names.values()}
 
@@ -149,7 +150,22 @@ class OutputFolder:
         self._report(edited & finished, f"{kept}. Delete them to tag them again")
         self._report(edited - finished, f"{kept} though out of date. Delete them to tag them again")
         self._unfinished -= finished | edited
-        return [file for file, name in self._names.items() if name.as_posix() in self._unfinished]
+        files = [file for file, name in self._names.items() if name.as_posix() in self._unfinished]
+        for file in files:
+            self._refuse_namesake(file)
+        return files
+
+    def _refuse_namesake(self, file: Path) -> None:
+        """1990/a.txt and 2000/a.txt have one output's name if each folder is tagged by itself."""
+        name = self._names[file]
+        other = entry.source if (entry := self._entries.get(name.as_posix())) else None
+        if not other or other in self._sources or not (self._folder / name).is_file():
+            return
+        if os.path.exists(other) and not os.path.samefile(other, file):
+            raise InputError(
+                f"{self._folder / name}: this is the output of {other}, and that of {file} would "
+                "replace it. Tag both in one command, or choose a new folder."
+            )
 
     def _is_finished(self, file: Path, name: Path) -> bool:
         entry, output = self._entries.get(name.as_posix()), self._folder / name
@@ -195,26 +211,31 @@ class OutputFolder:
 
     def _tidy(self) -> None:
         """Whoever reads the folder would count all that is in it, so nothing stale goes unsaid."""
-        # A run that was killed leaves the file that it was writing.
-        for leftover in filter(Path.is_file, self._folder.rglob(".*.partial")):
-            leftover.unlink()
         ours = {name.as_posix() for name in self._names.values()}
+        # A run that was killed leaves the file that it was writing. Others' files are not ours.
+        for scratch, meant in leftovers_below(self._folder):
+            if meant.relative_to(self._folder).as_posix() in ours:
+                scratch.unlink()
         present = [own for own in self._entries.values() if (self._folder / own.name).is_file()]
-        current = {self._entries[name].digest for name in ours - self._unfinished}
+        current = [self._entries[name] for name in ours - self._unfinished]
+        digests, sources = {own.digest for own in current}, {own.source for own in current} - {None}
         orphans = [
             own
             for own in present
-            if own.name not in ours and not (own.source and os.path.exists(own.source))
+            if own.name not in ours
+            and (own.source in self._sources or not os.path.exists(own.source or ""))
         ]
         renamed = {
-            own.name for own in orphans if own.digest in current and not self._is_edited(own)
+            own.name
+            for own in orphans
+            if (own.digest in digests or own.source in sources) and not self._is_edited(own)
         }
         for name in renamed:
             (self._folder / name).unlink()
         self._report(renamed, "were removed, as their inputs are now tagged under other names")
         self._report(
             {own.name for own in orphans} - renamed,
-            "have no input any more. Delete them, or they will be counted with the rest",
+            "have no input of their own any more. Delete them, or they will be counted too",
         )
         self._report(
             {own.name for own in present} & self._unfinished,
