@@ -139,7 +139,7 @@ def finished(process, folder):
 
 def test_killed_or_crowded_training_resumes_to_the_same_model(training):
     crowded = training("m", preexec_fn=with_room_for(300_000))
-    assert "the vector cache failed" in crowded.communicate()[1]
+    assert "the cache of vectors failed" in crowded.communicate()[1]
     killed = training("m")
     wait_until(cached_sentences)
     killed.kill()

@@ -103,7 +103,7 @@ def test_an_only_sense_that_is_not_meant_has_a_low_fit_and_is_dropped(load):
     wsd = load([{"word": "slack", "definition": "An app in which colleagues send messages."}])
     text = "I sent my team a message on slack. Take up the slack in the rope."
     meant, other = wsd(text).targets
-    assert other.fit < 0.5 < meant.fit
+    assert other.confidence == other.fit < 0.5 < meant.fit == meant.confidence
     assert [it.sense for it in wsd(text, min_fit=0.5).targets] == [meant.sense, None]
 
 
@@ -172,7 +172,7 @@ def test_a_damaged_cache_changes_no_answer(load, caplog):
     assert load(SEALS)(USES["gasket"]).targets == expected
     path.write_bytes(b"not a database" * 100)
     assert load(SEALS)(USES["gasket"]).targets == expected
-    assert caplog.text.count(f"{path} cannot be used") == 1
+    assert caplog.text.count(f"{path}: the cache of definitions failed") == 1
     path.unlink()
 
 

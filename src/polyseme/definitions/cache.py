@@ -3,14 +3,12 @@
 import hashlib
 import json
 import logging
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
 from itertools import islice
 
+from polyseme.base.cache_file import CacheFile
 from polyseme.base.errors import ResourceError
-from polyseme.base.locations import cache_folder, cache_root
 from polyseme.base.progress import stage
 from polyseme.base.text import plain_forms
 from polyseme.definitions.passages import Passage
@@ -21,8 +19,11 @@ logger = logging.getLogger(__name__)
 
 # Raise it whenever the same weights would give another profile.
 _VERSION = 1
-_FOLDER = "definitions"
-_LOCK_WAIT_SECONDS = 60
+# Each row has a checksum, so nothing need wait for the disk.
+_SCHEMA = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS profiles (key BLOB PRIMARY KEY, checksum INTEGER, content BLOB);
+"""
 _ENCODED_AT_ONCE = 512
 
 
@@ -37,8 +38,9 @@ class ProfileCache:
         digest = hashlib.sha256(repr((_VERSION, encoder.fingerprint)).encode())
         for matrix in vars(viewer).values():
             digest.update(matrix.tobytes())
-        self.path = cache_root() / _FOLDER / f"{digest.hexdigest()[:24]}.sqlite"
-        self._is_usable = True
+        consequence = ", so they are read anew in each run"
+        self._file = CacheFile("definitions", digest.hexdigest()[:24], _SCHEMA, consequence)
+        self.path, self._is_usable = self._file.path, True
 
     def profiles(self, passages: Iterable[Passage]) -> dict[Passage, Profile]:
         keys = {passage: _key(passage) for passage in passages}
@@ -62,12 +64,12 @@ class ProfileCache:
         found = {}
         query = "SELECT checksum, CAST(content AS BLOB) FROM profiles WHERE key = ?"
         try:
-            with self._connection() as database:
+            with self._file.transaction() as database:
                 for passage, key in keys.items():
                     checksum, content = database.execute(query, [key]).fetchone() or (None, None)
                     if content and checksum == zlib.crc32(content):
                         found[passage] = Profile.from_bytes(content)
-        except (sqlite3.Error, ResourceError) as error:
+        except ResourceError as error:
             self._give_up(error)
         return found
 
@@ -76,31 +78,14 @@ class ProfileCache:
             return
         rows = [(key, zlib.crc32(content), content) for key, content in contents.items()]
         try:
-            with self._connection() as database:
+            with self._file.transaction() as database:
                 database.executemany("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", rows)
-        except (sqlite3.Error, ResourceError) as error:
+        except ResourceError as error:
             self._give_up(error)
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        cache_folder(_FOLDER)
-        with closing(sqlite3.connect(self.path, _LOCK_WAIT_SECONDS)) as database, database:
-            # Each row has a checksum, so nothing need wait for the disk.
-            database.execute("PRAGMA synchronous = OFF")
-            database.execute(
-                "CREATE TABLE IF NOT EXISTS profiles "
-                "(key BLOB PRIMARY KEY, checksum INTEGER, content BLOB)"
-            )
-            yield database
-
-    def _give_up(self, error: Exception) -> None:
+    def _give_up(self, error: ResourceError) -> None:
         self._is_usable = False
-        logger.warning(
-            "%s cannot be used (%s), so definitions are read anew in each run. Delete it, free "
-            "some disk space, or set POLYSEME_CACHE.",
-            self.path,
-            error,
-        )
+        logger.warning("%s", error)
 
 
 def _key(passage: Passage) -> bytes:

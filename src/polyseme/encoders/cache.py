@@ -6,13 +6,13 @@ import logging
 import sqlite3
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
 from filelock import FileLock
 
-from polyseme.base.errors import ResourceError
+from polyseme.base.cache_file import CacheFile, DamagedCacheError
 from polyseme.base.locations import cache_folder
 from polyseme.encoders import Encoder, Vectors
 
@@ -22,9 +22,7 @@ T = TypeVar("T")
 _Stored = tuple[str, bytes]
 """A sentence's vectors: NumPy's name for their type, and their bytes."""
 
-_LOCK_WAIT_SECONDS = 600
 _LARGEST_HALF = float(np.finfo(np.float16).max)
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # The checksums are apart so that releases without them can share the file.
 _SCHEMA = """
     PRAGMA page_size = 16384;
@@ -50,7 +48,9 @@ class CachedEncoder:
         self.settings = encoder.settings
         self.fingerprint = encoder.fingerprint
         self.dim = encoder.dim
-        self.path = cache_folder("vectors") / f"{encoder.fingerprint}.sqlite"
+        cache_folder("vectors")  # The lock is taken before the file is opened.
+        self._file = CacheFile("vectors", encoder.fingerprint, _SCHEMA)
+        self.path = self._file.path
         self._transact(_leave_wal_mode)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
@@ -89,26 +89,15 @@ class CachedEncoder:
         """
         try:
             with FileLock(self.path.with_suffix(".lock")):
-                try:
-                    return self._connected(work)
-                except sqlite3.DatabaseError as error:
-                    # The low byte is the primary result code.
-                    if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
-                        raise
+                with suppress(DamagedCacheError), self._file.transaction() as database:
+                    return work(database)
                 logger.warning("%s is damaged, so its vectors are encoded again.", self.path)
                 for file in self.path.parent.glob(f"{self.path.name}*"):
                     file.unlink()
-                return self._connected(work)
-        except (sqlite3.Error, OSError) as error:
-            raise ResourceError(
-                f"{self.path}: the vector cache failed ({error}). Free some disk space, or delete "
-                "this file, or move the cache with POLYSEME_CACHE."
-            ) from error
-
-    def _connected(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        with closing(sqlite3.connect(self.path, _LOCK_WAIT_SECONDS)) as database, database:
-            database.executescript(_SCHEMA)
-            return work(database)
+                with self._file.transaction() as database:
+                    return work(database)
+        except OSError as error:
+            raise self._file.failure(error) from error
 
 
 def _leave_wal_mode(database: sqlite3.Connection) -> None:

@@ -1,15 +1,12 @@
 """Keep a language model's choices, so that no question is paid for twice."""
 
 import hashlib
-import sqlite3
-from contextlib import closing
 from typing import Any
 
-from polyseme.base.errors import ResourceError
-from polyseme.base.locations import cache_folder
+from polyseme.base.cache_file import CacheFile
 from polyseme.second_opinion.prompt import Question
 
-_LOCK_WAIT_SECONDS = 60
+_SCHEMA = "CREATE TABLE IF NOT EXISTS answers (question BLOB PRIMARY KEY, choice TEXT)"
 
 
 class AnswerCache:
@@ -20,8 +17,8 @@ class AnswerCache:
 
     def __init__(self, model: str, url: str) -> None:
         name = hashlib.blake2b(ascii([model, url.rstrip("/")]).encode(), digest_size=8).hexdigest()
-        self._path = cache_folder("answers") / f"{name}.sqlite"
-        self._run("CREATE TABLE IF NOT EXISTS answers (question BLOB PRIMARY KEY, choice TEXT)")
+        self._file = CacheFile("answers", name, _SCHEMA, ", so nothing more is asked")
+        self._run("SELECT 1")  # A file that cannot be used is found before anything is paid for.
 
     def get(self, question: Question) -> str | None:
         row = self._run("SELECT choice FROM answers WHERE question = ?", question.digest)
@@ -34,11 +31,5 @@ class AnswerCache:
         return self._run("SELECT 1 FROM answers") is None
 
     def _run(self, statement: str, *values: object) -> Any:
-        try:
-            with closing(sqlite3.connect(self._path, _LOCK_WAIT_SECONDS)) as database, database:
-                return database.execute(statement, values).fetchone()
-        except sqlite3.Error as error:
-            raise ResourceError(
-                f"{self._path}: the cache of answers failed ({error}), so nothing more is asked. "
-                "Free some disk space, or delete this file, or move the cache with POLYSEME_CACHE."
-            ) from error
+        with self._file.transaction() as database:
+            return database.execute(statement, values).fetchone()
