@@ -1,6 +1,7 @@
-"""Dictionaries' names for the parts of speech, and definitions that only point to a lemma."""
+"""How dictionaries name parts of speech, point to a lemma, and decorate a headword."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from polyseme.base.text import UPOS_TAGS
@@ -8,7 +9,7 @@ from polyseme.base.text import UPOS_TAGS
 _NAMES = {
     "NOUN": "n nn nm nf s ſ sm sf sb subst substantive substantiv sustantivo substantivo "
     "sostantivo nom nombre сущ существительное",
-    "PROPN": "name prop propernoun proper",
+    "PROPN": "name pn prop propernoun proper",
     "VERB": "v vb vt vi vr vtr verbe verbo глаг глагол",
     "ADJ": "a adjective adjektiv adjectif adjetivo aggettivo agg прил прилагательное",
     "ADV": "r adverb adverbe adverbio advérbio avverbio avv нареч наречие",
@@ -18,7 +19,7 @@ _NAMES = {
     "INTJ": "int interj interjection",
     "NUM": "numeral number",
     "PART": "prt particle",
-    "PRON": "pn pronoun",
+    "PRON": "pronoun",
 }
 _TAG_OF_NAME = {tag.lower(): tag for tag in UPOS_TAGS if tag != "X"} | {
     name: tag for tag, names in _NAMES.items() for name in names.split()
@@ -39,6 +40,11 @@ _TELLING = re.compile(
 _POINTER = re.compile(
     rf"(?i)((?:(?:{_GRAMMATICAL})[ ,/-]+)+of) [\"“']?([^.:;,(\"”]+?)[\"”']?\s*(?:[.:;(].*)?"
 )
+_ARTICLES = "the|der|die|das|le|la|les|el|los|las|il|lo|het|de"
+_BESIDE_A_HEADWORD = re.compile(
+    rf"^(?:(?:to|\(to\)|{_ARTICLES}) |l['’])|(?:, (?:{_ARTICLES}|-\w*))+$"
+)
+_WITH_A_REMARK = re.compile(r"(.+) \(([^()]+)\)")
 
 
 @lru_cache(1 << 10)
@@ -65,3 +71,16 @@ def lemma_pointed_to(definition: str) -> str | None:
     """The lemma in an English definition such as "Plural of mouse."."""
     found = _POINTER.fullmatch(definition) if " of " in definition[:100] else None
     return found[2] if found and _TELLING.search(found[1]) else None
+
+
+def bare_spellings(headword: str) -> Iterator[str]:
+    """What a text has of "to borrow", "Katze, die", "colour, color" or "pull request (PR)"."""
+    if found := _WITH_A_REMARK.fullmatch(headword):
+        headword, remark = found.groups()
+        if any(" " not in part and part[1:] != part[1:].lower() for part in found.groups()):
+            yield remark
+    for part in headword.split(" / "):
+        variants = _BESIDE_A_HEADWORD.sub("", part).split(", ")
+        # Unlike the halves of "yes, sir", two spellings begin alike.
+        are_variants = len({variant[:2] for variant in variants}) == 1
+        yield from filter(None, variants if are_variants else [part])

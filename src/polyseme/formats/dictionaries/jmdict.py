@@ -1,6 +1,7 @@
 """JMdict, the Japanese dictionary of the EDRDG, as XML."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 
 from polyseme.formats.dictionaries.elements import XML_LANG, Element, text_of, whole_elements
@@ -23,16 +24,18 @@ _TAG_OF_CODE = {
 # These say what a noun can be joined to, or what a verb takes.
 _NOT_CLASSES = ("vs", "vt", "vi", "adj-no", "adj-f")
 _USUALLY_KANA = "uk"
+_VERB = re.compile(r"v(?:[1-5].*|[knrz]|s-.|-unspec)?")
 
 
 def pos_of_codes(codes: list[str]) -> str | None:
     """The universal tag for JMdict's codes, which Yomitan uses too; None unless they agree."""
-    tags = {
-        _TAG_OF_CODE.get(code) or ("ADJ" if code.startswith("adj") else "VERB" * (code[:1] == "v"))
-        for code in codes
-        if code not in _NOT_CLASSES
-    } - {""}
+    tags = {_pos_of_code(code) for code in codes if code not in _NOT_CLASSES} - {None}
     return tags.pop() if len(tags) == 1 else None
+
+
+def _pos_of_code(code: str) -> str | None:
+    inflecting = "ADJ" if code.startswith("adj") else "VERB" if _VERB.fullmatch(code) else None
+    return _TAG_OF_CODE.get(code, inflecting)
 
 
 def read_jmdict(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
@@ -72,7 +75,8 @@ def _entry(entry: Element, labels: Mapping[str, str], place: str) -> Iterator[Di
         if language not in own:
             yield PassedOver("in a further language" if own else NO_DEFINITION, place)
             continue
-        written, read = _texts(sense, "stagk") or kanji, _texts(sense, "stagr") or kana
+        written = _texts(sense, "stagk") or kanji
+        read = _texts(sense, "stagr") or _readings(entry, written)
         word, *spellings = distinct([*written, *read])
         notes = _codes(sense, "misc")
         usual = common if _USUALLY_KANA in notes or not kanji else common.difference(kana)
@@ -93,6 +97,16 @@ def _entry(entry: Element, labels: Mapping[str, str], place: str) -> Iterator[Di
         )
     if not senses:
         yield PassedOver(NO_DEFINITION, place)
+
+
+def _readings(entry: Element, kanji: list[str]) -> list[str]:
+    """Those that are not restricted to other spellings."""
+    return [
+        reading
+        for element in entry.iterfind("r_ele")
+        if not (only := _texts(element, "re_restr")) or set(only).intersection(kanji)
+        for reading in _texts(element, "reb")
+    ]
 
 
 def _glosses(sense: Element) -> dict[str, list[str]]:

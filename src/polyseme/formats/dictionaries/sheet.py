@@ -30,9 +30,9 @@ MOST_SENSES_IN_A_SHEET = 1_000_000
 _MOST_EXAMPLES = 100
 # Columns that only a dictionary has, by the names that they go by.
 _LIST_COLUMNS = {
-    "forms": ("forms", "form", "inflections", "variants", "aliases", "abbreviation"),
+    "forms": ("forms", "form", "inflections", "variants", "aliases", "abbreviation", "expansion"),
     "translations": ("translations", "translation", "equivalents"),
-    "subjects": ("subjects", "subject", "domain", "field", "topic", "topics"),
+    "subjects": ("subjects", "subject", "domain", "field", "topic", "topics", "category", "class"),
     "synonyms": ("synonyms", "synonym"),
 }
 # A vocabulary list has one of these in place of definitions.
@@ -53,7 +53,12 @@ def _has_words(roles: Collection[str]) -> bool:
     return "word" in roles or "lemma" in roles
 
 
-DICTIONARY_COLUMNS = Wanted(lambda roles: _has_words(roles) and "definition" in roles, _ADVICE)
+def _defines_words(roles: Collection[str]) -> bool:
+    """A column called "meaning" has the role of a sense in other sheets."""
+    return _has_words(roles) and ("definition" in roles or "sense" in roles)
+
+
+DICTIONARY_COLUMNS = Wanted(_defines_words, _ADVICE)
 
 
 def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
@@ -99,17 +104,24 @@ def _text(value: object) -> str:
 @lru_cache(16)
 def _positions(header: Sequence[str]) -> dict[str, int]:
     names = [name.strip().casefold() for name in header]
-    positions = ReadOptions().roles(header) | {
+    positions = ReadOptions().roles(header)
+    words = [positions[role] for role in ("word", "lemma") if role in positions]
+    own = {
         role: names.index(name)
-        for role, own in _LIST_COLUMNS.items()
-        for name in reversed(own)
-        if name in names
+        for role, known in _LIST_COLUMNS.items()
+        for name in reversed(known)
+        if name in names and names.index(name) not in words
     }
-    if "definition" in positions:
-        return positions
-    if (stand_in := next((names.index(n) for n in _STAND_INS if n in names), None)) is None:
+    stand_in = next((names.index(name) for name in _STAND_INS if name in names), None)
+    defining = positions.get("definition")
+    if defining is None and stand_in is None:
         raise InputError(f"its columns are {', '.join(header)[:100]!r}. {_ADVICE}")
-    return {role: at for role, at in positions.items() if at != stand_in} | {"definition": stand_in}
+    # Beside a meaning, a description is a remark.
+    if stand_in is not None and (
+        defining is None or (names[defining], names[stand_in]) == ("description", "meaning")
+    ):
+        own = {role: at for role, at in own.items() if at != stand_in} | {"definition": stand_in}
+    return {role: at for role, at in positions.items() if at not in own.values()} | own
 
 
 def _sense_in(row: TableRow, cells: dict[str, str]) -> DictionarySense:

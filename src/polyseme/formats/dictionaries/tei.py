@@ -29,7 +29,8 @@ from polyseme.formats.dictionaries.records import (
 from polyseme.formats.xml_events import local_name
 
 _ENTRIES = ("entry", "entryFree", "re", "hom")
-_HEADWORDS = (None, "lemma", "headword", "simple", "compound", "phrase", "root", "base")
+_PHRASES = ("compound", "phrase", "collocation", "idiom", "derivative")
+_HEADWORDS = (None, "lemma", "headword", "simple", "root", "base", *_PHRASES)
 _FORMS = ("inflected", "infl", "variant", "paradigm")
 _EQUIVALENTS = ("translationEquivalent", "translation", "trans")
 _SUBJECTS = ("domain", "dom", "socioCultural", "reg", "register", "style", "temporal", "time")
@@ -53,7 +54,7 @@ def read_tei_dictionary(stream: io.BufferedReader) -> Iterator[DictionaryRecord]
 def _entry(entry: Element, above: DictionarySense, file: str) -> Iterator[DictionaryRecord]:
     """An entry within an entry inherits what it lacks: a homonym its headword, and so on."""
     place = f"{file}, line {entry.sourceline}"
-    spelled = list(_spellings(entry, None))
+    spelled = list(_spellings(entry, None, above.word))
     heads = [(text, orth) for kind, text, orth in spelled if kind not in _FORMS]
     head = replace(above, place=place)
     if heads:
@@ -62,6 +63,9 @@ def _entry(entry: Element, above: DictionarySense, file: str) -> Iterator[Dictio
         head = DictionarySense(
             word, "", None, "", spellings=tuple(spellings), language=language, place=place
         )
+    elif not spelled and any(children(it, "orth") for it in (entry, *children(entry, "form"))):
+        # Such as "-note": what it defines is not the headword above.
+        head = replace(head, word="")
     head = replace(head, pos=_pos(entry) or head.pos)
     forms = [text for kind, text, _ in spelled if kind in _FORMS] + [
         text_of(ref)
@@ -82,18 +86,28 @@ def _language(orth: Element, entry: Element) -> str | None:
     return None
 
 
-def _spellings(holder: Element, kind: str | None) -> Iterator[tuple[str | None, str, Element]]:
-    """Each whole spelling, with the type of the form that it is in."""
+def _spellings(
+    holder: Element, kind: str | None, headword: str = ""
+) -> Iterator[tuple[str | None, str, Element]]:
+    """Each whole spelling, with the type of the form that it is in. It may refer to `headword`."""
     for child in children(holder, "form", "orth"):
         if local_name(child) == "form":
             own = child.get("type", kind)
             # FreeDict's Swahili has a noun's class as the type.
             if own in (*_HEADWORDS, *_FORMS) or (own and own.isupper()):
-                yield from _spellings(child, own)
+                yield from _spellings(child, own, headword)
         elif child.get("expand") or child.get("extent", "full") == "full":
-            text = _HINT.sub("", child.get("expand") or text_of(child))
+            text = _HINT.sub("", child.get("expand") or _spelled_out(child, headword))
             if text and child.get("type") not in ("segmented", "transliterated"):
                 yield kind, text, child
+
+
+def _spelled_out(orth: Element, headword: str) -> str:
+    parts = [orth.text or ""]
+    for child in orth:
+        text = "".join(child.itertext())
+        parts += [text or "~" * (local_name(child) == "oRef"), child.tail or ""]
+    return one_line("".join(parts).replace("~", headword or "~"))
 
 
 def _pos(holder: Element) -> str | None:
@@ -107,6 +121,10 @@ def _pos(holder: Element) -> str | None:
 
 def _senses(holder: Element, above: DictionarySense, file: str) -> Iterator[DictionaryRecord]:
     """Of an entry or a sense: its own definition if it has one, then all that is nested in it."""
+    if local_name(holder) == "sense":
+        phrases = (it for kind, it, _ in _spellings(holder, None, above.word) if kind in _PHRASES)
+        if phrase := next(phrases, None):
+            above = replace(above, word=phrase, spellings=(), pos=None)
     labels = (text_of(usg) for usg in children(holder, "usg") if usg.get("type") in _SUBJECTS)
     head = replace(
         above, pos=_pos(holder) or above.pos, subjects=distinct([*above.subjects, *labels])
@@ -118,6 +136,13 @@ def _senses(holder: Element, above: DictionarySense, file: str) -> Iterator[Dict
     references = (xr for xr in children(holder, "xr") if xr.get("type") in _SYNONYMS)
     synonyms = distinct(text_of(ref) for xr in references for ref in children(xr, "ref"))
     nested = children(holder, "sense", *_ENTRIES)
+    if equivalents and not definitions and nested and all(map(_only_defines, nested)):
+        # As in WikDict's files, where the senses within say what the equivalents mean.
+        for child in nested:
+            for sense in _senses(child, head, file):
+                if isinstance(sense, DictionarySense):
+                    yield replace(sense, definition=f"{', '.join(equivalents)}: {sense.definition}")
+        return
     # A gloss is often a mere hint before an equivalent, and some senses have only synonyms.
     definition = one_line(" ".join([*glosses, "; ".join(definitions or equivalents)]))
     definition = definition or ("" if nested else ", ".join(synonyms))
@@ -139,6 +164,11 @@ def _senses(holder: Element, above: DictionarySense, file: str) -> Iterator[Dict
     for child in nested:
         read = _senses if local_name(child) == "sense" else _entry
         yield from read(child, replace(head, place=f"{file}, line {child.sourceline}"), file)
+
+
+def _only_defines(sense: Element) -> bool:
+    is_defined = local_name(sense) == "sense" and any(map(text_of, children(sense, "def")))
+    return is_defined and not any(_equivalents(sense)) and not children(sense, "sense", *_ENTRIES)
 
 
 def _equivalents(holder: Element) -> Iterator[str]:

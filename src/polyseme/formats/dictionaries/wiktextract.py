@@ -116,6 +116,10 @@ def _entry(entry: Json, place: str) -> Iterator[DictionaryRecord]:
         )
         return
     pos = part_of_speech(entry.get("pos", ""))
+    if lemmas := distinct(_listed(entry, "redirects")):
+        # A spelling in kana or in simplified characters only leads to its entries.
+        yield from (WordForm(word, lemma, None, language, place) for lemma in lemmas)
+        return
     for sense in entry.get("senses") or [{}]:
         # A subsense repeats the glosses of the senses above it.
         glosses = distinct(_listed(sense, "glosses") or _listed(sense, "raw_glosses"))
@@ -160,6 +164,8 @@ def _lemma_of(sense: Json, definition: str) -> str | None:
     if not pointers or not _DERIVED.isdisjoint(sense.get("tags", ())):
         return None
     lemma = one_line(pointers[0].get("word", ""))
+    if "equivalent of" in definition:
+        return None  # An actress is no form of "actor".
     return lemma if lemma and (not definition or lemma in definition) else None
 
 

@@ -19,8 +19,8 @@ _HEADERS = """#separator:tab
 """
 _LONGEST_CONTEXT = 200
 _SPACES = re.compile(r"\s+")
-# Anki would act on [sound:...], [latex] and {{c1::...}}.
-_BRACKETS = str.maketrans({"[": "&#91;", "{": "&#123;"})
+# Anki would act on [sound:...], [latex] and {{c1::...}}, and its MathJax on \( and \[.
+_BRACKETS = str.maketrans({"[": "&#91;", "{": "&#123;", "\\": "\\<span></span>"})
 
 
 def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
