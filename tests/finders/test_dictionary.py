@@ -62,21 +62,65 @@ def test_a_word_is_asked_for_in_all_the_dictionarys_forms(wsd):
     assert found(wsd, text, words="pull request") == {"PR": "pull_request"}
 
 
-def test_capitals_that_are_only_the_glossarys_style_are_ignored(tmp_path):
-    rows = ["Bond,A loan that pays a yield", "Yield,What a bond earns", "Interest rate,A price"]
-    (path := tmp_path / "terms.csv").write_text("\n".join(["term,definition", *rows]))
-    wsd = polyseme.load(inventory=path, language="en")
-    assert found(wsd, "He sold the bonds.") == {"bonds": "Bond.1"}
+@pytest.fixture
+def glossary(tmp_path):
+    def load(*rows, header="term,definition"):
+        (path := tmp_path / "terms.csv").write_text("\n".join([header, *rows]), "utf-8")
+        return polyseme.load(inventory=path, language="en")
+
+    return load
 
 
-@pytest.mark.parametrize(
-    ("words", "n_warnings"), [("Port Driver", 1), ("port Slack", 0), ("IT PR", 0), ("港 河", 0)]
-)
-def test_a_glossary_whose_capitals_all_count_says_so_once(cli, words, n_warnings):
-    rows = [f"{word},A part of a computer." for word in words.split()]
-    Path("terms.csv").write_text("\n".join(["term,definition", *rows]), "utf-8")
-    result = cli("tag", "-t", "Try another port.", "--inventory", "terms.csv", "--language", "en")
-    assert (result.code, result.err.count("not names in lower case")) == (0, n_warnings)
+@pytest.mark.parametrize("phrases", [[], ["Cash flow,x", "Interest rate,y", "Balance sheet,z"]])
+def test_where_every_term_has_a_capital_the_use_tells_words_from_names(glossary, phrases):
+    wsd = glossary(
+        "Port,A socket on a computer for a cable",
+        "Slack,A messaging app for teams",
+        "Spark,An engine for processing big data",
+        "IT,Information technology",
+        "WHO,World Health Organization",
+        *phrases,
+    )
+    assert found(wsd, "Plug the cable into another port.") == {"port": "Port.1"}
+    assert found(wsd, "Who said it was the slack in the rope that sparked the row?") == {}
+
+
+def test_the_senses_of_a_headword_compete_with_those_of_its_lemma(glossary):
+    wsd = glossary(
+        "find,1,verb,To discover something by searching,found",
+        "found,1,verb,To set up an organisation or a school,",
+        "glass,1,noun,A vessel from which one drinks,",
+        "glasses,1,noun,Lenses worn in front of the eyes,",
+        "meet,1,noun,A sports competition,",
+        "meeting,1,noun,A gathering for discussion,",
+        header="word,sense,pos,definition,forms",
+    )
+    text = "I found my keys. We hope to found a school. She put on her glasses to read. "
+    *rivals, meeting = wsd(text + "He poured wine into two glasses. The meeting is over.").targets
+    assert [it.lemma for it in rivals] == ["find", "found", "glasses", "glass"]
+    assert [it.own_name for it in rivals[0].alternatives] == ["found.verb.1"]
+    assert meeting.lemma == "meeting" and meeting.confidence > 0.8
+
+
+def test_terms_are_found_with_their_marks_and_without_their_decorations(glossary):
+    terms = [".NET", "net", "C++", "C", "to borrow", '"colour, color"', "pull request (PR)"]
+    wsd = glossary(*(f"{term},A thing." for term in terms))
+    targets = wsd("We use .NET and C++ here. She borrowed a color for the PR.").targets
+    assert [it.text for it in targets] == [".NET", "C++", "borrowed", "color", "PR"]
+
+
+def test_an_abbreviation_is_not_dropped_for_its_bare_context(wsd):
+    assert found(wsd, "Review my PRs.", min_fit=0.5) == {"PRs": "pull_request"}
+
+
+def test_a_noun_and_a_verb_with_one_id_are_counted_apart(cli):
+    rows = ["word,sense,pos,definition", "fish,a,noun,An animal in water", "fish,a,verb,To angle"]
+    Path("fish.csv").write_text("\n".join(rows))
+    Path("a.txt").write_text("They like to fish in the lake. A fish swam past.")
+    counted = cli(
+        "count", "a.txt", "--words", "fish", "--inventory", "fish.csv", "--language", "en"
+    ).out
+    assert "fish.noun.a" in counted and "fish.verb.a" in counted
 
 
 def test_the_manuals_notes_have_words_of_its_dictionary(wsd, examples):
@@ -139,7 +183,10 @@ def test_a_dictionary_of_another_language_gets_multi(encoder_of_multi, tmp_path)
 
 @pytest.fixture
 def marked_up(tmp_path):
-    rows = ["bank,1,<script>x</script> money [sound:a.mp3]", 'bank,2,"a river\'s ""edge""\tland"']
+    rows = [
+        "bank,1,<script>x</script> money [sound:a.mp3] \\(x",
+        'bank,2,"a river\'s ""edge""\tland"',
+    ]
     (path := tmp_path / "marked.csv").write_text("\n".join(["word,sense,definition", *rows]))
     text = "The bank lent <i>money</i>. We fished from the river bank. The bank lent more money."
     return "tag", "-t", text, "--inventory", path, "--language", "en"
@@ -160,5 +207,5 @@ def test_anki_gets_each_sense_once_with_its_sentence(cli, marked_up, tmp_path):
     money, river = (line.split("\t") for line in lines if not line.startswith("#"))
     assert "We fished from the river <b>bank</b>." in river[0]
     assert html.fromstring(river[1])[0].text == 'a river\'s "edge" land'
-    assert "<script" not in money[1] and "[sound:" not in money[1]
+    assert "<script" not in money[1] and "[sound:" not in money[1] and "\\(" not in money[1]
     assert money[3] != river[3]

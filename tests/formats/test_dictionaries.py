@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from polyseme import InputError
 from polyseme.formats.dictionaries import sheet
-from polyseme.formats.dictionaries.grammar import lemma_pointed_to, part_of_speech
+from polyseme.formats.dictionaries.grammar import bare_spellings, lemma_pointed_to, part_of_speech
+from polyseme.formats.dictionaries.jmdict import pos_of_codes
 from polyseme.formats.dictionaries.reading import read_dictionary
 from polyseme.formats.dictionaries.records import DictionarySense, PassedOver, marked_example
 from polyseme.inventories import dictionary_tables
@@ -114,6 +115,10 @@ def test_cedict_is_found_in_both_scripts_and_follows_variants(saved):
         SHEET.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
         SHEET.replace(",", "\t").encode("utf-16"),
         f"My glossary,,,\n\n{SHEET}\n,,,\n",
+        f"Term,Definition,Category\nmouse,{MOUSE[0]},Things\nmouse,{MOUSE[1]},Things\n",
+        f"word,meaning,description\nmouse,{MOUSE[0]},page 1\nmouse,{MOUSE[1]},page 2\n",
+        f"Acronym,Expansion\nmouse,{MOUSE[0]}\nmouse,{MOUSE[1]}\n",
+        f"Abbreviation,Meaning\nmouse,{MOUSE[0]}\nmouse,{MOUSE[1]}\n",
         f"Term,Meaning\n mouse ,{MOUSE[0]}\nmouse,{MOUSE[1]}\n",
         f"word,translation\nmouse,{MOUSE[0]}\nmouse,{MOUSE[1]}\nmouse,{MOUSE[0]}\n",
     ],
@@ -166,10 +171,86 @@ def test_an_edited_dictionary_is_compiled_again(saved):
     assert before.digest != after.digest
 
 
-def test_an_id_that_two_senses_of_a_word_share_is_pointed_out(saved, caplog):
+def test_senses_of_a_word_that_share_an_id_get_names_of_their_own(saved):
     dictionary = open_dictionary(saved("a.csv", f"{SHEET}mouse,m1,verb,to hunt mice\n"), "en")
-    assert definitions(dictionary, "mouse", "VERB") == ["to hunt mice"]
-    assert "two senses of 'mouse' have the id 'm1'" in caplog.text
+    names = [dictionary.describe(sense).own_name for sense in dictionary.every_sense("mouse")]
+    assert names == ["mouse.noun.m1", None, "mouse.verb.m1"]
+
+
+@pytest.mark.parametrize(
+    ("headword", "expected"),
+    [
+        ("Application Programming Interface (API)", ["API", "Application Programming Interface"]),
+        ("SLA (service level agreement)", ["service level agreement", "SLA"]),
+        ("bank (of a river)", ["bank"]),
+        ("to borrow", ["borrow"]),
+        ("der Hund, -e", ["Hund"]),
+        ("Katze, die", ["Katze"]),
+        ("colour, color", ["colour", "color"]),
+        ("log in / log on", ["log in", "log on"]),
+        ("yes, sir", ["yes, sir"]),
+    ],
+)
+def test_a_headword_is_stripped_to_what_a_text_has(headword, expected):
+    assert list(bare_spellings(headword)) == expected
+
+
+def test_a_phrase_lends_no_sense_to_a_word_that_has_its_own(saved):
+    rows = "word,definition\nto date,until now\ndate,a day\nto lend,to give for a time\n"
+    dictionary = open_dictionary(saved("a.csv", rows), "en")
+    assert dictionary.headwords.irregular_lemmas("date", "") == []
+    assert definitions(dictionary, "lend", "VERB") == ["to give for a time"]
+
+
+def senses_read(path):
+    senses = (it for it in read_dictionary(path) if isinstance(it, DictionarySense))
+    return [(it.word, it.definition) for it in senses]
+
+
+def test_what_is_nested_in_a_tei_entry_goes_to_its_own_headword(saved):
+    def run_on(form, definition):
+        return f"<re>{form}<sense><def>{definition}</def></sense></re>"
+
+    entry = [
+        "<form><orth>bank</orth></form>",
+        '<sense><cit type="trans"><quote>Ufer</quote></cit><sense><def>edge</def></sense></sense>',
+        '<sense><form type="collocation"><orth>break the ~</orth></form><def>ruin</def></sense>',
+        run_on('<form type="derivative"><orth>banker</orth></form>', "a person"),
+        run_on('<form><orth extent="suff">-note</orth></form>', "paper money"),
+        run_on("<form><orth><oRef/> holiday</orth></form>", "a day off"),
+    ]
+    path = saved("a.tei", f"<TEI><entry>{''.join(entry)}</entry></TEI>")
+    assert senses_read(path) == [
+        ("bank", "Ufer: edge"),
+        ("break the bank", "ruin"),
+        ("banker", "a person"),
+        ("bank holiday", "a day off"),
+    ]
+    assert sum(isinstance(it, PassedOver) for it in read_dictionary(path)) == 1
+
+
+def test_wiktionarys_redirects_are_followed_and_its_feminines_are_not(saved):
+    feminine = {"glosses": ["female equivalent of mouse"], "form_of": [{"word": "mouse"}]}
+    entries = [
+        WIKTEXTRACT[1],
+        {"word": "doe", "pos": "noun", "lang_code": "en", "senses": [feminine]},
+        {"word": "mous", "pos": "soft-redirect", "lang_code": "en", "redirects": ["mouse"]},
+    ]
+    dictionary = open_dictionary(saved("a.jsonl", "\n".join(map(json.dumps, entries))))
+    assert definitions(dictionary, "doe") == feminine["glosses"]
+    assert definitions(dictionary, "mous") == MOUSE
+
+
+def test_a_reading_of_one_spelling_is_not_given_to_a_sense_of_another(saved):
+    entry = """<JMdict><entry><k_ele><keb>歯黒</keb></k_ele><k_ele><keb>鉄漿</keb></k_ele>
+    <r_ele><reb>はぐろ</reb></r_ele><r_ele><reb>かね</reb><re_restr>鉄漿</re_restr></r_ele>
+    <sense><stagk>歯黒</stagk><gloss>dye</gloss></sense></entry></JMdict>"""
+    assert [it.spellings for it in read_dictionary(saved("a.xml", entry))] == [("はぐろ",)]
+    assert [pos_of_codes(it.split()) for it in ("n vulg", "v5r vt", "vs-i")] == [
+        "NOUN",
+        "VERB",
+        "VERB",
+    ]
 
 
 def test_a_wordnet_is_no_dictionary(saved):

@@ -122,6 +122,7 @@ class RivalSenses:
         is_abbreviation = [sense.is_abbreviation for sense in senses]
         own = [is_abbreviation, outputs[:, -1], np.log(self._lengths), rank == 0, np.log1p(rank)]
         self._own = np.array(own, np.float32)
+        self.has_synsets = bool(len(synsets.weights))
         self._link_to(synsets, views)
 
     def _link_to(self, synsets: LinearClassifier, views: Matrix) -> None:

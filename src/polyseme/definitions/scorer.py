@@ -28,12 +28,16 @@ from polyseme.encoders import Encoder, Vectors
 from polyseme.encoders.pooling import token_vectors
 from polyseme.encoders.transformer import TransformerEncoder
 from polyseme.finders import Mention
+from polyseme.finders.capitals import is_ordinary
 from polyseme.inventories import Sense
 from polyseme.inventories.dictionary import Dictionary
+from polyseme.languages import language_named
 from polyseme.saved import storage
 
 # So many senses take some 150 MB. Others are read from the disk again.
 _SENSES_REMEMBERED = 8000
+# Added to the log odds that a sense fits "PRs", "Kubernetes" or "pull request".
+_AS_A_TERM = 1.6
 
 
 class Judgement(NamedTuple):
@@ -45,10 +49,10 @@ class Judgement(NamedTuple):
 
 
 class _Offer(NamedTuple):
-    """The candidates for a word of this part of speech."""
+    """The candidates of one headword: their labels, and each one's lemma and part of speech."""
 
-    senses: tuple[Sense, ...]
-    pos: str
+    labels: tuple[int, ...]
+    headwords: tuple[tuple[str, str], ...]
 
 
 def default_model(language: str) -> str:
@@ -76,7 +80,7 @@ class DefinitionScorer:
         self._dictionary, self._reads_again = dictionary, model not in LAYER_BESIDE
         name = default_model(dictionary.language) if self._reads_again else str(model)
         self._encoder = definition_encoder(name, threads) if self._reads_again else encoder
-        self._weights = shipped_weights(name)
+        self._weights, self._language = shipped_weights(name), language_named(dictionary.language)
         self._cache = ProfileCache(self._encoder, self._weights.viewer)
         self._synsets = HeadwordSynsets(dictionary.language)
         self._remembered: OrderedDict[_Offer, RivalSenses] = OrderedDict()
@@ -84,28 +88,70 @@ class DefinitionScorer:
 
     def judge(self, uses: Sequence[tuple[Sentence, Mention, Vectors]]) -> list[Judgement]:
         """Each mention has a candidate or more, and the vectors are of its whole sentence."""
-        offers = [_Offer(tuple(mention.candidates), mention.target.pos) for _, mention, _ in uses]
-        rivals = self._rivals(offers)
+        offers = [self._offers(mention) for _, mention, _ in uses]
+        rivals = self._rivals(offer for own in offers for offer, _ in own)
         return [
-            self._judgement(rivals[offer].cues(use), offer.senses)
-            for offer, use in zip(offers, self._encoded_uses(uses), strict=True)
+            self._judgement([(rivals[offer], rows) for offer, rows in own], use, sentence, mention)
+            for own, use, (sentence, mention, _) in zip(
+                offers, self._encoded_uses(uses), uses, strict=True
+            )
         ]
+
+    def fit(self, sentence: Sentence, mention: Mention, vectors: Vectors) -> float:
+        return self.judge([(sentence, mention, vectors)])[0].fit
 
     def prototypes(self, senses: Sequence[Sense]) -> Matrix:
         """A row of length 1 for each, in the shared space: its headword's point in the definition
         and in the examples.
         """
-        encoded, rows = self._encoded_senses(senses), np.zeros((len(senses), SIZE), np.float32)
+        encoded = self._encoded_senses(sense.label for sense in senses)
+        rows = np.zeros((len(senses), SIZE), np.float32)
         for row, sense in zip(rows, senses, strict=True):
             own = encoded[sense.label]
             row += sum(as_floats(it.views[POINT]) for it in (own.definition, *own.examples))
         return unit_rows(rows)
 
-    def _judgement(self, cues: Matrix, senses: Sequence[Sense]) -> Judgement:
-        scores = self._weights.choice(choice_inputs(cues)) + [sense.prior for sense in senses]
-        probabilities = probabilities_of(scores)
-        ratio = self._weights.fit(fit_inputs(cues, probabilities))
-        return Judgement(scores, probabilities, chance_of_fit(ratio, np.array([len(cues)])).item())
+    def _offers(self, mention: Mention) -> list[tuple[_Offer, list[int]]]:
+        """One for each headword, as "glasses" has two, with its places among the candidates."""
+        senses, pos = mention.candidates, mention.target.pos
+        places: dict[str, list[int]] = {}
+        for place, sense in enumerate(senses):
+            places.setdefault(self._dictionary.entry(sense.label).word.casefold(), []).append(place)
+        offers = []
+        for rows in places.values():
+            headwords = tuple([(senses[row].lemma, senses[row].pos or pos) for row in rows])
+            offers.append((_Offer(tuple([senses[row].label for row in rows]), headwords), rows))
+        return offers
+
+    def _judgement(
+        self,
+        headwords: list[tuple[RivalSenses, list[int]]],
+        use: EncodedUse,
+        sentence: Sentence,
+        mention: Mention,
+    ) -> Judgement:
+        """The choice has learned to compare one headword's senses. Headwords compete by fit."""
+        scores, ratios = np.array([sense.prior for sense in mention.candidates]), []
+        for rivals, rows in headwords:
+            cues, priors = rivals.cues(use), scores[rows]
+            scores[rows] = own = self._weights.choice(choice_inputs(cues)) + priors
+            ratios.append(self._weights.fit(fit_inputs(cues, probabilities_of(own))).item())
+            if len(headwords) > 1:
+                scores[rows] += ratios[-1] + priors.max() - np.logaddexp.reduce(own)
+        has_synsets = any(rivals.has_synsets for rivals, _ in headwords)
+        ratio = max(ratios) + _AS_A_TERM * self._is_a_term(sentence, mention, has_synsets)
+        fit = chance_of_fit(np.array([ratio]), np.array([len(scores)])).item()
+        return Judgement(scores, probabilities_of(scores), fit)
+
+    def _is_a_term(self, sentence: Sentence, mention: Mention, has_synsets: bool) -> bool:
+        """Whether its spelling marks it as no everyday word, so that it has few other meanings."""
+        first, *others = mention.target.tokens
+        form, language = sentence.tokens[first].form, self._language
+        if others or form[1:] != form[1:].lower():
+            return bool(others) or not sentence.text.isupper()
+        if first and form[0].isupper() and not language.capitalises_nouns:
+            return mention.candidates[0].lemma[0].isupper()
+        return not has_synsets and not is_ordinary(form, language.code)
 
     def _encoded_uses(
         self, uses: Sequence[tuple[Sentence, Mention, Vectors]]
@@ -130,34 +176,32 @@ class DefinitionScorer:
         with self._lock:
             found = {offer: it for offer in wanted if (it := self._remembered.get(offer))}
         if new := [offer for offer in wanted if offer not in found]:
-            encoded = self._encoded_senses([sense for offer in new for sense in offer.senses])
+            encoded = self._encoded_senses(label for offer in new for label in offer.labels)
             found |= {offer: self._new_rivals(offer, encoded) for offer in new}
         self._remember(found)
         return found
 
     def _new_rivals(self, offer: _Offer, encoded: dict[int, EncodedSense]) -> RivalSenses:
-        """A form may be of several headwords, and each of those has its own first sense."""
-        headwords = [(sense.lemma, sense.pos or offer.pos) for sense in offer.senses]
+        """ "Essen" and "essen" each have their own first sense."""
         earlier: Counter[tuple[str, str]] = Counter()
         ranks = []
-        for headword in headwords:
+        for headword in offer.headwords:
             ranks.append(earlier[headword])
             earlier[headword] += 1
-        senses = [encoded[sense.label] for sense in offer.senses]
-        return RivalSenses(senses, ranks, self._synsets(headwords), self._weights.towers)
+        senses = [encoded[label] for label in offer.labels]
+        return RivalSenses(senses, ranks, self._synsets(offer.headwords), self._weights.towers)
 
     def _remember(self, used: dict[_Offer, RivalSenses]) -> None:
         with self._lock:
             for offer, rivals in used.items():
                 if self._remembered.pop(offer, None) is None:
-                    self._n_remembered += len(offer.senses)
+                    self._n_remembered += len(offer.labels)
                 self._remembered[offer] = rivals
             while self._n_remembered > _SENSES_REMEMBERED:
                 oldest, _ = self._remembered.popitem(last=False)
-                self._n_remembered -= len(oldest.senses)
+                self._n_remembered -= len(oldest.labels)
 
-    def _encoded_senses(self, senses: Iterable[Sense]) -> dict[int, EncodedSense]:
-        """By label."""
-        passages = {s.label: passages_of(self._dictionary.entry(s.label)) for s in senses}
+    def _encoded_senses(self, labels: Iterable[int]) -> dict[int, EncodedSense]:
+        passages = {label: passages_of(self._dictionary.entry(label)) for label in labels}
         profiles = self._cache.profiles(passage for own in passages.values() for passage in own)
         return {label: EncodedSense.of(own, profiles) for label, own in passages.items()}

@@ -209,7 +209,9 @@ class Lexicons:
         definitions = DefinitionScorer(dictionary, loading.model, self._encoder, loading.threads)
         scorer = replace(self._scorer, classifier=parts.classifier.rows(np.zeros(0, np.intp)))
         factory = parts.finder_factory
-        factory = factory and DictionaryFinderFactory(factory.tagger, loading.guess)
+        factory = factory and DictionaryFinderFactory(
+            factory.tagger, definitions.fit, loading.guess
+        )
         return Lexicon(dictionary, scorer, factory, definitions=definitions)
 
 

@@ -71,7 +71,11 @@ def _by_definitions(cases: Sequence[Case], definitions: "DefinitionScorer") -> I
         chances = (judgement.probabilities * mention.chance).tolist()
         ranked = sorted(zip(mention.candidates, chances, strict=True), key=lambda pair: -pair[1])
         fit = judgement.fit * mention.chance
-        yield "only-sense" if len(ranked) == 1 else "model", ranked, fit
+        if len(ranked) == 1:
+            # It has no rival but "none of these".
+            yield "only-sense", [(mention.candidates[0], fit)], fit
+        else:
+            yield "model", ranked, fit
 
 
 def _by_weights(cases: Sequence[Case], scorer: Scorer) -> Iterator[Ranking]:

@@ -26,11 +26,11 @@ _BEFORE_A_CAPITAL = frozenset('.!?:"“„«(—–-*•')
 
 def is_another_word(written: str, term: str, language: str) -> bool:
     """Whether the text lacks the term's capitals, and is an ordinary word without them."""
-    return " " not in written and _difference(written, term)[0] and _is_ordinary(written, language)
+    return " " not in written and _difference(written, term)[0] and is_ordinary(written, language)
 
 
 @lru_cache(_REMEMBERED)
-def _is_ordinary(word: str, language: str) -> bool:
+def is_ordinary(word: str, language: str) -> bool:
     """Whether the language has such a word. With no list of its words, it may."""
     code = dictionary_code(language)
     return code is None or is_known(word.lower(), code)
@@ -43,13 +43,13 @@ class Capitals:
         self._difference = lru_cache(_REMEMBERED)(self._least_difference)
 
     def is_ordinary(self, word: str) -> bool:
-        return _is_ordinary(word, self._language.code)
+        return is_ordinary(word, self._language.code)
 
     def first_allowed(
         self, readings: Sequence[Mention], sentence: Sentence, tags: list[Tag]
     ) -> Mention | None:
         """The first reading that has candidates which the capitals allow, with those alone."""
-        if not self._headwords.capitals_matter:
+        if self._headwords.capitals == "ignored":
             return next(iter(readings), None)
         careless = None
         for mention in readings:
@@ -69,6 +69,20 @@ class Capitals:
             if " " not in written and self._is_careless(written, mention.target.pos):
                 careless = careless or mention
         return careless
+
+    def lowered(self, mention: Mention) -> Mention | None:
+        """With the senses whose first capital may be mere style, as every headword has one.
+
+        Only a use can tell that a glossary's "Port" is a common word, and its "Slack" a name.
+        """
+        capitals = self._headwords.capitals
+        senses = [
+            sense
+            for sense in mention.candidates
+            if sense.lemma.istitle() and sense.pos != "PROPN"
+            if capitals == "style" or sense.pos or mention.target.pos == "NOUN"
+        ]
+        return _with(mention, senses) if senses and capitals != "meant" else None
 
     def _as_written(self, senses: Sequence[Sense], written: str) -> list[Sense]:
         differences = [self._difference(written, sense.lemma) for sense in senses]

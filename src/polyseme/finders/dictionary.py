@@ -4,7 +4,8 @@ Nouns, verbs, adjectives and adverbs are found as a wordnet's are. A dictionary 
 words, phrases of any kind, and terms that no tagger has met, and its capitals count.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -40,12 +41,23 @@ _MISTAKEN_FOR = {
     "DET": ("ADJ",),
 }
 _OF_ANOTHER_CLASS = 0.5
+_INFLECTING = ("NOUN", "VERB", "ADJ")
+# Below the first chance, "meeting" is no form of "meet". No lemma's odds fall below the second.
+_LEAST_INFLECTION, _TAGGERS_SLIP = 0.02, 0.05
+# The fit that "port" needs to be the "Port" of a glossary in which every term has a capital.
+_LEAST_FIT_IN_LOWER_CASE = {"style": 0.3, "doubtful": 0.6}
+
+FitOf = Callable[[Sentence, Mention, Matrix], float]
+"""The chance that any of a mention's candidates is meant. The vectors are the sentence's."""
 
 
 class DictionaryFinder:
     """Words that the dictionary lacks are no targets, as a glossary lacks nearly all."""
 
-    def __init__(self, dictionary: Dictionary, tagger: Tagger, *, by_head: bool = False) -> None:
+    def __init__(
+        self, dictionary: Dictionary, tagger: Tagger, fit_of: FitOf, *, by_head: bool = False
+    ) -> None:
+        self._fit_of = fit_of
         self._dictionary, self._headwords, self._tagger = dictionary, dictionary.headwords, tagger
         self._language = language_named(dictionary.language)
         self._content_words = MultilingualFinder(dictionary.headwords, tagger, by_head=by_head)
@@ -82,7 +94,8 @@ class DictionaryFinder:
             ]
             readings.sort(key=lambda mention: -len(mention.target.tokens))
             free = [m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens)]
-            if found := self._capitals.first_allowed(free, sentence, tags):
+            free[:1] = [self._with_rivals(it, tags[i], lemmas[i]) for it in free[:1]]
+            if found := self._first_allowed(free, sentence, tags, vectors):
                 mentions.append(found)
                 taken.update(found.target.tokens)
         return mentions
@@ -113,9 +126,40 @@ class DictionaryFinder:
             *(() if pos else self._of_another_class(tags[first], lemmas[first], first)),
         ]
         readings = [m for m in readings if m.candidates and m.target.tokens == tokens]
-        if allowed := self._capitals.first_allowed(readings, sentence, tags):
+        readings[:1] = [self._with_rivals(it, tags[first], lemmas[first]) for it in readings[:1]]
+        if allowed := self._first_allowed(readings, sentence, tags, vectors):
             return allowed
         return replace(readings[0], chance=_IN_ANOTHER_CASE) if readings else found
+
+    def _with_rivals(self, mention: Mention, tag: Tag, lemmas: tuple[str, ...]) -> Mention:
+        """ "Found" is a headword and a form of "find", so the senses of both compete."""
+        pos = mention.target.pos
+        if len(lemmas) < 2 or len(mention.target.tokens) > 1 or pos not in _INFLECTING:
+            return mention
+        own, *others = (self._headwords.senses(lemma, pos) for lemma in lemmas)
+        if not own or not any(others):
+            return mention
+        # A verb's headword is not inflected, but "glasses" and "better" are.
+        as_headword = 1 - tag.inflection if pos == "VERB" else 1
+        chances = [as_headword, *[tag.inflection] * len(others)]
+        senses: dict[int, Sense] = {}
+        for chance, listed in zip(chances, (own, *others), strict=True):
+            handicap = math.log(max(chance / max(chances), _TAGGERS_SLIP))
+            for sense in listed:
+                senses.setdefault(sense.label, replace(sense, prior=sense.prior + handicap))
+        found = [senses.pop(sense.label, sense) for sense in mention.candidates]
+        found += senses.values() if tag.inflection >= _LEAST_INFLECTION else ()
+        return replace(mention, candidates=tuple(found))
+
+    def _first_allowed(
+        self, readings: list[Mention], sentence: Sentence, tags: list[Tag], vectors: Matrix
+    ) -> Mention | None:
+        if allowed := self._capitals.first_allowed(readings, sentence, tags):
+            return allowed
+        if not readings or (lowered := self._capitals.lowered(readings[0])) is None:
+            return None
+        least = _LEAST_FIT_IN_LOWER_CASE[self._headwords.capitals]
+        return lowered if self._fit_of(sentence, lowered, vectors) >= least else None
 
     def _tags(self, sentence: Sentence, vectors: Matrix) -> list[Tag]:
         tags = self._tagger.tag(vectors, sentence.forms)
@@ -208,11 +252,12 @@ class DictionaryFinder:
 @dataclass(frozen=True)
 class DictionaryFinderFactory:
     tagger: Tagger
+    fit_of: FitOf
     by_head: bool = False
 
     def finder(self, inventory: Inventory, scorer: Scorer) -> DictionaryFinder:
         assert isinstance(inventory, Dictionary)
-        return DictionaryFinder(inventory, self.tagger, by_head=self.by_head)
+        return DictionaryFinder(inventory, self.tagger, self.fit_of, by_head=self.by_head)
 
     def stored(self) -> Stored:
         return EnglishWeights(self.tagger).stored()

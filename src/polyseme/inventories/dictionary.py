@@ -47,7 +47,7 @@ class HeadwordIndex:
 
     def __init__(self, tables: DictionaryTables, language: str) -> None:
         self._tables, self.language = tables, language
-        self.capitals_matter = tables.summary.capitals_matter
+        self.capitals = tables.summary.capitals
         self._nouns_have_capitals = (
             language_named(language).capitalises_nouns and tables.summary.has_both_cases
         )
@@ -130,7 +130,7 @@ class HeadwordIndex:
         return [lemma]
 
     def is_name(self, sense: Sense) -> bool:
-        return not sense.lemma.islower()
+        return sense.pos == "PROPN" or sense.lemma[0].isupper()
 
     def is_person(self, sense: Sense) -> bool:
         """Dictionaries do not say."""
@@ -195,9 +195,11 @@ class Dictionary(Inventory):
 
     def _describe(self, label: int) -> Description:
         rank, entry = self._stored(label)
-        return Description(
-            synonyms=entry.synonyms, definition=entry.definition, own_name=_own_name(entry, rank)
-        )
+        name = _own_name(entry, rank)
+        if not name and [it.key for it in self.every_sense(entry.word)].count(entry.id) > 1:
+            # A noun and a verb share the id, and their names keep them apart.
+            name = sense_name(entry.word, entry.pos, entry.id)
+        return Description(synonyms=entry.synonyms, definition=entry.definition, own_name=name)
 
     def examples(self, sense: Sense) -> tuple[str, ...]:
         return tuple(example.text for example in self.entry(sense.label).examples)

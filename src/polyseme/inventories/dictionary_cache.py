@@ -27,7 +27,6 @@ LARGEST_FILE = 1 << 32
 _DATABASE = "entries.sqlite"
 _LANGUAGES_SHOWN = 8
 _NEARLY_ALL = 0.75
-_HEADWORDS_CHECKED = 1000
 
 
 def is_dictionary(name: str | os.PathLike[str] | None) -> bool:
@@ -73,13 +72,6 @@ def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
     if passed_over := tables.summary.passed_over:
         counts = (f"{n:,} {why} (the first at {at})" for why, (n, at) in passed_over.items())
         logger.warning("%s: passed over %s.", path, "; ".join(counts))
-    if shared := tables.summary.shared_id:
-        logger.warning(
-            "%s: two senses of '%s' have the id '%s', so counts take them for "
-            "one. Give each its own, or leave the ids out.",
-            path,
-            *shared,
-        )
     return tables, digest
 
 
@@ -140,24 +132,7 @@ def _in_language(tables: DictionaryTables, path: Path, code: str, digest: str) -
             f"{path} has words of {_listed(stated)}, and none of '{code}'. "
             "Name one of those with --language."
         )
-    if not language_named(code).capitalises_nouns:
-        _mention_capitals(tables, path)
     return Dictionary(tables, path.name, code, digest)
-
-
-def _mention_capitals(tables: DictionaryTables, path: Path) -> None:
-    """A glossary of "Port" and "Driver" would otherwise find nothing, and not say why."""
-    if tables.summary.has_both_cases or not tables.summary.capitals_matter:
-        return
-    rows = tables.rows("SELECT word, pos FROM headwords LIMIT :n", n=_HEADWORDS_CHECKED)
-    doubtful = [word for word, pos in rows if word.istitle() and pos != "PROPN"]
-    if doubtful and all(word[0].isupper() for word, _ in rows):
-        logger.warning(
-            "%s: its headwords have capitals, as '%s' has, so ordinary words in lower case do not "
-            "match them. Write those that are not names in lower case.",
-            path,
-            doubtful[0],
-        )
 
 
 def _is_unstated(summary: DictionarySummary) -> bool:

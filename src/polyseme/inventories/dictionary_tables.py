@@ -11,9 +11,10 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from polyseme.base.errors import InputError, ModelError
+from polyseme.formats.dictionaries.grammar import bare_spellings
 from polyseme.formats.dictionaries.records import (
     DictionaryRecord,
     DictionarySense,
@@ -26,7 +27,7 @@ from polyseme.inventories.linked_tables import spelling
 from polyseme.languages import language_named
 
 # Raise it whenever the same file would be compiled differently.
-VERSION = 6
+VERSION = 7
 MOST_SENSES, MOST_SENSES_OF_A_WORD = 3_000_000, 1000
 LONGEST_HEADWORD, LONGEST_SENSE = 500, 100_000
 
@@ -55,24 +56,26 @@ _OPTIONAL = [
 _optional_values = attrgetter(*_OPTIONAL)
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
+Capitalisation = Literal["meant", "doubtful", "style", "ignored"]
+"""A dictionary that also has lower case means its capitals. If every headword begins with one, that
+is style where the file shows so, and else doubtful. Headwords ALL IN CAPITALS by style have none.
+"""
+
 
 @dataclass(frozen=True)
 class DictionarySummary:
     """`languages` counts the senses of each, and `detected` is that of senses that state none.
 
-    `passed_over` has a count and the first place for each reason. Unless `capitals_matter`, the
-    headwords have them only as a matter of style. `shared_id` is a word, and an id that two of its
-    senses have.
+    `passed_over` has a count and the first place for each reason.
     """
 
     n_senses: int
     n_headwords: int
     has_both_cases: bool
-    capitals_matter: bool
+    capitals: Capitalisation
     languages: dict[str, int]
     detected: str | None
     passed_over: dict[str, tuple[int, str]]
-    shared_id: tuple[str, str] | None
 
 
 class DictionaryTables:
@@ -215,6 +218,7 @@ class _Compiler:
         self._execute("CREATE INDEX headwords_by_key ON headwords (key, language)")
         self._execute("CREATE INDEX forms_by_key ON forms (key, language)")
         self._resolve_pointers()
+        self._add_bare_spellings()
         self._execute("CREATE INDEX headwords_by_label ON headwords (label)")
         self._execute("CREATE INDEX forms_by_lemma ON forms (lemma)")
         if not self._n_senses:
@@ -227,17 +231,29 @@ class _Compiler:
             self._n_senses,
             len(words),
             not is_capitalised and n_lower < len(words) * (1 - _STRAY_SHARE),
-            not (is_capitalised and self._sample.capitals_are_style()),
+            self._capitalisation(words) if is_capitalised else "meant",
             dict(self._languages.most_common()),
             self._sample.language() if "" in self._languages else None,
             self._passed_over,
-            self._execute(
-                "SELECT word, id FROM headwords GROUP BY key, language, word, id "
-                "HAVING count(*) > 1 LIMIT 1"
-            ).fetchone(),
         )
         self._execute("INSERT INTO summary VALUES (?)", [json.dumps(asdict(summary))])
         return summary
+
+    def _capitalisation(self, words: set[str]) -> Capitalisation:
+        if not self._sample.capitals_are_style():
+            return "doubtful"
+        n_upper = sum(map(str.isupper, words))
+        return "ignored" if n_upper >= len(words) * (1 - _STRAY_SHARE) else "style"
+
+    def _add_bare_spellings(self) -> None:
+        """ "Borrow" leads to "to borrow". "Date" does not to "to date", if it is a headword too."""
+        for language, word, pos in self._ranks:
+            for bare in bare_spellings(word) if not word.isalpha() else ():
+                query = "SELECT pos FROM headwords WHERE key = ? AND language = ?"
+                listed = {own for (own,) in self._execute(query, (spelling(bare), language))}
+                if not listed or (pos == "VERB" and pos not in listed):
+                    own = pos or ("VERB" if word.startswith("to ") else None)
+                    self._add_form(WordForm(bare, word, own, language))
 
     def _resolve_pointers(self) -> None:
         """ "Plural of mouse" becomes a form of "mouse". If there is no "mouse", it stays a sense.

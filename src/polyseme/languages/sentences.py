@@ -32,6 +32,7 @@ _PARAGRAPH_END = re.compile(
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ONE_STYLE = dict(zip("\r\n\t\u00a0‘’“”„", '    \'\'"""', strict=True))
+_IN_A_NAME = re.compile(r"\.(?<![^\s(]\.)(?=[A-Z]{2})")  # .NET
 _PENN_OPENING, _PENN_CLOSING = re.compile("(``|-LRB-) ?"), re.compile(" ?(''|-RRB-)")
 
 
@@ -191,7 +192,7 @@ def _boundaries(text: str, language: str) -> list[int]:
 
 def _in_one_style(text: str) -> str:
     """What the splitter sees: plain quotes and spaces, with every character still at its offset."""
-    text = _SURROGATE.sub("\ufffd", text)
+    text = _IN_A_NAME.sub("A", _SURROGATE.sub("\ufffd", text))
     # Beyond ASCII, `translate` takes ten times as long.
     for styled, plain in _ONE_STYLE.items():
         text = text.replace(styled, plain)

@@ -76,9 +76,10 @@ class Lookup:
         found = self._existing(self.analyses(word, pos), pos)
         if not any(entry.is_listed and entry.cost <= _CHEAP for entry in found):
             found += self._existing(self.inflections.respelled_analyses(word, pos), pos)
-        cheapest: dict[str, Entry] = {}
+        cheapest: dict[tuple[str, int], Entry] = {}
         for entry in sorted(found, key=lambda it: it.cost + _DETOURS.get(it.route, 0)):
-            cheapest.setdefault(entry.senses[0].key, entry)
+            # A dictionary may number each word's senses from 1.
+            cheapest.setdefault((entry.senses[0].key, entry.senses[0].label), entry)
         return tuple(cheapest.values())[:_MOST_ENTRIES]
 
     def _existing(self, analyses: Iterable[Analysis], pos: str) -> list[Entry]:
