@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polyseme.base.errors import InputError
 from polyseme.base.products import Matrix, unit_rows
 from polyseme.base.results import Alternative, Prediction
+from polyseme.classifiers.linear import LinearClassifier
 from polyseme.disambiguator.texts import checked
 from polyseme.formats.sheet import unmarked
 from polyseme.inventories import Inventory, Sense
@@ -25,6 +26,26 @@ _LEMMA_OF_SENSE = re.compile(r"(.+?)(?:%|#|\.[nvasr]\.\d+$)")
 
 def texts_of(texts: Texts) -> list[str]:
     return [] if texts is None else [texts] if isinstance(texts, str) else list(map(checked, texts))
+
+
+def with_senses(
+    meaning: Meaning, wsd: Disambiguator, words: Iterable[str], language: str | None
+) -> Meaning:
+    """With the prototypes of the words that were found, which tell their uses apart better."""
+    pipeline = pipeline_of(wsd)
+    if not (meaning.is_of_one_word and pipeline.parts.space):
+        return meaning
+    lexicon = pipeline.lexicons.of(language)
+    inventory = lexicon.inventory
+    lemmas = sorted({query_of(word, inventory, inventory.language).word for word in words})
+    senses = [sense for lemma in lemmas for sense in listed_senses(lemma, None, inventory)]
+    if len(senses) < 2:
+        return meaning
+    return replace(meaning, senses=_directions(lexicon.prototypes(senses)))
+
+
+def _directions(prototypes: LinearClassifier) -> Matrix:
+    return unit_rows(np.asarray(prototypes.weights, np.float32))
 
 
 @dataclass(frozen=True)
@@ -148,5 +169,4 @@ class MeaningQuery:
         pipeline = pipeline_of(wsd)
         if pipeline.parts.projection is None:
             raise InputError(f"--sense needs a model of prototypes, and {wsd.name} is not one.")
-        weights = pipeline.lexicons.of().prototypes(senses).weights
-        return [unit_rows(np.asarray(weights, np.float32))]
+        return [_directions(pipeline.lexicons.of().prototypes(senses))]

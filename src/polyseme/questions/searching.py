@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,18 @@ from polyseme.base.text import Sentence
 from polyseme.corpora.given import Data
 from polyseme.formats.writers.concordance import plain_row
 from polyseme.indexes.points import rounded
-from polyseme.model import Words, pipeline_of
+from polyseme.model import Disambiguator, Words, pipeline_of
 from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
 from polyseme.questions.reports.report import Report
-from polyseme.questions.search_query import MeaningQuery, Texts, texts_of
+from polyseme.questions.search_query import MeaningQuery, Texts, texts_of, with_senses
 from polyseme.questions.settings import Searching
-from polyseme.questions.statistics.likeness import LEAST_PRESENCE, NOTHING_LIKE, POOL
+from polyseme.questions.statistics.likeness import (
+    LEAST_PRESENCE,
+    NOTHING_LIKE,
+    POOL,
+    Meaning,
+    similarities,
+)
 from polyseme.questions.study import Model, Study
 from polyseme.uses.find import reader_of
 from polyseme.uses.reader import Request
@@ -71,11 +78,16 @@ def search(
     size = max(POOL, searching.top)
     found = _candidates(sources, request, meaning.direction, size)
     uses, points = _nearest(found, meaning.direction, size)
-    order, similarities = meaning.ranked(points)
-    hits = list(map(_match, (uses[row] for row in order), similarities.tolist()))
-    presence = query.presence(wsd, (hit.target for hit in hits))
-    presence = meaning.presence(points) if presence is None else presence
-    return Matches(hits[:top], round(presence, 4), lemmas, window, study.inputs(sources))
+    meaning = _with_senses(meaning, wsd, uses)
+    presence = query.presence(wsd, (use.prediction for use in uses if use.prediction))
+    if presence is None and any_word and query.like:
+        presence = _presence_in_any_word(meaning, wsd, query.lemmas(wsd), uses, points)
+    elif presence is None:
+        presence = meaning.presence(points)
+    order, scores = meaning.ranked(points)
+    best = (uses[row] for row in order[:top])
+    hits = list(map(_match, best, similarities(scores, presence).tolist()))
+    return Matches(hits, round(presence, 4), lemmas, window, study.inputs(sources))
 
 
 def _candidates(
@@ -98,6 +110,24 @@ def _nearest(uses: Iterable[Use], direction: Matrix, n: int) -> tuple[list[Use],
         rows = np.argsort(-np.vecdot(points, direction), kind="stable")[:n]
         kept, points = [kept[row] for row in rows], points[rows]
     return kept, points
+
+
+def _with_senses(meaning: Meaning, wsd: Disambiguator, uses: Sequence[Use]) -> Meaning:
+    """Those of the uses' words, in the language of the nearest."""
+    if not uses:
+        return meaning
+    language = uses[0].language
+    words = {use.lemma for use in uses if use.language == language}
+    return with_senses(meaning, wsd, words, language)
+
+
+def _presence_in_any_word(
+    meaning: Meaning, wsd: Disambiguator, lemmas: Sequence[str], uses: Sequence[Use], points: Matrix
+) -> float:
+    """The examples' own word lies near in any of its senses, so its uses are judged apart."""
+    is_own = np.array([use.lemma.replace("_", " ").lower() in lemmas for use in uses], bool)
+    own = _with_senses(replace(meaning, is_of_one_word=True), wsd, list(compress(uses, is_own)))
+    return max(own.presence(points[is_own]), meaning.presence(points[~is_own]))
 
 
 def _match(use: Use, similarity: float) -> "Match":

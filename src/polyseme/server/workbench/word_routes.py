@@ -20,7 +20,7 @@ from polyseme.annotation.sense_changes import (
 )
 from polyseme.annotation.senses import ProjectSense
 from polyseme.base.errors import InputError
-from polyseme.questions.search_query import MeaningQuery
+from polyseme.questions.search_query import MeaningQuery, with_senses
 from polyseme.questions.statistics.likeness import LEAST_PRESENCE, NOTHING_LIKE
 from polyseme.questions.statistics.maps import flatten
 from polyseme.server.routes import reply
@@ -47,7 +47,8 @@ def _add_showing(router: APIRouter, project: Project) -> None:
         word, meaning, note = project.word(id_), None, None
         if (sought := message.meaning) and len(word.lines):
             query = MeaningQuery(sought.like, sought.unlike, (), sought.definition, [word.text])
-            meaning = query.meaning(project.wsd)
+            wsd, language = project.wsd, word.lines.language
+            meaning = with_senses(query.meaning(wsd), wsd, [word.text], language)
             note = NOTHING_LIKE if meaning.presence(word.lines.points) < LEAST_PRESENCE else None
         listing = LineListing(**message.model_dump(exclude={"sender", "meaning"}), meaning=meaning)
         ids, own = listed(word, message.annotator, listing), word.labels_of(message.annotator)
