@@ -71,6 +71,43 @@ def test_files_are_added_renamed_and_pruned_and_all_can_move(cli, model, caplog)
     assert numbers_in("new/a.index", model) == [1]
 
 
+def test_a_forgotten_or_mistyped_option_loses_nothing(cli, model):
+    Path("a.csv").write_text("id,words\n1,We see 1 in the river bank.\n")
+    polyseme.index("a.csv", "a.index", model=model, text_column="words")
+    assert polyseme.index("a.csv", "a.index", model=model).n_read == 0
+    Path("a.csv").write_text("id,words\n1,We see 2 in the river bank.\n")
+    polyseme.index("a.csv", "a.index", model=model)
+    assert cli("index", "a.csv", "-o", "a.index", "--input-format", "xlsx").refused("keeps what")
+    assert numbers_in("a.index", model) == [2]
+
+
+def test_a_folder_has_one_name_wherever_the_index_is_added_to(cli, model, monkeypatch):
+    write("news/a.txt", 1)
+    index = polyseme.index("news", "a.index", model=model).path.resolve()
+    write("news/b.txt", 2)
+    polyseme.index(Path("news").resolve(), index, model=model)
+    write("news/c.txt", 3)
+    monkeypatch.chdir("news")
+    polyseme.index("c.txt", index, model=model)
+    lines = list(model.stream_files(index, words="bank"))
+    assert [Path(line.source) for line in lines] == [Path(f"news/{name}.txt") for name in "abc"]
+    assert {line.metadata["folder"] for line in lines} == {"news"}
+
+
+def test_a_file_that_may_not_be_read_is_left_out(cli, model, monkeypatch):
+    def refuse(path):
+        if path.name == "a.txt":
+            raise PermissionError(13, "Permission denied")
+        return "digest"
+
+    write("a.txt", 1)
+    write("b.txt", 2)
+    monkeypatch.setattr("polyseme.indexes.reading.remembered_digest", refuse)
+    with pytest.raises(polyseme.InputError, match=r"The rest were indexed. a.txt: Permission"):
+        polyseme.index(["a.txt", "b.txt"], "a.index", model=model)
+    assert numbers_in("a.index", model) == [2]
+
+
 KILLED = """
 import os, sys, polyseme
 from polyseme.disambiguator import pipeline
@@ -113,6 +150,10 @@ def test_it_replaces_nothing_and_mixes_no_models(cli, tiny, model):
     polyseme.index("a.txt", "a.index", model=model)
     assert cli("index", "a.index", "-o", "b.index").refused("is an index")
     assert cli("tag", "a.index", "-o", "a.index", "-f", "jsonl").refused("also an input")
+    for command in ("tag a.index -f kwic", "count a.index --words bank"):
+        assert cli(*command.split(), "-o", "a.txt").refused("also an input")
+    with pytest.raises(polyseme.InputError, match="also an input"):
+        polyseme.count("a.index", "bank", model=model).save("a.txt")
     for command in ("index b.txt -o a.index", "count a.index --words bank"):
         assert cli(*command.split(), "-m", tiny.model).refused(model.name, "--model")
     with closing(sqlite3.connect("a.index")) as db:
@@ -141,6 +182,8 @@ def stored(column, table):
         (lambda content: flipped(content, stored("points", "points")), "checksum"),
         (lambda content: flipped(content, stored("entry", "entries")), "checksum"),
         (lambda content: flipped(content, stored("stretch", "stretches")), "checksum"),
+        (lambda content: flipped(content, stored("digest", "files").encode()), "checksum"),
+        (lambda content: flipped(content, stored("block", "terms_data WHERE id > 10")), "checksum"),
     ],
 )
 def test_damage_is_named(cli, model, spoil, cause):

@@ -13,7 +13,7 @@ from polyseme.corpora.given import paths_of
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import input_files
 from polyseme.disambiguator.settings import Loading, ModelName
-from polyseme.file_jobs.indexing import PartEncoder, file_sentences
+from polyseme.file_jobs.indexing import PartEncoder, file_sentences, try_reading
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import format_named
 from polyseme.indexes.database import is_index
@@ -74,17 +74,18 @@ def index(
     if input_format:
         format_named(input_format)
     files = _checked_files(named, path)
+    is_new = not (path.is_file() and path.stat().st_size)
     if isinstance(model, Disambiguator):
         wsd = model_of(model, loading)
     else:
-        existing = [path] if path.is_file() and path.stat().st_size else []
-        wsd = open_model(with_maker(replace(loading, model=model), existing))
+        wsd = open_model(with_maker(replace(loading, model=model), [] if is_new else [path]))
     pipeline = pipeline_of(wsd)
     check_outputs([path], pipeline.loading.files)
     failures = Failures(len(files))
     maker = Maker.of(pipeline, path)
     with index_writer(path, maker) as writer:
-        pending = writer.plan(files, list(filter(Path.is_dir, named)), reading, prune=prune)
+        folders = list(filter(Path.is_dir, named))
+        pending = writer.plan(files, folders, reading, try_reading, prune=prune)
         if n_begun := sum(file.n_done for file in pending):
             logger.info("Going on after the %s sentences of a stopped run.", f"{n_begun:,}")
         context = pipeline.parts.context
@@ -92,20 +93,18 @@ def index(
             from polyseme.distributed.cluster import connect
             from polyseme.distributed.indexing import IndexJob
 
-            job = IndexJob(
-                pending, reading, maker.completing(Loading(), path), pipeline.language, context
-            )
+            job = IndexJob(pending, maker.completing(Loading(), path), pipeline.language, context)
             with connect(ray, workers, threads, device) as cluster:
-                causes = _fill(writer, pending, job.parts_on(cluster))
+                _fill(writer, pending, job.parts_on(cluster))
         else:
-            lines = file_sentences(pending, reading, pipeline.language, context)
-            causes = _fill(writer, pending, PartEncoder(pipeline).batches(lines))
+            lines = file_sentences(pending, pipeline.language, context)
+            _fill(writer, pending, PartEncoder(pipeline).batches(lines))
         n_files, n_words = writer.finish()
-    if not n_files:
+    if is_new and not n_files:
         path.unlink()
-    for cause in causes:
+    for cause in writer.failures:
         failures.add(InputError(cause))
-    failures.report("The rest were indexed." if n_files else "Nothing was written.")
+    failures.report("The rest were indexed." if n_files else "Nothing was indexed.")
     return IndexSummary(path, n_files, n_words, len(pending), writer.n_dropped)
 
 
@@ -128,11 +127,9 @@ def _checked_files(named: Sequence[Path], output: Path) -> list[Path]:
 
 def _fill(
     writer: IndexWriter, files: Sequence[PendingFile], batches: Iterator[list[IndexPart]]
-) -> list[str]:
-    """Gives the causes for which files could not be read."""
-    causes: list[str] = []
+) -> None:
     if not files:
-        return causes
+        return
     # Until a file ends, its text stands in for its bytes, of which markup may make more.
     left = {file.id: file.path.stat().st_size for file in files}
     with stage("Indexing", sum(left.values())) as advance:
@@ -143,5 +140,3 @@ def _fill(
                 steps = left[part.file] if part.is_last else min(read, left[part.file])
                 left[part.file] -= steps
                 advance(steps)
-                causes += filter(None, [part.failure])
-    return causes

@@ -50,12 +50,14 @@ class _Destination:
         """Before the work, so that none is lost."""
         from polyseme.base.outputs import check_outputs
         from polyseme.corpora.reading import files_read
+        from polyseme.indexes.reading import with_indexed
         from polyseme.questions.reports.report import check_output
 
         for output in self.outputs:
             check_output(output)
         tables = map(keywords.get, ("scheme", "metadata", "checked"))
-        check_outputs(self.outputs, [*files_read(inputs), *Loading.of(keywords).files, *tables])
+        read = with_indexed(files_read(inputs)) if self.outputs else ()
+        check_outputs(self.outputs, [*read, *Loading.of(keywords).files, *tables])
 
     def show(self, report: "Report") -> None:
         suffixes = {suffix.lower() for output in self.outputs for suffix in output.suffixes}

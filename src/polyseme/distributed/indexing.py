@@ -9,7 +9,6 @@ from polyseme.base.parallel import batched
 from polyseme.disambiguator.settings import Loading
 from polyseme.distributed.cluster import Cluster
 from polyseme.file_jobs.indexing import FileSentence, PartEncoder, file_sentences
-from polyseme.formats.columns import ReadOptions
 from polyseme.indexes.writing import IndexPart, PendingFile
 from polyseme.model import open_model, pipeline_of
 
@@ -23,7 +22,6 @@ class IndexJob:
     """An indexing run for Ray. Paths are absolute, and every machine must see the files."""
 
     files: Sequence[PendingFile]
-    reading: ReadOptions
     loading: Loading
     language: str | None
     context: int
@@ -35,7 +33,7 @@ class IndexJob:
         def shards() -> Iterator[Shard]:
             # Sentences name their files as the user did, from the user's folder.
             with chdir(home):
-                lines = file_sentences(self.files, self.reading, self.language, self.context)
+                lines = file_sentences(self.files, self.language, self.context)
                 yield from batched(lines, _SHARD_TOKENS, lambda line: len(line.sentence.tokens))
 
         def start_worker() -> Callable[[Shard], list[IndexPart]]:

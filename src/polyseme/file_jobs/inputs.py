@@ -17,6 +17,7 @@ from polyseme.formats.raganato import key_path
 from polyseme.formats.recognition import format_named
 from polyseme.formats.writers.folder import JOURNAL, output_names
 from polyseme.indexes.database import is_index
+from polyseme.indexes.reading import with_indexed
 from polyseme.languages.sentences import split_sentences
 from polyseme.uses.census import Census, Frequencies
 from polyseme.uses.indexed import IndexReader
@@ -110,6 +111,7 @@ class JobInputs:
         if job.format == "raganato":
             outputs += [key_path(own) for own in outputs]
         scheme = job.selection.scheme.files if job.selection.scheme else ()
-        check_outputs(outputs, chain(files_read(job.files), self._pipeline.loading.files, scheme))
+        read = with_indexed(files_read(job.files))
+        check_outputs(outputs, chain(read, self._pipeline.loading.files, scheme))
         gold_keys = (key_path(file) for file in job.files if ".xml" in file.suffixes)
         check_outputs(outputs, gold_keys, "an input's gold keys")

@@ -48,6 +48,15 @@ def checksum(*parts: bytes) -> int:
     return total
 
 
+def seal(db: sqlite3.Connection) -> int:
+    """One checksum of the files and the terms, whose rows have none of their own."""
+    rows = db.execute("SELECT id, CAST(path AS BLOB), CAST(digest AS BLOB), position FROM files")
+    total = checksum(repr([*rows, *db.execute("SELECT * FROM terms_idx")]).encode())
+    for (block,) in db.execute("SELECT CAST(coalesce(block, '') AS BLOB) FROM terms_data"):
+        total = zlib.crc32(block, total)
+    return total
+
+
 def create(path: Path, model: bytes) -> None:
     with staged(path) as scratch, closing(sqlite3.connect(scratch)) as db:
         db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")

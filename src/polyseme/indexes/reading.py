@@ -17,7 +17,7 @@ from polyseme.base.parallel import batched
 from polyseme.base.products import Matrix
 from polyseme.base.text import Sentence
 from polyseme.corpora.reading import files_read
-from polyseme.indexes.database import PER_FILE, checksum, connected, damaged
+from polyseme.indexes.database import PER_FILE, checksum, connected, damaged, is_index, seal
 from polyseme.indexes.maker import Maker, located
 from polyseme.indexes.points import Packed, layout, products
 from polyseme.indexes.records import StoredSentence, decompressed
@@ -41,12 +41,21 @@ def open_index(path: Path) -> Iterator["IndexFile"]:
     with connected(path) as db:
         # One transaction, so that no run can change the index half-way through a question.
         db.execute("BEGIN")
-        if not db.execute("SELECT 1 FROM settings WHERE name = 'frequencies'").fetchone():
+        if not (index := IndexFile(path, db)).is_finished:
             raise InputError(
                 f"{path}: this index is not finished, as its run was stopped. "
                 "Run the same `polyseme index` again, and it goes on from there."
             )
-        yield IndexFile(path, db)
+        yield index
+
+
+def with_indexed(paths: Iterable[Path]) -> Iterator[Path]:
+    """Each file and, after an index, the files that it was made of. No output may replace those."""
+    for path in paths:
+        yield path
+        if is_index(path):
+            with connected(path) as db:
+                yield from IndexFile(path, db).files()
 
 
 class IndexFile:
@@ -56,6 +65,20 @@ class IndexFile:
         self.path, self._db = path, db
         self.maker = Maker.read(db, path)
         self._stretch = lru_cache(1 << 10)(self._read_stretch)
+
+    @property
+    def is_finished(self) -> bool:
+        query = "SELECT 1 FROM settings WHERE name = 'frequencies'"
+        return bool(self._db.execute(query).fetchone())
+
+    def check_seal(self) -> None:
+        if self.setting("seal") != seal(self._db):
+            raise damaged(self.path, "a checksum does not match")
+
+    def files(self) -> dict[Path, str]:
+        """Where each is now, and its digest."""
+        rows = self._db.execute("SELECT CAST(path AS BLOB), digest FROM files ORDER BY position")
+        return {located(os.fsdecode(path), self.path): digest for path, digest in rows}
 
     @cached_property
     def _positions(self) -> dict[int, int]:
@@ -171,8 +194,7 @@ class IndexFile:
 
     def staleness(self) -> str | None:
         """How the corpus has changed since it was indexed, if it has."""
-        rows = self._db.execute("SELECT CAST(path AS BLOB), digest FROM files ORDER BY position")
-        files = {located(os.fsdecode(path), self.path): digest for path, digest in rows}
+        files = self.files()
         gone = [path for path in files if not path.is_file()]
         changed: list[Path] = []
         unreadable: list[Path] = []

@@ -1,7 +1,8 @@
 -- Format 1. Text is UTF-8 in BLOBs, as a file's name or a JSON string may hold a lone surrogate.
 
 -- model is JSON, and says what made the index. The rest are compressed JSON: folders (that were
--- named), passed over (their files that are not in it), languages, and frequencies (of all words).
+-- named), passed over (their files that are not in it), spelling (one file's path, and how it was
+-- typed), languages, seal (a checksum of files and terms), and frequencies (of all words).
 -- An index without frequencies is not finished.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 

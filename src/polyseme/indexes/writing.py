@@ -3,18 +3,19 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from polyseme.base.errors import InputError, ResourceError
 from polyseme.corpora.reading import files_read
 from polyseme.formats.columns import ReadOptions
-from polyseme.indexes.database import PER_FILE, checksum, connected, create, damaged
+from polyseme.indexes.database import PER_FILE, checksum, connected, create, damaged, seal
 from polyseme.indexes.maker import Maker, located, relative
-from polyseme.indexes.reading import digest_of_file
+from polyseme.indexes.reading import IndexFile, digest_of_file
 from polyseme.indexes.records import as_json, compressed, decompressed
 
 _BY_SENTENCE = ("stretches", "frequencies", "sentences", "points")
@@ -52,11 +53,29 @@ class IndexPart:
 
 @dataclass(frozen=True)
 class PendingFile:
-    """Its first `n_done` sentences are in the index already."""
+    """Its sentences will call it `name`. The first `n_done` are in the index already."""
 
     id: int
     path: Path
+    name: str
+    reading: ReadOptions
     n_done: int
+
+
+class _StoredFile(NamedTuple):
+    id: int
+    digest: str
+    reading: str
+    is_whole: bool
+
+
+def _completed(reading: ReadOptions, stored: str) -> ReadOptions:
+    old = ReadOptions(**json.loads(stored))
+    return ReadOptions(
+        reading.encoding or old.encoding,
+        reading.columns or old.columns,
+        reading.format or old.format,
+    )
 
 
 @contextmanager
@@ -66,7 +85,10 @@ def index_writer(path: Path, maker: Maker) -> Iterator["IndexWriter"]:
     with connected(path) as db:
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
         db.executescript("BEGIN EXCLUSIVE; COMMIT")
-        Maker.read(db, path).check(maker, path, is_reading=False)
+        index = IndexFile(path, db)
+        index.maker.check(maker, path, is_reading=False)
+        if index.is_finished:
+            index.check_seal()
         yield IndexWriter(path, db)
 
 
@@ -77,6 +99,7 @@ class IndexWriter:
         self._path, self._db = path, db
         self._entries: dict[bytes, int] = dict(db.execute("SELECT entry, id FROM entries"))
         self.n_dropped = 0
+        self.failures: list[str] = []
 
     def _setting(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
@@ -96,48 +119,102 @@ class IndexWriter:
         self._unfinish()
 
     def plan(
-        self, files: Sequence[Path], folders: Sequence[Path], reading: ReadOptions, *, prune: bool
+        self,
+        files: Sequence[Path],
+        folders: Sequence[Path],
+        reading: ReadOptions,
+        try_reading: Callable[[Path, ReadOptions], None],
+        *,
+        prune: bool,
     ) -> list[PendingFile]:
         """Drops what has changed, and gives what is still to be read.
 
-        A file that is gone is dropped if its folder is named, or its content under another name.
+        What `reading` leaves unsaid is as it was for each file. A file that `try_reading` refuses
+        keeps its old sentences, so that a mistyped option loses nothing.
         """
-        db, options = self._db, json.dumps(asdict(reading))
-        named = {os.fsencode(relative(file, self._path)): file for file in files}
-        digests = {key: digest_of_file(file) for key, file in named.items()}
-        homes, contents = [folder.resolve() for folder in folders], set(digests.values())
+        db, named = self._db, {os.fsencode(relative(file, self._path)): file for file in files}
+        query = "SELECT path, id, digest, reading, is_whole FROM files ORDER BY position"
+        earlier = {key: _StoredFile(*row) for key, *row in db.execute(query)}
+        wanted: dict[bytes, tuple[str, str]] = {}
+        for key, file in named.items():
+            old = earlier.get(key)
+            own = _completed(reading, old.reading) if old else reading
+            try:
+                state = digest_of_file(file), json.dumps(asdict(own))
+                if old and state != (old.digest, old.reading):
+                    try_reading(file, own)
+            except (InputError, ResourceError, OSError) as error:
+                cause = f"{file}: {error.strerror}." if isinstance(error, OSError) else str(error)
+                self.failures.append(cause + " The index keeps what it had of it." * bool(old))
+            else:
+                wanted[key] = state
         with db:
-            query = "SELECT id, path, digest, reading, is_whole FROM files ORDER BY position"
-            earlier = db.execute(query).fetchall()
-            for id_, key, digest, read_with, is_whole in earlier:
-                if key in named:
-                    if (digest, read_with) != (digests[key], options):
-                        self._drop(id_)
-                    continue
-                path = located(os.fsdecode(key), self._path)
-                is_missed = digest in contents or any(map(path.is_relative_to, homes))
-                if prune or not is_whole or (is_missed and not path.exists()):
-                    self._drop(id_)
+            for key, old in earlier.items():
+                if key in wanted:
+                    if wanted[key] != (old.digest, old.reading):
+                        self._drop(old.id)
+                elif not old.is_whole or (
+                    key not in named and (prune or self._is_gone(key, old, folders, wanted))
+                ):
+                    self._drop(old.id)
                     self.n_dropped += 1
+            spelled = self._speller(files[0])
             db.executemany(
                 "INSERT INTO files (path, digest, reading) SELECT ?1, ?2, ?3 "
                 "WHERE NOT EXISTS (SELECT 1 FROM files WHERE path = ?1)",
-                [(key, digest, options) for key, digest in digests.items()],
+                [(key, *state) for key, state in wanted.items()],
             )
-            self._arrange(named, [key for _, key, *_ in earlier])
+            self._arrange(named, list(earlier))
             kept = [] if prune else self._setting("folders") or []
             self._set("folders", sorted({*kept, *(relative(f, self._path) for f in folders)}))
-            query = "SELECT id, path, n_sentences FROM files WHERE NOT is_whole ORDER BY position"
-            pending = [PendingFile(id_, named[key], n) for id_, key, n in db.execute(query)]
+            query = (
+                "SELECT id, path, reading, n_sentences FROM files "
+                "WHERE NOT is_whole ORDER BY position"
+            )
+            pending = [
+                PendingFile(id_, named[key], spelled(named[key]), ReadOptions(**json.loads(own)), n)
+                for id_, key, own, n in db.execute(query)
+            ]
             if pending:
                 self._unfinish()
             self._pass_over(folders, named)
+            self._set("seal", seal(db))
         return pending
+
+    def _is_gone(
+        self,
+        key: bytes,
+        old: _StoredFile,
+        folders: Sequence[Path],
+        wanted: Mapping[bytes, tuple[str, str]],
+    ) -> bool:
+        """A missing file is gone if its folder is named, or its content under another name."""
+        path = located(os.fsdecode(key), self._path)
+        return not path.exists() and (
+            any(path.is_relative_to(folder.resolve()) for folder in folders)
+            or any(digest == old.digest for digest, _ in wanted.values())
+        )
+
+    def _speller(self, first: Path) -> Callable[[Path], str]:
+        """Files are named as from where the first run stood, or one folder would be two groups."""
+        if not self._db.execute("SELECT 1 FROM files").fetchone():
+            self._set("spelling", [relative(first, self._path), str(first)])
+            return str
+        stored, typed = self._setting("spelling")
+        place = located(stored, self._path)
+        is_same_start = Path(typed).resolve() == place
+
+        def spelled(path: Path) -> str:
+            if is_same_start and path.is_absolute() == Path(typed).is_absolute():
+                return str(path)
+            return os.path.normpath(Path(typed).parent / relative(path, place))
+
+        return spelled
 
     def _arrange(self, named: Mapping[bytes, Path], earlier: Sequence[bytes]) -> None:
         """As they are named now, if all are. Otherwise the new ones go last."""
-        (n_files,) = self._db.execute("SELECT count(*) FROM files").fetchone()
-        order = named if len(named) == n_files else dict.fromkeys([*earlier, *named])
+        are_all = all(key in named for (key,) in self._db.execute("SELECT path FROM files"))
+        order = named if are_all else dict.fromkeys([*earlier, *named])
         self._db.executemany("UPDATE files SET position = ? WHERE path = ?", enumerate(order))
 
     def _pass_over(self, folders: Sequence[Path], named: Mapping[bytes, Path]) -> None:
@@ -163,6 +240,7 @@ class IndexWriter:
             for part in parts:
                 if part.failure:
                     self._drop(part.file)
+                    self.failures.append(part.failure)
                     continue
                 stretches = [(id_, as_json(own)) for id_, own in part.stretches.items()]
                 rows: dict[str, list[tuple[Any, ...]]] = {
@@ -187,6 +265,7 @@ class IndexWriter:
             if not (totals := self._setting("frequencies")):
                 totals = self._totals()
                 self._set("frequencies", totals)
+                self._set("seal", seal(db))
             return db.execute("SELECT count(*) FROM files").fetchone()[0], totals["total"]
 
     def _totals(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from polyseme.corpora.reading import files_read
 from polyseme.disambiguator.settings import Answering, Loading, ModelName
 from polyseme.formats.columns import ReadOptions
 from polyseme.indexes.maker import with_maker
+from polyseme.indexes.reading import with_indexed
 from polyseme.model import Disambiguator, model_of, open_model, pipeline_of
 from polyseme.questions.settings import Grouping, Presentation
 from polyseme.second_opinion.settings import NO_ASKING, AskOptions
@@ -58,7 +59,11 @@ class Study:
 
     def inputs(self, sources: list[Source]) -> list[PathName]:
         files = (source.content for source in sources if isinstance(source.content, Path))
-        return [*files_read(files), *self.tables, *pipeline_of(self.wsd).loading.files]
+        return [
+            *with_indexed(files_read(files)),
+            *self.tables,
+            *pipeline_of(self.wsd).loading.files,
+        ]
 
 
 def model_for(model: Model, loading: Loading, data: Data | None) -> Disambiguator:

@@ -53,10 +53,11 @@ class IndexReader(Reader):
 
     @contextmanager
     def _opened(self) -> Iterator[IndexFile]:
-        """The first time, it checks the model and warns if the index is stale."""
+        """The first time, it checks the index and its model, and warns if it is stale."""
         path, pipeline = Path(str(self.source.content)), self.request.pipeline
         with open_index(path) as index:
             if self.maker is None:
+                index.check_seal()
                 self.maker = index.maker
                 self.maker.check(Maker.of(pipeline, path), path, is_reading=True)
                 if staleness := index.staleness():
