@@ -1,76 +1,129 @@
 """The cost of an index of English Wikipedia, and what it saves. Each time is of a whole process.
 
---words takes only the first documents, up to that many words. --copies repeats the index's points
-in a scratch copy, to time --any-word at a size that there is no time to encode.
+With --copies N, only every Nth paragraph is encoded, and a large index is made of N copies of
+those. Each copy's sentences end in its number, so that they do not pass for repeated lines.
+FOLDER keeps the texts and the indexes, so that the questions can be timed again.
 """
 
 import argparse
 import lzma
 import os
 import shutil
-import sqlite3
-import tempfile
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from measuring import POLYSEME, measure
 
 WIKIPEDIA = Path(os.environ.get("POLYSEME_DATA", ""), "text", "enwiki.txt.xz")
 WORD, LIKE = "state", "The country is a federation of nine [states]."
+QUESTIONS = {"count": ("--words", WORD), "search": ("--like", LIKE)}
 
 
-def write_slice(path: Path, most: int) -> int:
-    n_words = 0
+def write_sample(path: Path, stride: int) -> int:
+    """Gives its number of words."""
     with lzma.open(WIKIPEDIA, "rt", encoding="utf-8") as lines, path.open("w", -1, "utf-8") as out:
-        for line in lines:
-            out.write(line)
-            n_words += 0 if line.startswith(("<doc", "</doc")) else len(line.split())
-            if n_words >= most and line.startswith("</doc"):
-                break
+        n_words = 0
+        for n, line in enumerate(filter(str.strip, lines)):
+            if line.startswith(("<doc", "</doc")):
+                out.write(line * (stride == 1))
+            elif n % stride == 0:
+                out.write(f"{line}\n")
+                n_words += len(line.split())
     return n_words
 
 
-def multiply(index: Path, copies: int) -> None:
-    """Each sentence comes again under later numbers, with its points."""
-    with closing(sqlite3.connect(index)) as db, db:
-        low, high = db.execute("SELECT min(id), max(id) FROM sentences").fetchone()
-        columns = {"sentences": "stretch, start, text, targets, chances, given", "points": "points"}
-        for table, names in columns.items():
-            query = (
-                f"INSERT INTO {table} SELECT id + ?, {names}, checksum FROM {table} WHERE id <= ?"
+def write_copies(text: Path, index: Path, copies: int) -> None:
+    """Through the index's own writer, and with the word counts of the whole of Wikipedia."""
+    import polyseme
+    from polyseme.file_jobs.indexing import PartEncoder, file_sentences, try_reading
+    from polyseme.formats.columns import ReadOptions
+    from polyseme.indexes.database import PER_FILE
+    from polyseme.indexes.maker import Maker
+    from polyseme.indexes.records import compressed
+    from polyseme.indexes.writing import index_writer
+    from polyseme.model import pipeline_of
+    from polyseme.uses.census import Frequencies
+
+    (folder := text.with_name("copies")).mkdir(exist_ok=True)
+    files = [shutil.copy(text, folder / f"{n}.txt") for n in range(copies)]
+    pipeline, frequencies = pipeline_of(polyseme.load()), Frequencies()
+    with lzma.open(WIKIPEDIA, "rt", encoding="utf-8") as lines:
+        for line in lines:
+            frequencies.add(line)
+    counts = [compressed([frequencies.counts, {}])]
+    with index_writer(index, Maker.of(pipeline, index)) as writer:
+        pending = writer.plan(files, [folder], ReadOptions(), try_reading, prune=False)
+        batches = PartEncoder(pipeline).batches(file_sentences(pending[:1], "en", 0))
+        parts = [part for batch in batches for part in batch]
+        for file in pending:
+            shift, ending = (file.id - pending[0].id) * PER_FILE, f" {file.id}".encode()
+            writer.add(
+                [
+                    replace(
+                        part,
+                        file=file.id,
+                        sentences=[
+                            s._replace(
+                                id=s.id + shift, stretch=s.stretch + shift, text=s.text + ending
+                            )
+                            for s in part.sentences
+                        ],
+                        stretches={
+                            id_ + shift: [file.name, *own[1:]]
+                            for id_, own in part.stretches.items()
+                        },
+                        frequencies=counts.pop() if counts else compressed([{}, {}]),
+                    )
+                    for part in parts
+                ]
             )
-            db.executemany(query, [(n * (high - low + 1), high) for n in range(1, copies)])
+        print(f"{writer.finish()[1]:,} words in the copies.")
+
+
+def build(folder: Path, copies: int) -> None:
+    text, index = folder / "sample.txt", folder / "sample.index"
+    n_words = write_sample(text, copies)
+    index.unlink(missing_ok=True)
+    tagging = measure(*POLYSEME, "tag", text, "-f", "jsonl")
+    indexing = measure(*POLYSEME, "index", text, "-o", index)
+    print(f"{n_words:,} words. tag: {tagging}. index: {indexing}")
+    print(f"index / tag: {indexing.seconds / tagging.seconds:.2f}")
+    print(f"bytes a word: {index.stat().st_size / n_words:.0f}", flush=True)
+    if copies > 1:
+        (large := folder / "copies.index").unlink(missing_ok=True)
+        write_copies(text, large, copies)
+        print(f"bytes a word of the copies: {large.stat().st_size / n_words / copies:.0f}")
+
+
+def ask(folder: Path, copies: int, from_text: list[str]) -> None:
+    index = folder / ("copies.index" if copies > 1 else "sample.index")
+    for command, flags in QUESTIONS.items():
+        tables = [folder / f"{command}-{kind}.csv" for kind in ("index", "text")]
+        quick = measure(*POLYSEME, command, index, *flags, "-o", tables[0])
+        print(f"{command} of the index: {quick}", flush=True)
+        if command in from_text:
+            text = WIKIPEDIA if copies > 1 else folder / "sample.txt"
+            slow = measure(*POLYSEME, command, text, *flags, "-o", tables[1])
+            print(
+                f"{command} of the text: {slow}; {slow.seconds / quick.seconds:.1f} times as long"
+            )
+            if copies == 1:
+                print("The same table:", tables[0].read_bytes() == tables[1].read_bytes())
+    print(f"--any-word: {measure(*POLYSEME, 'search', index, '--like', LIKE, '--any-word')}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--words", type=int, default=10**8)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--copies", type=int, default=1)
+    parser.add_argument("--only", choices=("build", "ask"))
+    parser.add_argument("--from-text", nargs="*", choices=QUESTIONS, default=list(QUESTIONS))
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        text, index = Path(name, "wikipedia.txt"), Path(name, "wikipedia.index")
-        n_words = write_slice(text, options.words)
-        tagging = measure(*POLYSEME, "tag", text, "-f", "jsonl")
-        indexing = measure(*POLYSEME, "index", text, "-o", index)
-        print(f"{n_words:,} words. tag: {tagging}. index: {indexing}")
-        print(f"index / tag: {indexing.seconds / tagging.seconds:.2f}")
-        print(f"bytes a word: {index.stat().st_size / n_words:.0f}", flush=True)
-        for command, *flags in (("count", "--words", WORD), ("search", "--like", LIKE)):
-            outputs = [Path(name, f"{kind}.csv") for kind in ("text", "index")]
-            slow, quick = (
-                measure(*POLYSEME, command, data, *flags, "-o", output)
-                for data, output in zip((text, index), outputs, strict=True)
-            )
-            same = "the same" if len({*map(Path.read_bytes, outputs)}) == 1 else "ANOTHER"
-            print(
-                f"{command}: text {slow}; index {quick}; "
-                f"{slow.seconds / quick.seconds:.1f} times as fast, with {same} table",
-                flush=True,
-            )
-        large = shutil.copy(index, Path(name, "large.index"))
-        multiply(large, options.copies)
-        usage = measure(*POLYSEME, "search", large, "--like", LIKE, "--any-word")
-        print(f"--any-word, {n_words * options.copies:,} words: {usage}")
+    options.folder.mkdir(exist_ok=True)
+    if options.only != "ask":
+        build(options.folder, options.copies)
+    if options.only != "build":
+        ask(options.folder, options.copies, options.from_text)
 
 
 if __name__ == "__main__":
