@@ -37,6 +37,12 @@ CASES = [
     ("de", "Sie kauft Brot, Eier ein.", "PRON VERB NOUN PUNCT NOUN ADP PUNCT", "einkaufen/v kaufen/v Brot/n Ei/n", "einkaufen Brot Ei"),
     ("de", "Hol den, der geht, ab!", "VERB PRON PUNCT PRON VERB PUNCT ADP PUNCT", "abholen/v abgehen/v gehen/v", "abholen gehen"),
     ("nl", "Hij belt op en lacht", "PRON VERB ADP CCONJ VERB", "opbellen/v bellen/v lachen/v", "opbellen lachen"),
+    ("de", "Er läuft hin und her.", "PRON VERB ADP CCONJ ADP PUNCT", "laufen/v hinlaufen/v herlaufen/v", "laufen"),
+    ("de", "Er geht nach wie vor.", "PRON VERB ADP ADP ADP PUNCT", "gehen/v vorgehen/v nach_wie_vor/r", "gehen nach_wie_vor"),
+    # A reflexive verb in a multiword, and a multiword of many tokens.
+    ("es", "Se dio cuenta", "PRON VERB NOUN", "dar/v cuenta/n darse_cuenta/v", "darse_cuenta"),
+    ("es", "Dio cuenta", "VERB NOUN", "dar/v cuenta/n darse_cuenta/v", "dar cuenta"),
+    ("fr", "un je-ne-sais-quoi rose et bleu", "DET NOUN PUNCT ADV PUNCT VERB PUNCT PRON ADJ CCONJ ADJ", "je-ne-sais-quoi_rose_et_bleu/n", "je-ne-sais-quoi_rose_et_bleu"),
     # Clitics, gendered forms, capitals and other spellings.
     ("es", "cuéntaselo", "VERB", "contar/v", "contar"),
     ("it", "portamelo", "VERB", "portare/v", "portare"),
@@ -46,6 +52,8 @@ CASES = [
     ("de", "Die Tueren", "DET NOUN", "Tür/n", "Tür"),
     ("fr", "les oeufs", "DET NOUN", "œuf/n", "œuf"),
     ("tr", "Irmak", "NOUN", "ırmak/n", "ırmak"),
+    ("tr", "Irmak", "NOUN", "Irmak/n", "Irmak"),
+    ("de", "Die Strasse", "DET NOUN", "Straße/n", "Straße"),
     ("el", "ΔΡΟΜΟΣ", "NOUN", "δρόμος/n", "δρόμος"),
     # Learned affixes.
     ("tr", "kitaplarımızdan", "NOUN", "kitap/n", "kitap"),
@@ -99,6 +107,7 @@ def found(code, text, tags, entries, **options):
     [
         ("ko", "해바라기", "해/n 바라기/n"),
         ("de", "Urlaub", "Laub/n"),
+        ("de", "Termin", "Term/n"),
         ("es", "papa", "papá/n"),
         ("tr", "kalem", "kale/v ka/n"),
     ],
@@ -113,6 +122,29 @@ def test_a_compound_gets_the_senses_of_its_head_as_guesses():
     (mention,) = found("de", "Küchentischen", "NOUN", entries, by_head=True)
     assert [(s.lemma, s.label, s.guessed) for s in mention.candidates] == [("Küchentisch", 0, True)]
     assert found("de", "Küchentischen", "NOUN", entries)[0].candidates == ()
+
+
+def test_a_word_with_ss_is_not_another_with_sharp_s():
+    assert found("de", "Busse", "NOUN", "Buße/n")[0].chance < 0.8
+    (mention,) = found("de", "Masse", "NOUN", "Masse/n Maße/n")
+    assert [sense.lemma for sense in mention.candidates] == ["Masse"]
+
+
+def test_a_chinese_word_is_freed_from_its_neighbour_but_a_name_stays_whole():
+    finder = finder_of("zh", "很/r 大/a 张/n 伟/a")
+    tokens = finder.prepare(sentence_of("zh", "张伟很大", "")).tokens
+    assert [token.form for token in tokens] == ["张伟", "很", "大"]
+
+
+def test_a_feminine_noun_gets_its_masculines_senses_though_none_is_marked_as_a_person():
+    (mention,) = found("de", "Pilotin", "NOUN", "Pilot/n", by_head=True)
+    assert [(sense.label, sense.guessed) for sense in mention.candidates] == [(0, True)]
+
+
+def test_a_given_lemma_finds_the_form_that_the_inventory_cites():
+    finder, sentence = finder_of("de", "sich_freuen/v"), sentence_of("de", "freut", "VERB")
+    mention = finder.look_up(sentence, vectors_of(sentence), (0,), "freuen", "VERB")
+    assert [sense.lemma for sense in mention.candidates] == ["sich freuen"]
 
 
 def test_a_multiword_is_not_certain_for_having_one_sense():

@@ -35,6 +35,8 @@ class Language:
     endings: Mapping[str, str] = field(default_factory=dict)
     shared_stems: Mapping[str, Sequence[str]] = field(default_factory=dict)
     clitics: Sequence[str] = ()
+    reflexives: Sequence[str] = ()
+    attached_words: str = ""
     respellings: str = ""
     small_letters: Mapping[str, str] = field(default_factory=dict)
     gender_mark: str | None = None

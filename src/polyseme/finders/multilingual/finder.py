@@ -30,6 +30,7 @@ from polyseme.languages.inflections import OPEN_CLASSES
 _REMEMBERED = 1 << 15
 # The senses of another lemma of the form are candidates too, if it has this chance.
 _RIVAL_CHANCE = 0.02
+_SAME_WORD = ("itself", "variant")
 # Inventories of Japanese list many of its verbs and adjectives as nouns, and the other way round.
 _SEGMENTERS_DOUBTS = {
     "NOUN": {"NOUN": 0.9, "ADJ": 0.05, "ADV": 0.05},
@@ -72,6 +73,8 @@ class MultilingualFinder:
             verbs = [it.lemma for word in own for it in self._lookup.analyses(word, "VERB")]
             verbs = [particle + verb for particle in particles for verb in verbs]
             lemmas += [*verbs, *(it for v in verbs for it in self._lookup.inflections.framed(v))]
+        if any(word in self._language.reflexives for word in own):
+            lemmas += [it for lemma in lemmas for it in self._lookup.inflections.framed(lemma)]
         present = {unit for lemma in lemmas for unit in word_key(lemma)}
         # Tokens may be joined into one word, with a hyphen or without.
         joined = "".join(word_key("".join(own)))
@@ -95,12 +98,10 @@ class MultilingualFinder:
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
         text, words, multiwords = self.readings(sentence, vectors)
         ranked = list(map(self._judge.ranked, words))
-        joined = [*separable_verbs(text, self._language, self._lookup)]
-        for reading in sorted(multiwords, key=lambda it: (it.tokens[0], -len(it.tokens))):
-            parts = [ranked[i][0][0] for i in reading.tokens]
-            if (chance := self._judge.chance_of_multiword(multiword_cues(reading, parts))) > 0.5:
-                target = Target(reading.tokens, reading.senses[0].lemma, reading.pos)
-                joined.append(Mention(target, reading.senses, chance=chance))
+        phrases = self._likely_multiwords(multiwords, ranked)
+        in_adverbs = {i for it in phrases if it.target.pos == "ADV" for i in it.target.tokens}
+        verbs = separable_verbs(text, self._language, self._lookup)
+        joined = [*(it for it in verbs if in_adverbs.isdisjoint(it.target.tokens)), *phrases]
         mentions: list[Mention] = []
         taken: set[int] = set()
         for mention in joined:
@@ -114,14 +115,27 @@ class MultilingualFinder:
         ]
         return sorted(mentions, key=lambda mention: mention.target.tokens)
 
+    def _likely_multiwords(
+        self, multiwords: Sequence[Reading], ranked: Sequence[Sequence[tuple[Reading, float]]]
+    ) -> list[Mention]:
+        """The earliest first, then the longest, then the likeliest."""
+        likely = []
+        for reading in multiwords:
+            parts = [ranked[i][0][0] for i in reading.tokens]
+            if (chance := self._judge.chance_of_multiword(multiword_cues(reading, parts))) > 0.5:
+                target = Target(reading.tokens, reading.senses[0].lemma, reading.pos)
+                likely.append(Mention(target, reading.senses, chance=chance))
+        return sorted(
+            likely, key=lambda it: (it.target.tokens[0], -len(it.target.tokens), -it.chance)
+        )
+
     def readings(
         self, sentence: Sentence, vectors: Matrix
     ) -> tuple[TaggedTokens, list[list[Reading]], list[Reading]]:
         """Those of each token and those of multiwords, measured and not yet judged."""
         text = self._tagged(sentence, vectors)
         words = [self._reader.readings(text, i) for i in range(len(text.words))]
-        spellings = list(map(self._spellings, sentence.tokens))
-        multiwords = list(multiword_readings(text, spellings, self._headwords))
+        multiwords = list(multiword_readings(text, self._in_multiwords(text), self._headwords))
         self._judge.measure([*(it for own in words for it in own), *multiwords], vectors)
         return text, words, multiwords
 
@@ -151,13 +165,21 @@ class MultilingualFinder:
             self._judge.measure(readings, vectors)
             return self._mention(text, self._judge.ranked(readings))
         if lemma is None:
-            spellings = list(map(self._spellings, sentence.tokens))
-            runs = runs_from(first, sentence.tokens, spellings, self._headwords)
+            for verb in separable_verbs(text, self._language, self._lookup):
+                if verb.target.tokens == tokens:
+                    return verb
+            runs = runs_from(first, sentence.tokens, self._in_multiwords(text), self._headwords)
             span = sentence.slice(sentence.tokens[first].start, sentence.tokens[tokens[-1]].end)
             lemma = next((run.lemma for run in runs if run.tokens == tokens), span)
         known = [pos for pos in OPEN_CLASSES if self._headwords.senses(lemma, pos)]
         pos = pos or max(known, key=lambda pos: tag.chances.get(pos, 0), default=tag.pos)
-        return Mention(Target(tokens, lemma, pos), self._headwords.senses(lemma, pos))
+        senses = self._headwords.senses(lemma, pos)
+        if not senses and pos in OPEN_CLASSES:
+            # The inventory may cite the word otherwise: with "se", or in another script.
+            entries = self._lookup.of_lemma(lemma, pos)
+            cited = (it.senses for it in entries if it.is_listed and it.route in _SAME_WORD)
+            senses = next(cited, ())
+        return Mention(Target(tokens, lemma, pos), senses)
 
     def _tagged(self, sentence: Sentence, vectors: Matrix) -> TaggedTokens:
         """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
@@ -171,6 +193,17 @@ class MultilingualFinder:
                 tags[i] = replace(with_given_tag(tags[i], "VERB"), is_inflected=True, inflection=1)
         words = [self._lower(token.form) for token in sentence.tokens]
         return TaggedTokens(sentence.tokens, words, tags)
+
+    def _in_multiwords(self, text: TaggedTokens) -> list[tuple[str, ...]]:
+        """Each token's spellings. After its pronoun, "dio" may begin "darse cuenta"."""
+        spellings = list(map(self._spellings, text.tokens))
+        for at, word in enumerate(text.words):
+            if word in self._language.reflexives:
+                # An auxiliary may stand between them.
+                for verb in range(at + 1, min(at + 3, len(spellings))):
+                    framed = map(self._lookup.inflections.framed, spellings[verb])
+                    spellings[verb] += tuple(it for own in framed for it in own)
+        return spellings
 
     def _spellings(self, token: Token) -> tuple[str, ...]:
         """How the token might stand in a multiword's entry. The first is as it is written."""

@@ -1,6 +1,6 @@
 """Choose among readings, by their cues and by how well their senses fit.
 
-A reading's log odds are a weighted sum. `python -m recipes readings` learns the weights.
+A reading's log odds are a weighted sum. `python -m recipes judges` learns the weights.
 """
 
 import json

@@ -15,6 +15,7 @@ _REMEMBERED = 1 << 15
 _MOST_ENTRIES = 5
 # With an entry that costs no more than this, a word is taken to be spelled as it should be.
 _CHEAP = 1.0
+_OTHER_S = 0.5
 # What each route is worth, roughly, to choose between two that reach the same lemma.
 _DETOURS: dict[Route, float] = {
     "itself": -0.1,
@@ -57,8 +58,15 @@ class Lookup:
 
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         """The listed ones, or else the guessed ones."""
-        listed = self._headwords.senses(lemma, pos)
+        listed = self._headwords.senses(lemma, pos) or self._with_capital(lemma, pos)
         return listed or (self._guesses(lemma, pos) if self._guesses else ())
+
+    def _with_capital(self, lemma: str, pos: str) -> tuple[Sense, ...]:
+        """Inventories file a Turkish capital I under i, though its small letter has no dot."""
+        if lemma[:1] not in self._language.small_letters.values():
+            return ()
+        senses = self._headwords.senses(lemma.capitalize(), pos)
+        return tuple(sense for sense in senses if self._language.lower(sense.lemma) == lemma)
 
     def of_lemma(self, lemma: str, pos: str) -> tuple[Entry, ...]:
         """For a token that came with its lemma, which an inventory may still cite otherwise."""
@@ -83,10 +91,12 @@ class Lookup:
         return tuple(cheapest.values())[:_MOST_ENTRIES]
 
     def _existing(self, analyses: Iterable[Analysis], pos: str) -> list[Entry]:
+        has_odd_capitals = bool(self._language.small_letters)
         return [
-            Entry(senses, route, cost)
-            for lemma, route, cost in analyses
-            if self._headwords.begins_a_lemma(lemma) and (senses := self.senses(lemma, pos))
+            _entry(analysis, senses)
+            for analysis in analyses
+            if has_odd_capitals or self._headwords.begins_a_lemma(analysis.lemma)
+            if (senses := self.senses(analysis.lemma, pos))
         ]
 
     def _by_head(self, lemma: str, pos: str) -> tuple[Sense, ...]:
@@ -98,7 +108,7 @@ class Lookup:
         if pos not in ("NOUN", "ADJ") or len(word) > LONGEST_WORD:
             return ()
         masculines = (
-            tuple(filter(headwords.is_person, headwords.senses(stem + ending, pos)))
+            self._of_persons(headwords.senses(stem + ending, pos), word)
             for stem in self._without_feminine_ending(word)
             for ending in self._language.ungendered_endings
         )
@@ -111,6 +121,14 @@ class Lookup:
         )
         senses = next(filter(None, masculines), ()) or next(filter(None, heads), ())
         return tuple(replace(sense, lemma=lemma, guessed=True) for sense in senses)
+
+    def _of_persons(self, senses: tuple[Sense, ...], feminine: str) -> tuple[Sense, ...]:
+        """A dictionary does not say which they are. But "Termin" has no plural in -innen."""
+        if persons := tuple(filter(self._headwords.is_person, senses)):
+            return persons
+        stem = next(self._without_feminine_ending(feminine))
+        forms = (stem + ending for ending in self._language.feminine_endings)
+        return senses if all(map(self.inflections.is_known, forms)) else ()
 
     def _without_names(self, senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
         """A German dictionary cannot tell its names by their capitals."""
@@ -129,3 +147,10 @@ class Lookup:
             and (self._headwords.has(stem) or self.inflections.is_known(stem))
             for stem in stems
         )
+
+
+def _entry(analysis: Analysis, senses: tuple[Sense, ...]) -> Entry:
+    """Inventories file ß under ss, but "Masse" is "Maße" only in Swiss spelling."""
+    lemma, route, cost = analysis
+    alike = tuple(sense for sense in senses if ("ß" in sense.lemma) == ("ß" in lemma))
+    return Entry(alike, route, cost) if alike else Entry(senses, "variant", cost + _OTHER_S)

@@ -7,8 +7,9 @@ from polyseme.base.text import Token
 from polyseme.finders.multilingual.entries import Headwords
 from polyseme.finders.multilingual.readings import CONTENT_TAGS, Cues, Reading, TaggedTokens
 from polyseme.finders.tagger import Tag
+from polyseme.languages import language_named
 
-_LONGEST = 8
+_LONGEST = 40
 _NOUNS = ("NOUN", "PROPN")
 # Wordnets that were made by translating list phrases such as "de la", which end in mid-air.
 _NEVER_LAST = ("DET", "ADP", "CCONJ", "SCONJ", "PUNCT")
@@ -52,10 +53,14 @@ def runs_from(
 def multiword_readings(
     text: TaggedTokens, spellings: Sequence[Sequence[str]], headwords: Headwords
 ) -> Iterator[Reading]:
+    particles = language_named(headwords.language).particles
     for first in range(len(text.tokens) - 1):
         for run in runs_from(first, text.tokens, spellings, headwords):
             is_unspaced = not any(map(str.isspace, run.lemma))
-            for pos in parts_of_speech(run, text.tags):
+            # In "nach wie vor" the last word is no preposition, whatever its tag.
+            is_idiom = len(run.tokens) > 2 and text.words[run.tokens[-1]] in particles
+            classes = list(parts_of_speech(run, text.tags))
+            for pos in classes or ["ADV"] * (is_idiom and run.is_exact):
                 if senses := headwords.senses(run.lemma, pos):
                     cues = {pos: 1.0, "as written": run.is_exact, "without spaces": is_unspaced}
                     yield Reading(run.tokens, pos, senses, cues)

@@ -20,6 +20,8 @@ def separable_verbs(text: TaggedTokens, language: Language, lookup: Lookup) -> I
     for at, word in enumerate(text.words):
         if word not in language.particles or not _may_be_particle(text, at):
             continue
+        if _is_paired(text, at, language):
+            continue
         for verb in _verbs_before(text, at, earliest):
             if mention := _joined(text, verb, at, lookup):
                 yield mention
@@ -36,6 +38,16 @@ def _may_be_particle(text: TaggedTokens, at: int) -> bool:
     if not following[:1].isalnum():
         return is_attached and following != "-"
     return text.tags[at + 1].pos in _CLAUSE_ENDS
+
+
+def _is_paired(text: TaggedTokens, at: int, language: Language) -> bool:
+    """Two particles round a conjunction are an adverb: "hin und her", "af en toe"."""
+    return any(
+        0 <= at + 2 * step < len(text.words)
+        and text.tags[at + step].pos == "CCONJ"
+        and text.words[at + 2 * step] in language.particles
+        for step in (1, -1)
+    )
 
 
 def _verbs_before(text: TaggedTokens, particle: int, earliest: int) -> Iterator[int]:
@@ -58,11 +70,15 @@ def _joined(text: TaggedTokens, verb: int, particle: int, lookup: Lookup) -> Men
     analyses = lookup.analyses(text.words[verb], "VERB")
     stems = [given] if given else [it.lemma for it in analyses if it.route != "learned ending"]
     lemmas = [text.words[particle] + stem for stem in dict.fromkeys(stems)]
+    # That the two make a word is half of the evidence, and their tags are the rest.
+    chances, tag = text.tags[verb].chances, text.tags[particle]
+    as_particle = tag.particle + tag.chances.get("ADV", 0) + tag.chances.get("ADP", 0)
+    chance = (1 + (chances.get("VERB", 0) + chances.get("AUX", 0)) * min(as_particle, 1)) / 2
     for lemma in (*lemmas, *(framed for own in lemmas for framed in inflections.framed(own))):
         if senses := lookup.senses(lemma, "VERB"):
             listed = tuple(sense for sense in senses if not sense.guessed)
-            return Mention(Target((verb, particle), senses[0].lemma, "VERB"), listed)
+            return Mention(Target((verb, particle), senses[0].lemma, "VERB"), listed, chance=chance)
     known = (it for it in lemmas if inflections.is_known(it) and not inflections.by_lemmatiser(it))
     if text.tags[verb].pos == "VERB" and (unlisted := next(known, None)):
-        return Mention(Target((verb, particle), unlisted, "VERB"), ())
+        return Mention(Target((verb, particle), unlisted, "VERB"), (), chance=chance)
     return None

@@ -64,9 +64,13 @@ class WordReader:
         return found
 
     def _tagged(self, kind: str, chance: float) -> Cues:
-        """A tagger that never saw the language is trusted less."""
+        """The tagger errs differently in each language, and most in an untrained one."""
         trust = "tag" if self._language.is_trained else "tag, untrained"
-        return {kind: 1, trust: math.log(chance + _TAG_FLOOR)}
+        return {
+            kind: 1,
+            f"{kind} in {self._language.code}": 1,
+            trust: math.log(chance + _TAG_FLOOR),
+        }
 
     def _entries(self, text: TaggedTokens, i: int, pos: str) -> Sequence[Entry]:
         token = text.tokens[i]
@@ -113,6 +117,7 @@ class WordReader:
             "cost": entry.cost,
             "known form, by a rule": is_known and entry.route in _BY_RULE,
             "guessed entry": not entry.is_listed,
+            f"guessed entry in {self._language.code}": not entry.is_listed,
             "inflection": is_telling * math.log(agreement + _INFLECTION_FLOOR),
         }
 

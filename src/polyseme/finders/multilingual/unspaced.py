@@ -6,7 +6,7 @@ from unicodedata import category
 
 from polyseme.base.text import UNSPACED, Token
 from polyseme.finders.multilingual.entries import Headwords
-from polyseme.languages import language_named
+from polyseme.languages import Language, language_named
 from polyseme.languages.tokens import cut_tokens
 
 # Korean has spaces, and what is written onto a word is its ending.
@@ -15,15 +15,27 @@ _HANGUL = re.compile("[\uac00-\ud7af]")
 
 def cut_into_words(tokens: Sequence[Token], headwords: Headwords) -> tuple[Token, ...]:
     """In a script without spaces, a token that is not listed may hold words that are."""
-    standard = language_named(headwords.language).standard
+    language = language_named(headwords.language)
     edges = [
         token.start + edge
         for token in tokens
         if token.pos is None and UNSPACED.match(token.form) and not _HANGUL.match(token.form)
         for edge in _word_edges(token.form, headwords)
-        or _word_edges(standard(token.form), headwords)
+        or _word_edges(language.standard(token.form), headwords)
+        or _attachment(token.form, language, headwords)
     ]
     return cut_tokens(tokens, edges) if edges else tuple(tokens)
+
+
+def _attachment(form: str, language: Language, headwords: Headwords) -> list[int]:
+    """Where "very" or "the" ends and a listed word begins, in a token of two characters."""
+    word = language.standard(form)
+    if len(form) == len(word) == 2:
+        for attached, host in ((0, 1), (1, 0)):
+            is_listed = headwords.has(form[host]) or headwords.has(word[host])
+            if word[attached] in language.attached_words and is_listed:
+                return [1]
+    return []
 
 
 def _word_edges(text: str, headwords: Headwords) -> list[int]:
