@@ -12,6 +12,7 @@ from polyseme.base.text import Sentence
 Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
 
 _LEAST_FIT = _LIKELY = 0.5
+_CERTAIN = 0.75
 _RUNNERS_UP, _LEAST_SHOWN = 3, 0.01
 
 
@@ -143,6 +144,11 @@ def runners_up(target: Prediction) -> list[str]:
     ]
 
 
+def is_doubted_only_sense(target: Prediction) -> bool:
+    """The word may be another, or lack its sense. To show "only sense" would hide that."""
+    return target.basis == "only-sense" and (target.confidence or 1) < _CERTAIN
+
+
 def marked_html(
     text: str,
     offset: int,
@@ -156,7 +162,8 @@ def marked_html(
     parts, position = [], 0
     spans = [(span, target) for target in targets if target.sense for span in target.spans]
     for (start, end), target in sorted(spans, key=lambda pair: pair[0]):
-        rating = f"{min(target.confidence or 0, 0.99):.0%}" if target.alternatives else "only sense"
+        is_rated = target.alternatives or is_doubted_only_sense(target)
+        rating = f"{min(target.confidence or 0, 0.99):.0%}" if is_rated else "only sense"
         rating = f"chosen by {target.decided_by}" if target.decided_by else rating
         name = target.own_name or target.name or target.sense
         note = f"{name} ({rating})\n{meaning(target)}".strip()

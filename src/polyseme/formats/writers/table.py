@@ -11,7 +11,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 
 from polyseme.base.escaping import printable
-from polyseme.base.results import Prediction, Tagged, meaning
+from polyseme.base.results import Prediction, Tagged, is_doubted_only_sense, meaning
 from polyseme.base.text import Sentence
 
 _HEADINGS = ("word", "sense", "confidence", "definition")
@@ -65,7 +65,7 @@ def _cells(sentence: Sentence, target: Prediction) -> tuple[str, ...]:
     confidence = f"{'█' * round(5 * chance):░<5} {min(chance, 0.99):4.0%}"
     if target.decided_by:
         confidence = _one_line(f"by {target.decided_by}")
-    elif target.basis != "model":
+    elif target.basis != "model" and not is_doubted_only_sense(target):
         confidence = target.basis.replace("-", " ")
     doubts = ["[no listed sense fits well]"] * (not target.fits) + ["[guessed]"] * target.guessed
     name = target.own_name or target.name or target.sense
