@@ -88,7 +88,7 @@ def named_things(wikipedia: Path, hosts: Sequence[CitedWord], n_terms: int) -> l
         if (found := _DEFINITION.search(first)) and len(uses) >= _USES_OF_A_TERM:
             terms.append((title, found[1], chance.sample(uses, _USES_OF_A_TERM)))
     plain = [host for host in hosts if host.headword.isalpha() and len(host.definitions) < 5]
-    words = []
+    n_terms, words = min(n_terms, len(plain)), []
     pairs = zip(chance.sample(terms, n_terms), chance.sample(plain, n_terms), strict=True)
     for (title, definition, uses), host in pairs:
         place, name = chance.randint(0, len(host.definitions)), host.headword.capitalize()

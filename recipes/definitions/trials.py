@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from polyseme.base.products import Matrix
-from polyseme.definitions.cues import RivalSenses, Towers
+from polyseme.definitions.cues import EncodedUse, RivalSenses, Towers
 from recipes.definitions.viewing import ProfiledUse, ProfiledWord
 
 _MOST_USES = 10
@@ -73,5 +73,6 @@ class TrialMaker:
             for place in offered
         ]
         rivals = RivalSenses(senses, range(len(senses)), word.synsets, towers)
-        cues = rivals.cues(towers.encoded_use(use.profile, use.stems))
+        (views,) = towers.views_of_uses([use.profile])
+        cues = rivals.cues(EncodedUse(views, use.profile.context, use.stems))
         return CueTable(word, cues, offered.index(use.sense) if use.sense in offered else None)

@@ -6,12 +6,13 @@ is why weights learned from a few dictionaries serve for others.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyseme.base.products import Matrix, unit_rows
+from polyseme.base.products import Matrix, each_row_times, unit_rows
 from polyseme.classifiers.linear import LinearClassifier
 from polyseme.definitions.passages import Passage
 from polyseme.definitions.profiles import (
@@ -56,10 +57,10 @@ class EncodedSense(NamedTuple):
 
 
 class EncodedUse(NamedTuple):
-    """`views` are those of the profile, and then the learned one."""
+    """`views` are from `Towers.views_of_uses`, and `context` is the profile's."""
 
     views: Matrix
-    context: Matrix
+    context: Bytes
     stems: frozenset[str]
 
 
@@ -73,10 +74,17 @@ class Towers:
     use: Matrix
     definition: Matrix
 
-    def encoded_use(self, profile: Profile, stems: frozenset[str]) -> EncodedUse:
-        views = as_floats(profile.views)
-        learned = unit_rows(affine(views.reshape(1, -1), self.use))
-        return EncodedUse(np.concatenate([views, learned]), as_floats(profile.context), stems)
+    @cached_property
+    def _halves(self) -> list[Matrix]:
+        """Of the uses' map. Each fits the processor's cache, as the whole does not."""
+        return np.vsplit(np.ascontiguousarray(self.use[:-1].T), 2)
+
+    def views_of_uses(self, profiles: Sequence[Profile]) -> Matrix:
+        """(n, N_VIEWS + 1, SIZE): each profile's views, and then the learned one."""
+        views = as_floats(np.array([profile.views for profile in profiles]))
+        rows = views.reshape(len(views), -1)
+        learned = np.hstack([each_row_times(rows, half) for half in self._halves]) + self.use[-1]
+        return np.concatenate([views, unit_rows(learned)[:, None]], axis=1)
 
 
 def stems_of(passage: Passage) -> frozenset[str]:
@@ -113,10 +121,7 @@ class RivalSenses:
         self._tokens: Bytes = np.concatenate(contexts).transpose(1, 0, 2).copy()
 
         self._shown = np.flatnonzero([len(sense.examples) for sense in senses])
-        self._examples = [
-            np.array([towers.encoded_use(it, frozenset()).views for it in senses[row].examples])
-            for row in self._shown.tolist()
-        ]
+        self._examples = [towers.views_of_uses(it.examples) for it in senses if it.examples]
 
         rank = np.array(ranks)
         is_abbreviation = [sense.is_abbreviation for sense in senses]
@@ -154,7 +159,7 @@ class RivalSenses:
         """How near the definition's words come to the word itself, and to its neighbours."""
         tokens = as_floats(self._tokens)
         to_word = np.vecdot(tokens, use.views[[POINT, TOPIC], None])
-        to_context = (tokens @ use.context.transpose(1, 2, 0)).max(axis=2)
+        to_context = (tokens @ as_floats(use.context).transpose(1, 2, 0)).max(axis=2)
         both = np.concatenate([to_word, to_context]).T
         means = np.add.reduceat(both, self._starts) / self._lengths[:, None]
         # A definition's first noun or verb is usually its genus.

@@ -15,7 +15,7 @@ from polyseme.classifiers.fitness import chance_of_fit
 from polyseme.definitions.cache import ProfileCache
 from polyseme.definitions.cues import EncodedSense, EncodedUse, RivalSenses, stems_of
 from polyseme.definitions.passages import Passage, passages_of
-from polyseme.definitions.profiles import POINT, REACH, SIZE, Profile, TokenViews, as_floats
+from polyseme.definitions.profiles import POINT, REACH, SIZE, Profile, as_floats
 from polyseme.definitions.synsets import HeadwordSynsets
 from polyseme.definitions.weights import (
     LAYER_BESIDE,
@@ -153,23 +153,18 @@ class DefinitionScorer:
             return mention.candidates[0].lemma[0].isupper()
         return not has_synsets and not is_ordinary(form, language.code)
 
-    def _encoded_uses(
-        self, uses: Sequence[tuple[Sentence, Mention, Vectors]]
-    ) -> Iterable[EncodedUse]:
+    def _encoded_uses(self, uses: Sequence[tuple[Sentence, Mention, Vectors]]) -> list[EncodedUse]:
+        profiles, stems = [], []
         for _, group in groupby(uses, lambda use: id(use[2])):
             (sentence, _, vectors), *_ = own = list(group)
             if self._reads_again:
                 (vectors,) = token_vectors(self._encoder, [sentence])
-            tokens, forms = self._weights.viewer(vectors), sentence.forms
-            for _, mention, _ in own:
-                yield self._encoded_use(tokens, forms, mention.target.tokens)
-
-    def _encoded_use(
-        self, tokens: TokenViews, forms: Sequence[str], word: tuple[int, ...]
-    ) -> EncodedUse:
-        low = max(word[0] - REACH, 0)
-        near = Passage(tuple(forms[low : word[-1] + REACH + 1]), word[0] - low, word[-1] + 1 - low)
-        return self._weights.towers.encoded_use(Profile.of(tokens, word), stems_of(near))
+            tokens, forms = self._weights.viewer(vectors), tuple(sentence.forms)
+            for word in (mention.target.tokens for _, mention, _ in own):
+                profiles.append(Profile.of(tokens, word))
+                stems.append(stems_of(Passage(forms, word[0], word[-1] + 1).cut(REACH)))
+        views = self._weights.towers.views_of_uses(profiles) if profiles else []
+        return list(map(EncodedUse, views, (it.context for it in profiles), stems))
 
     def _rivals(self, offers: Iterable[_Offer]) -> dict[_Offer, RivalSenses]:
         wanted = dict.fromkeys(offers)

@@ -1,5 +1,6 @@
 """A user's dictionary as an inventory. Entries are read from its tables when they are asked for."""
 
+from bisect import bisect_left
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,8 @@ FUNCTION_WORD = "f"
 
 _REMEMBERED = 1 << 16
 _RARE_SPELLING = -1.5
+# A word's many possible lemmas begin alike, so keys that share so many letters are read at once.
+_SHARED_LETTERS = 5
 _LAST_CHARACTER = "\U0010ffff"
 _IN_LANGUAGE = "language IN (:language, '')"
 # An id that is this much longer than its word is a machine's, such as a GUID.
@@ -55,6 +58,7 @@ class HeadwordIndex:
         self._forms = lru_cache(_REMEMBERED)(self._read_forms)
         self._senses = lru_cache(_REMEMBERED)(self._find_senses)
         self._begins = lru_cache(_REMEMBERED)(self._begins_a_lemma)
+        self._keys = lru_cache(_REMEMBERED >> 4)(self._read_keys)
 
     def _rows(self, query: str, **values: object) -> list[Any]:
         return self._tables.rows(query, language=self.language, **values)
@@ -110,10 +114,20 @@ class HeadwordIndex:
         return self._begins(prefix)
 
     def _begins_a_lemma(self, prefix: str) -> bool:
+        keys = self._keys((key := spelling(prefix))[:_SHARED_LETTERS])
+        place = bisect_left(keys, key)
+        return place < len(keys) and keys[place].startswith(key)
+
+    def _read_keys(self, start: str) -> list[str]:
+        """Those that begin so, in order. For a shorter start, one of them is enough."""
         within = f"WHERE key >= :low AND key < :high AND {_IN_LANGUAGE}"
-        query = f"SELECT 1 FROM headwords {within} UNION ALL SELECT 1 FROM forms {within} LIMIT 1"
-        low = spelling(prefix)
-        return bool(self._rows(query, low=low, high=low + _LAST_CHARACTER))
+        rows = self._rows(
+            f"SELECT key FROM headwords {within} UNION ALL SELECT key FROM forms {within} LIMIT :n",
+            low=start,
+            high=start + _LAST_CHARACTER,
+            n=-1 if len(start) == _SHARED_LETTERS else 1,
+        )
+        return sorted({key for (key,) in rows})
 
     def irregular_lemmas(self, form: str, letter: str) -> list[str]:
         """The lemmas that the dictionary lists this form under. An empty letter is any."""

@@ -11,6 +11,7 @@ from polyseme.base.cached_folders import open_cached
 from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
 from polyseme.base.files import suffix_of
+from polyseme.base.locations import cache_root
 from polyseme.base.progress import counted, stage
 from polyseme.inventories.dictionary import Dictionary
 from polyseme.inventories.dictionary_tables import (
@@ -24,7 +25,7 @@ from polyseme.languages import described_languages, language_named
 logger = logging.getLogger(__name__)
 
 LARGEST_FILE = 1 << 32
-_DATABASE = "entries.sqlite"
+_FOLDER, _DATABASE = "dictionaries", "entries.sqlite"
 _LANGUAGES_SHOWN = 8
 _NEARLY_ALL = 0.75
 
@@ -56,6 +57,9 @@ def _stamp(path: Path) -> tuple[object, ...]:
 
 @lru_cache(8)
 def _is_dictionary(path: Path, stamp: object) -> bool:
+    # One that was compiled before needs no reader, and those take long to import.
+    if path.stat().st_size <= LARGEST_FILE and (cache_root() / _FOLDER / _digest(path)).is_dir():
+        return True
     from polyseme.formats.dictionaries.reading import reader_of
 
     return reader_of(path) is not None
@@ -65,7 +69,7 @@ def _is_dictionary(path: Path, stamp: object) -> bool:
 def _tables(path: Path, stamp: object) -> tuple[DictionaryTables, str]:
     digest = _digest(path)
     tables = open_cached(
-        f"dictionaries/{digest}",
+        f"{_FOLDER}/{digest}",
         lambda folder: _compile(path, stamp, folder / _DATABASE),
         lambda folder: DictionaryTables(folder / _DATABASE),
     )
