@@ -2,6 +2,7 @@
 
     dictionaries.py accuracy [SET...] [--uses N] [--weights FOLDER]
     dictionaries.py examples [--uses N]
+    dictionaries.py trained [--uses N]
     dictionaries.py speed
 
 The data are in POLYSEME_DATA: the folder `dictionaries`, and NTREX's German for the speed.
@@ -48,6 +49,7 @@ LANGUAGES = {"wordsmyth": "en", "acronyms": "en", "webster": "en", "wiktionary-r
 LANGUAGES |= {f"elexis-{code}": code for code in ELEXIS}
 COLUMNS = ("first", "method A", "polyseme", "top three", "cal. error", "fit AUC")
 COLUMNS += ("as many", "one sense")
+EXAMPLES_TAUGHT = 2
 SPEED_SENTENCES, SPEED_ROUNDS = 300, 3
 
 
@@ -56,13 +58,18 @@ def show(name: str, cells: Iterable[object]) -> None:
     print(f"{name:14}", *(f"{text:>10}" for text in texts), flush=True)
 
 
-def accuracy(names: list[str], n_uses: int, folder: Path) -> None:
+def unpacked(folder: Path) -> Path:
     with tarfile.open(DATA / "dictionaries" / "labelled.tar.xz") as archive:
         archive.extractall(folder, filter="data")
+    return folder / "labelled"
+
+
+def accuracy(names: list[str], n_uses: int, folder: Path) -> None:
+    labelled = unpacked(folder)
     show("", COLUMNS)
     table = []
     for name in names:
-        table.append(figures(folder / "labelled" / name, LANGUAGES[name], n_uses))
+        table.append(figures(labelled / name, LANGUAGES[name], n_uses))
         show(name, table[-1])
     show("mean", np.mean(table, axis=0).tolist())
 
@@ -193,6 +200,30 @@ def pieces(passage: Passage) -> tuple[str, str, str]:
     return " ".join([*before, ""]), word, " ".join(["", *after])
 
 
+def trained_fit(n_uses: int, folder: Path) -> None:
+    """`fit` of a model from `polyseme train`, which is not taught one sense of each word."""
+    labelled, chance = unpacked(folder), random.Random(0)
+    show("", ("uses", "untaught", "fit AUC"))
+    for name in ("wordsmyth", "acronyms"):
+        words, lessons, tests = {}, [], []
+        for row in read_rows(labelled / name / "dev.csv"):
+            words.setdefault(row["word"], {}).setdefault(row["sense"], []).append(row)
+        for senses in words.values():
+            common = [own for own in senses.values() if len(own) > EXAMPLES_TAUGHT]
+            if len(common) > 1:
+                hidden, *taught = chance.sample(common, len(common))
+                lessons += [row for own in taught for row in own[:EXAMPLES_TAUGHT]]
+                tests += [(row, 1) for own in taught for row in own[EXAMPLES_TAUGHT:]]
+                tests += [(row, 0) for row in hidden]
+        rows, is_taught = zip(*chance.sample(tests, min(n_uses, len(tests))), strict=True)
+        wsd = polyseme.train(lessons, language="en", skip_bad_rows=True)
+        fits = [
+            wsd.disambiguate(it["text"], int(it["start"]), int(it["end"]), lemma=it["word"]).fit
+            for it in rows
+        ]
+        show(name, (len(rows), is_taught.count(0), float(roc_auc_score(is_taught, fits))))
+
+
 def speed(folder: Path) -> None:
     """The first run has an empty cache, so it compiles the dictionary and the encoder's graph."""
     dictionary, sentence = folder / "de.csv", folder / "sentence.txt"
@@ -226,7 +257,7 @@ def speed(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("test", choices=["accuracy", "examples", "speed"])
+    parser.add_argument("test", choices=["accuracy", "examples", "trained", "speed"])
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--uses", type=int, default=1000)
     parser.add_argument("--weights", type=Path, default=weights.FOLDER)
@@ -237,6 +268,8 @@ def main() -> None:
             accuracy(arguments.sets or list(LANGUAGES), arguments.uses, Path(scratch))
         elif arguments.test == "examples":
             examples(arguments.uses, Path(scratch))
+        elif arguments.test == "trained":
+            trained_fit(arguments.uses, Path(scratch))
         else:
             speed(Path(scratch))
 
