@@ -103,9 +103,18 @@ def test_a_sense_that_was_never_tagged_gets_a_row(count, sample):
     labels = ["bank.n.03", "none", "unsure"]
     rows = [row | {"sense": own} for row, own in zip(sample, labels, strict=False)] + sample[3:]
     found = {sense.name: sense for sense in count(checked=rows)["bank"].senses}
-    for name in ("bank.n.03", "no sense", "unsure"):
+    for name in ("bank.n.03", "no sense"):
         assert found[name].count == 0 < max(own.share for own in found[name].shares)
         assert len(found[name].typical) == 1
+    assert "unsure" not in found
+
+
+def test_unsure_lines_take_no_share_from_the_senses(count):
+    rows = [{"word": "bank", "text": f"Line {n} has a bank.", "sense": "a"} for n in range(40)]
+    drawn = count(rows, by=None, sample=20).rows()
+    labelled = [row | {"sense": "unsure" if n % 2 else "a"} for n, row in enumerate(drawn)]
+    ((share,),) = (sense.shares for sense in count(rows, by=None, checked=labelled)["bank"].senses)
+    assert (share.checked, share.share) == (10, 1)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import polyseme
 from polyseme.questions.grouping import Column, are_ordered, in_natural_order
+from polyseme.questions.metadata_table import MetadataTable
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,9 @@ from polyseme.questions.grouping import Column, are_ordered, in_natural_order
         ("file:year", "news/1997_0007.txt", "1997"),
         ("file:year", "thesis2024/notes.txt", ""),
         ("file:month", "thesis2024/1990/03/a.txt", "1990-03"),
+        ("file:month", "1990/03/1990_a.txt", "1990-03"),
+        ("file:year", "1990s/1995.txt", "1995"),
+        ("file:year", "110512.txt", ""),
         ("folder:decade", "2024/news1987", "1980s"),
         ("date:year", "Mon, 05 Mar 2018 10:00:00 +1000", "2018"),
         ("date:year", "2018-03-05T10:00:00+1100", "2018"),
@@ -63,6 +67,25 @@ def test_a_written_date_is_read_back(day, style, around):
 def test_what_is_ambiguous_is_refused(by, values, said):
     with pytest.raises(polyseme.InputError, match=said):
         Column(by).look_for([{"date": value} for value in values])
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("1990/article_1234.txt", "more than one date"),
+        ("2020/03/1500.txt", "more than one date"),
+        ("wsj_2941.txt", "still to come"),
+    ],
+)
+def test_a_serial_number_is_no_year(name, said):
+    with pytest.raises(polyseme.InputError, match=said):
+        Column("file:year").value({"file": name})
+
+
+def test_a_document_does_not_take_the_row_of_a_shorter_name():
+    table = MetadataTable([{"file": "speech", "party": "Whig"}], ["file"])
+    assert table.joined({"file": "a/speech.txt.gz"})["party"] == "Whig"
+    assert "party" not in table.joined({"file": "a/speech.2.txt"})
 
 
 def labelled(**columns):
@@ -127,3 +150,25 @@ def test_a_table_that_cannot_be_joined_says_why(en_small, table, said):
 def test_groups_have_a_direction_only_in_their_true_order(rising, has_direction):
     groups = in_natural_order(rising[::-1])
     assert are_ordered(groups) == (groups == rising) == has_direction
+
+
+def test_a_folder_may_hold_its_table_of_metadata(cli, en_small, caplog):
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_text("We sat on the bank.")
+    Path("texts/about.csv").write_text("file,party\na.txt,Whig\n")
+    for data in ("texts", polyseme.index("texts", "a.index", model=en_small)):
+        counts = polyseme.count(
+            data, "bank", metadata="texts/about.csv", by="party", model=en_small
+        )
+        assert [(row["group"], row["uses"]) for row in counts.rows()] == [("Whig", 1)]
+    assert caplog.text.count("about.csv is not read") == 2
+    assert "stale" not in caplog.text
+
+
+@pytest.mark.parametrize("option", [{"sense": "bank.n.01"}, {"sample": 1}])
+def test_lines_that_tag_chose_do_not_pass_for_the_corpus(cli, en_small, option):
+    Path("a.txt").write_text("We sat on the river bank. The bank lent us money.")
+    en_small.tag_files("a.txt", "a.jsonl", **option)
+    said = str(polyseme.count("a.jsonl", "bank", model=en_small))
+    assert f"tag --{next(iter(option))}` chose" in said
+    assert "no rates" in said

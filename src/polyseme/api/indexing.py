@@ -18,8 +18,10 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.recognition import format_named
 from polyseme.indexes.database import is_index
 from polyseme.indexes.maker import Maker, with_maker
+from polyseme.indexes.reading import with_indexed
 from polyseme.indexes.writing import IndexPart, IndexWriter, PendingFile, index_writer
 from polyseme.model import Disambiguator, model_of, open_model, pipeline_of
+from polyseme.uses.sources import Source, reading_of, without_textless
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +77,11 @@ def index(
         format_named(input_format)
     files = _checked_files(named, path)
     is_new = not (path.is_file() and path.stat().st_size)
+    # A sheet that is in the index has options of its own, which may name its column of text.
+    known = {file.resolve() for file in with_indexed([] if is_new else [path])}
+    kept = {*named, *(file for file in files if file.resolve() in known)}
+    sources = [Source(file, reading_of(file, reading, is_alone=False)) for file in files]
+    files = [Path(str(source.content)) for source in without_textless(sources, kept)]
     if isinstance(model, Disambiguator):
         wsd = model_of(model, loading)
     else:

@@ -10,7 +10,6 @@ from typing import Any
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import paths_of
-from polyseme.disambiguator.settings import Answering
 from polyseme.file_jobs.settings import Arrangement
 from polyseme.formats import writers
 from polyseme.formats.columns import ReadOptions
@@ -40,14 +39,7 @@ class FileJob:
         named, given = paths_of(paths), keywords.get
         output, format, text = given("output"), given("format"), given("text")
         reading = ReadOptions.of(given("text_column"), given("encoding"), given("input_format"))
-        senses = given("senses") if given("sense") is None else given("sense")
-        selection = Selection.of(
-            given("words"),
-            Answering.of(keywords),
-            senses,
-            scheme=given("scheme"),
-            multiwords=given("multiwords", "keep"),
-        )
+        selection = Selection.of_keywords(keywords)
         path = Path(output) if output else None
         folder = path if path and (path.is_dir() or str(output).endswith(("/", os.sep))) else None
         if folder and (text is not None or not named):

@@ -21,7 +21,7 @@ from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.file_jobs.arrangement import arranged, with_senses
 from polyseme.file_jobs.job import FileJob
 from polyseme.formats import writers
-from polyseme.formats.jsonl import as_result
+from polyseme.formats.jsonl import SELECTION_FIELD, as_result
 from polyseme.languages.sentences import split_sentences
 from polyseme.second_opinion import asking
 
@@ -140,6 +140,9 @@ class _JobRun:
         }
         if job.selection.words and (census := self._inputs.census()):
             sentences, settings["closing"] = census.counting(sentences), census.fields
+        elif job.format == "jsonl" and (job.selection.senses or job.arrangement.sample):
+            option = "--sense" if job.selection.senses else "--sample"
+            settings["closing"] = lambda _: {SELECTION_FIELD: option}
         writers.write(self.tagged(sentences), path or sys.stdout, job.format, **settings)
 
     def fill(self, output: Path, names: Mapping[Path, Path]) -> None:

@@ -8,6 +8,9 @@ from polyseme.base.results import Prediction, Tagged, TaggedSentence
 from polyseme.base.text import Sentence
 from polyseme.formats.tables import TableRow
 
+# On the last line, it names the option by which `tag` left lines out.
+SELECTION_FIELD = "selection"
+
 
 def json_lines(tagged: Iterable[Tagged]) -> Iterator[dict[str, Any]]:
     return (line.to_dict() | more for line, more in result_lines(tagged))

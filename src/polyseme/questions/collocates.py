@@ -51,11 +51,12 @@ def collocates(uses: Sequence[Use], frequencies: Frequencies) -> tuple[Collocate
     if 2 * sum(use.relations is not None for use in uses) > len(uses):
         return _by_relation(uses, frequencies)
     near = Counter(word for use in uses for word in _neighbours(use))
-    window, counts = near.total() / max(frequencies.total, near.total() + 1), frequencies.counts
+    window = near.total() / max(frequencies.total, near.total() + 1)
     found = [
-        _scored(word, None, n, len(uses), counts[word])
+        _scored(word, None, n, len(uses), frequencies.of(word))
         for word, n in near.items()
-        if _is_attracted(n, max(counts[word] - n, 0), window)
+        if n > 1
+        and _is_attracted(n, max(frequencies.of(word) - n, 0), window)
         and not _is_function_word(word, uses[0].language, frequencies)
     ]
     return tuple(_strongest_first(found)[:_MOST_WORDS])
@@ -64,7 +65,7 @@ def collocates(uses: Sequence[Use], frequencies: Frequencies) -> tuple[Collocate
 def _is_function_word(word: str, language: str | None, frequencies: Frequencies) -> bool:
     if language in ("en", None):
         return word in _ENGLISH_FUNCTION_WORDS or len(word) == 1
-    return frequencies.counts[word] > _FUNCTION_SHARE * max(frequencies.total, _LARGE_CORPUS)
+    return frequencies.of(word) > _FUNCTION_SHARE * max(frequencies.total, _LARGE_CORPUS)
 
 
 def _scored(word: str, relation: str | None, together: int, sense: int, alone: int) -> Collocate:
@@ -90,7 +91,7 @@ def _neighbours(use: Use) -> set[str]:
 
 def _is_attracted(here: int, elsewhere: int, window: float) -> bool:
     """`window` is the share of the corpus that lies near the sense."""
-    if here < 2 or here * (1 - window) <= _LEAST_RATIO * elsewhere * window:
+    if here * (1 - window) <= _LEAST_RATIO * elsewhere * window:
         return False
     seen = ((here, window), (elsewhere, 1 - window))
     likelihood = 2 * sum(n * log(n / ((here + elsewhere) * part)) for n, part in seen if n)

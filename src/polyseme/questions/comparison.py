@@ -17,7 +17,7 @@ from polyseme.corpora.given import Data
 from polyseme.model import Words, pipeline_of
 from polyseme.questions.grouping import are_ordered, short_names
 from polyseme.questions.induction import induced
-from polyseme.questions.profiles import SenseProfile, Trend, WordProfile
+from polyseme.questions.profiles import SenseProfile, Share, Trend, WordProfile
 from polyseme.questions.reports.blocks import Cell, Remark, ReportBlock, TableBlock
 from polyseme.questions.reports.words import WordsReport, share_fields
 from polyseme.questions.settings import Clustering
@@ -32,8 +32,9 @@ _MOST_TESTED = 1000
 _FEWEST_SHUFFLES, _SHUFFLES_A_WORD = 10_000, 40
 _FALSE_ALARMS = 0.05
 _RANKED = 30
-# A sense is as good as absent from a group in which it has no more than this share.
-_TRACE = 0.02
+# A sense is as good as absent from a group in which it has no more than this share, if the
+# group has so many lines.
+_TRACE, _LINES_TO_SHOW_ABSENCE = 0.02, 10
 _UNIT_NOTES = {
     "passages": "A group has under five documents, so its passages are shuffled instead. The test "
     "then speaks of these texts, and not of others of their kind.",
@@ -245,6 +246,10 @@ def _explained(word: WordProfile, is_ordered: bool) -> WordProfile:
     return replace(word, senses=tuple(_with_movement(sense, is_ordered) for sense in word.senses))
 
 
+def _is_absent(share: Share) -> bool:
+    return (share.share or 0) <= _TRACE and share.uses >= _LINES_TO_SHOW_ABSENCE
+
+
 def _with_movement(sense: SenseProfile, is_ordered: bool) -> SenseProfile:
     """With the groups that have more of it and, if they have an order, its trend."""
     known = [share for share in sense.shares if share.share is not None]
@@ -252,8 +257,8 @@ def _with_movement(sense: SenseProfile, is_ordered: bool) -> SenseProfile:
     trend: Trend | None = None
     if is_ordered and (sign := direction(shares, sizes)):
         if sign > 0:
-            trend = "gained" if shares[0] <= _TRACE else "rose"
+            trend = "gained" if _is_absent(known[0]) else "rose"
         else:
-            trend = "lost" if shares[-1] <= _TRACE else "fell"
+            trend = "lost" if _is_absent(known[-1]) else "fell"
     more_in = tuple(known[position].group for position in groups_with_more(shares, sizes))
     return replace(sense, trend=trend, more_in=more_in)

@@ -12,9 +12,9 @@ from polyseme.base.outputs import PathName
 from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data
 from polyseme.model import Disambiguator, Words
-from polyseme.questions.checking.choices import NONE
+from polyseme.questions.checking.choices import NONE, UNSURE
 from polyseme.questions.checking.correction import corrected, estimates, reliability
-from polyseme.questions.checking.method import method_sentence
+from polyseme.questions.checking.method import method_sentence, workbench_senses
 from polyseme.questions.checking.sheet import CheckedSample, SampleSheet, read_checked, sample_sheet
 from polyseme.questions.collocates import collocates
 from polyseme.questions.examples import good_examples
@@ -119,7 +119,7 @@ class SenseCounts(WordsReport):
         for word in self.words:
             if not word.senses:
                 yield {"word": word.word, "count": 0, "uses": 0, "note": " ".join(word.notes)}
-            note = " ".join([*word.notes, *[_UNCHECKED] * (not _n_checked(word))])
+            note = " ".join([*word.notes, *[_UNCHECKED] * (not _is_checked(word))])
             for sense, share in ((s, share) for s in word.senses for share in s.shares):
                 low, high = share.per_million_interval or (None, None)
                 yield {
@@ -146,10 +146,12 @@ class SenseCounts(WordsReport):
         yield from (Remark(""), Remark(f"Method: {self.method}"))
 
     def chart(self, word: WordProfile) -> Chart:
-        n = _n_checked(word)
-        basis = (
-            f"Corrected from {counted(n, 'checked line')}." if n else "The senses are not checked."
-        )
+        basis = "The senses are not checked."
+        if n := _n_checked(word):
+            basis = f"Corrected from {counted(n, 'checked line')}."
+        elif n := workbench_senses(word.lines)["person"]:
+            basis = f"A person labelled {n:,} of {counted(word.uses, 'line')}."
+            basis += " The rest are not checked." * (n < word.uses)
         return Chart(word, self.style, basis, self.measure)
 
     def map_of(self, word: WordProfile) -> Figure:
@@ -166,6 +168,10 @@ def _n_checked(word: WordProfile) -> int:
     return sum(share.checked for sense in word.senses[:1] for share in sense.shares)
 
 
+def _is_checked(word: WordProfile) -> bool:
+    return bool(_n_checked(word)) or workbench_senses(word.lines)["person"] == word.uses
+
+
 def count_senses(found: Survey, checked: CheckedSample | None, measure: str) -> SenseCounts:
     notes = list(found.notes)
     rates = Rates(found.sizes) if found.sizes.is_whole_text else None
@@ -176,9 +182,9 @@ def count_senses(found: Survey, checked: CheckedSample | None, measure: str) -> 
             "There are no rates per million words, as the input has only chosen lines. "
             "Collocates are scored against those."
         )
-    if checked is None:
-        notes.append(f"{_UNCHECKED} --sample draws lines for you to check.")
     words = [_profile(word, found, rates, checked) for word in found.words]
+    if checked is None and not all(map(_is_checked, words)):
+        notes.append(f"{_UNCHECKED} --sample draws lines for you to check.")
     shared = words, found.groups, notes, found.provenance, found.study.style
     return SenseCounts(*shared, method_sentence(found, checked), measure, found.wsd)
 
@@ -191,7 +197,8 @@ def _profile(
     notes = cautions(uses, originals, found.groups)
     if not uses:
         return WordProfile(word, 0, notes=tuple(notes))
-    given = checked.labels if checked else {}
+    # A line that could not be judged is like one that was not checked, and is no sense.
+    given = {line: own for line, own in checked.labels.items() if own != UNSURE} if checked else {}
     listed, labels, truths = _numbered(uses, given)
     reliable = reliability(labels.tolist(), truths)
     shares = shares_of(uses, labels, len(listed), originals, found.groups, found.sizes, reliable)

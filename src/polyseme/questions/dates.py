@@ -23,7 +23,8 @@ _WHOLE_DATE = re.compile(
     rf"|{_YEAR}{_GAP}(?:{_MONTH})(?![a-z])"
     r")"
 )
-_YEAR_AND_MONTH = re.compile(rf"(?<!\d)({_YEAR})(?:[-_/.]?(0[1-9]|1[0-2]))?(?!\d)")
+# Six figures such as 110512 are likelier to be a day of 2011 than a month of 1105.
+_YEAR_AND_MONTH = re.compile(rf"(?<!\d)(?!1[0-8]\d{{4}})({_YEAR})(?:[-_/.]?(0[1-9]|1[0-2]))?(?!\d)")
 _MONTH_AND_YEAR = re.compile(rf"(0?[1-9]|1[0-2])[-/.]({_YEAR})")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d{4}\b)?")
 _SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
@@ -52,6 +53,7 @@ def readings(value: str) -> dict[str, Month]:
         months = {Month(int(y), int(m) if m else None) for y, m in _YEAR_AND_MONTH.findall(text)}
     # Beside a year that has been, a later one is only a serial number.
     months = {month for month in months if month.year <= date.today().year} or months
+    months -= {Month(own.year, None) for own in months if own.month}
     if len(months) > 1:
         years = " and ".join(str(month.year) for month in sorted(months, key=lambda m: m.year))
         raise InputError(f"'{value}' has more than one date, in {years}.")
@@ -81,6 +83,12 @@ def evident_order(values: Iterable[str]) -> str | None:
 
 def year_in(value: str) -> int | None:
     return next((month.year for month in readings(value).values()), None)
+
+
+def refuse_future(name: str) -> None:
+    """A file was written in the past, so its name has a serial number, as its fellows' may have."""
+    if (year := year_in(name)) and year > date.today().year:
+        raise InputError(f"'{name}' has no date, as {year} is still to come. Use --metadata.")
 
 
 def month_in(value: str, order: str | None) -> Month | None:

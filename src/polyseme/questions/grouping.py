@@ -16,6 +16,7 @@ _COLUMN = re.compile(
 )
 _SEPARATORS = re.compile(r"[-_./\s]+")
 _DATE_FOLDER = re.compile(r"[\d._-]+s?")
+_SPAN_OF_YEARS = re.compile(r"\d+s|\d{4}[-_]\d{4}")
 _NUMBER = re.compile(r"(\d{1,18})")
 _ORDINAL = re.compile(r"-?\d+(?:s|[-–./]\d+)*")
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
@@ -55,6 +56,8 @@ class Column:
         value = self._chosen_part(metadata)
         if value and self.period:
             try:
+                if self.key(metadata) in ("file", "folder"):
+                    dates.refuse_future(value)
                 value = self._period_of(value)
             except InputError as error:
                 advice = f" {self.name}:part1:{self.period} reads only the first part."
@@ -115,14 +118,15 @@ class Column:
 
 
 def _dated_end(path: str) -> str:
-    """Its last name or, if that has no year, that with the folders of a path like 1990/03/a.txt.
+    """Its last name, with the folders of a path like 1990/03/a.txt.
 
-    A folder such as thesis2024 says nothing of when its files were written.
+    A folder such as thesis2024 says nothing of when its files were written, and one such as 1990s
+    says less than a name that has a year.
     """
     *folders, name = PurePath(path).parts or ("",)
-    if re.search(r"(?<!\d)[12]\d{3}", name):
-        return name
     dated = list(takewhile(_DATE_FOLDER.fullmatch, reversed(folders)))
+    if re.search(r"(?<!\d)[12]\d{3}", name):
+        dated = list(takewhile(lambda folder: not _SPAN_OF_YEARS.fullmatch(folder), dated))
     return "/".join([*reversed(dated), name])
 
 

@@ -4,9 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from polyseme.base.errors import InputError
+from polyseme.base.files import without_compression
 from polyseme.base.plurals import counted
 from polyseme.corpora.given import Data, table_rows
 from polyseme.formats.columns import ReadOptions
@@ -117,10 +118,11 @@ def _comparable(value: str) -> str:
 
 
 def _spellings(path: str) -> Iterator[str]:
-    """A path with ever fewer of its folders, each with and without up to two suffixes."""
+    """A path with ever fewer of its folders, each with and without its suffixes."""
     parts = PurePosixPath(path).parts
     for start in range(len(parts)):
-        tail = PurePosixPath(*parts[start:])
-        yield str(tail)
-        for _ in tail.suffixes[:2]:
-            yield str(tail := tail.with_suffix(""))
+        tail = Path(*parts[start:])
+        yield tail.as_posix()
+        if tail.suffix:
+            plain = without_compression(tail)
+            yield from (plain.as_posix(), plain.with_suffix("").as_posix())

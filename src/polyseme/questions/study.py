@@ -9,7 +9,7 @@ from typing import Any
 from polyseme.base.outputs import PathName
 from polyseme.corpora.given import Data
 from polyseme.corpora.reading import files_read
-from polyseme.disambiguator.settings import Answering, Loading, ModelName
+from polyseme.disambiguator.settings import Loading, ModelName
 from polyseme.formats.columns import ReadOptions
 from polyseme.indexes.maker import with_maker
 from polyseme.indexes.reading import with_indexed
@@ -38,13 +38,7 @@ class Study:
     def of(cls, arguments: Mapping[str, Any], *, needs_senses: bool = True) -> "Study":
         """From the `locals()` of a question's function. Options are checked before the model."""
         given = arguments.get
-        selection = Selection.of(
-            given("words"),
-            Answering.of(arguments),
-            given("senses") or given("sense"),
-            scheme=given("scheme"),
-            multiwords=given("multiwords", "keep"),
-        )
+        selection = Selection.of_keywords(arguments)
         names = "text_column", "encoding", "input_format", "word_column", "sense_column"
         reading = ReadOptions.of(*map(given, names))
         grouping, style = Grouping.of(arguments), Presentation.of(arguments)

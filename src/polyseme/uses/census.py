@@ -20,15 +20,21 @@ from polyseme.uses.sources import Source, cell_named, not_tagged
 FIELD = "corpus"
 
 _WORD = re.compile(rf"{UNSPACED.pattern}|\w[^\s/—–]*")
+_PAIR = re.compile(rf"(?=((?:{UNSPACED.pattern}){{2}}))")
 _MOST_WAITING = 200_000
 # More would make a line of JSON too long to be read back.
 _MOST_STRETCHES, _LONGEST = 30_000, LONGEST_LINE // 2
 
 
+def _pairs(text: str) -> list[str]:
+    return [] if text.isascii() else _PAIR.findall(text)
+
+
 class Frequencies:
     """Of words as they are written, whatever their case and punctuation.
 
-    `lemmas` counts those that a parsed corpus gives.
+    `lemmas` counts those that a parsed corpus gives. To cut an unspaced script into words is slow,
+    so its characters are counted, and each pair of them.
     """
 
     def __init__(self, counts: Mapping[str, int] | None = None, total: int = 0) -> None:
@@ -42,10 +48,16 @@ class Frequencies:
         """Gives the number of words in the text. In an unspaced script, each character is one."""
         words = _WORD.findall(text)
         self._waiting.update(words)
+        self._counts.update(_pairs(text))
         self.total += len(words)
         if len(self._waiting) > _MOST_WAITING:
             self._settle()
         return len(words)
+
+    def of(self, word: str) -> int:
+        """An unspaced word is taken to be as common as the rarest pair of characters in it."""
+        counts = self.counts if self._waiting else self._counts
+        return min(counts[unit] for unit in _pairs(word) or [word])
 
     def merge(self, other: "Frequencies") -> None:
         self._counts.update(other.counts)
@@ -102,6 +114,7 @@ class Census:
                 self.stretches[-1].words += self.frequencies.add(sentence.text)
                 if sentence.tokens:
                     self._vocabulary.update(folded(unit) for unit, _, _ in units(sentence.text))
+                    self._vocabulary.update(_pairs(sentence.text))
             yield sentence
 
     def fields(self, n_lines: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,13 +40,15 @@ from polyseme.indexes.database import is_index
 from polyseme.indexes.reading import open_index
 from polyseme.word_search.selection import Splitter
 
+logger = logging.getLogger(__name__)
+
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
 _LOCATING = ("lemma", "word", "sentence", "start", "end", "span")
 _ROW_OF_FILE = re.compile(r":\d+$|#[^/\\]*$")
 _LONGEST_PATH = 1000
+_TEXT_IS_NEEDED = "A column called text or sentence is needed, or one named with --text-column."
 _LINES = Wanted(
-    lambda roles: "sentence" in roles or {"left", "right"} <= set(roles),
-    "A column called text or sentence is needed, or one named with --text-column.",
+    lambda roles: "sentence" in roles or {"left", "right"} <= set(roles), _TEXT_IS_NEEDED
 )
 
 
@@ -94,6 +96,14 @@ class Source:
     def first_row(self) -> TableRow | None:
         with peeking():
             return next(self.rows(), None) if self.is_table else None
+
+    @property
+    def is_textless_table(self) -> bool:
+        try:
+            self.first_row  # noqa: B018
+        except InputError as error:
+            return _TEXT_IS_NEEDED in str(error)
+        return False
 
     @property
     def is_tagged(self) -> bool:
@@ -185,11 +195,23 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
         raise InputError(f"{pipes[0]}: this command reads its input twice, so save it to a file.")
     readings = {file: reading_of(file, reading, is_alone=len(files) == 1) for file in files}
     sources = [Source(file, own, corpus) for file, own in readings.items()]
+    sources = without_textless(sources, set(map(Path, paths)))
     if rows:
         sources.append(Source(rows, reading, corpus))
     if not sources:
         raise InputError("There is nothing to read. Name files or folders, or give rows.")
     return sources
+
+
+def without_textless(sources: list[Source], named: Collection[Path]) -> list[Source]:
+    """A folder often holds its table of metadata. One that is `named` must have text."""
+    unnamed = (own for own in sources if isinstance(own.content, Path) and own.content not in named)
+    textless = {own.content for own in unnamed if own.is_textless_table}
+    if len(textless) == len(sources):
+        return sources
+    for path in sorted(map(str, textless)):
+        logger.warning("%s is not read, as it has no column of text. See --text-column.", path)
+    return [source for source in sources if source.content not in textless]
 
 
 def marked_spans(table: Any) -> Iterator[tuple[str, int, int]]:

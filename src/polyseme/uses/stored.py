@@ -7,6 +7,7 @@ from typing import Any
 
 from polyseme.base.results import PREDICTION_FIELDS, Alternative, Prediction
 from polyseme.base.text import UNTAGGED, Sentence
+from polyseme.formats.jsonl import SELECTION_FIELD
 from polyseme.formats.tables import TableRow
 from polyseme.uses.reader import Answers, Reader
 from polyseme.uses.sources import cell_named, not_tagged, stored_sentence
@@ -33,6 +34,12 @@ class StoredReader(Reader):
         asked: set[str] = set()
         for row in self.source.rows():
             sentence = replace(stored_sentence(row), language=language)
+            if option := cell_named(row, SELECTION_FIELD):
+                self.is_whole_text = False
+                self.notes.append(
+                    f"{self.source.content} has only the lines that `tag {option}` chose. "
+                    "Its counts and shares are of those, and not of the corpus."
+                )
             asked.update(_values(row, "query"))
             spelled = " ".join([sentence.text, *_values(row, "lemma")])
             if search is None or search.may_be_in(spelled, language):

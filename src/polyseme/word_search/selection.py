@@ -2,11 +2,11 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress, filterfalse
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from polyseme.base.errors import InputError
 from polyseme.base.options import names_in
@@ -73,6 +73,18 @@ class Selection:
         how = None if multiwords == "keep" else multiwords
         categories = None if scheme is None else Scheme(scheme)
         return cls(named, answering, wanted, scheme=categories, multiwords=how)
+
+    @classmethod
+    def of_keywords(cls, keywords: Mapping[str, Any]) -> "Selection":
+        """From those of a public function. Some call `sense` by its older name, `senses`."""
+        given = keywords.get
+        return cls.of(
+            given("words"),
+            Answering.of(keywords),
+            given("senses") if given("sense") is None else given("sense"),
+            scheme=given("scheme"),
+            multiwords=given("multiwords", "keep"),
+        )
 
     @cached_property
     def _checked(self) -> set[str]:

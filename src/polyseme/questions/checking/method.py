@@ -1,13 +1,15 @@
 """What a paper's methods can say of a count."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from polyseme.base.plurals import counted
 from polyseme.questions.checking.choices import NONE, UNSURE
 from polyseme.questions.checking.sheet import CheckedSample
 from polyseme.questions.survey import Survey
 from polyseme.questions.wording import percent, some_of
+from polyseme.uses.use import Use
 
 _MULTIWORDS = {
     "fold": "Inside a multiword, the word was given one of its own senses.",
@@ -24,7 +26,7 @@ def _tagging(survey: Survey) -> Iterator[str]:
     uses = counted(sum(map(len, survey.words.values())), "use")
     words = some_of([f"“{word}”" for word in survey.words], 10)
     yield f"The {uses} of {words} in {provenance.corpus} were given senses by {provenance.tagger}."
-    if by := _workbench_senses(survey):
+    if by := workbench_senses(chain(*survey.words.values())):
         yield (
             f"By the column 'status', a person labelled {by['person']:,} of them, and the model "
             f"suggested {by['model']:,}."
@@ -42,10 +44,10 @@ def _tagging(survey: Survey) -> Iterator[str]:
         yield f"The options were {' '.join(f'{flag} {value}' for flag, value in chosen.items())}."
 
 
-def _workbench_senses(survey: Survey) -> Counter[str]:
+def workbench_senses(uses: Iterable[Use]) -> Counter[str]:
     """Whose the senses of a workbench's export are. One typed over a suggestion is a person's."""
     by: Counter[str] = Counter()
-    for use in (use for own in survey.words.values() for use in own):
+    for use in uses:
         cells = use.metadata
         # A row that was tagged anew has the model's confidence, and its label is not counted.
         if use.label and use.confidence is None and "status" in cells and "suggestion" in cells:
@@ -56,7 +58,8 @@ def _workbench_senses(survey: Survey) -> Counter[str]:
 
 def _checking(survey: Survey, checked: CheckedSample | None) -> Iterator[str]:
     if checked is None:
-        by, n_uses = _workbench_senses(survey), sum(map(len, survey.words.values()))
+        by = workbench_senses(chain(*survey.words.values()))
+        n_uses = sum(map(len, survey.words.values()))
         if not by or by["person"] < n_uses:
             what = "suggestions" if by and by.total() == n_uses else "senses"
             yield f"The {what} were not checked, so the figures include any errors in them."
@@ -70,7 +73,7 @@ def _checking(survey: Survey, checked: CheckedSample | None) -> Iterator[str]:
     yield (
         f"A sample of {counted(len(pairs), 'line')} was drawn at random{within} and labelled in "
         f"{checked.name}, which did not show those senses. The two agreed on {agreement}"
-        + (f", apart from {unsure:,} marked “unsure”." if unsure else ".")
+        + (f", apart from {unsure:,} marked “unsure”, which count as unchecked." if unsure else ".")
     )
     yield "Each group's shares were corrected by post-stratification on the tagged sense."
 
