@@ -164,3 +164,7 @@ def test_count_says_how_many_of_an_exports_senses_are_a_persons(project, en_smal
     assert "a person labelled 4 of them, and the model suggested 56." in method(rows)
     assert "The suggestions were not checked" in method(rows)
     assert "not checked" not in method(rows[:4])
+    for some, caption in ((rows, "4 of 60 lines. The rest are not"), (rows[:4], "4 of 4 lines.")):
+        write_rows(some, tmp_path / "lines.csv")
+        counts = polyseme.count(tmp_path / "lines.csv", model=en_small)
+        assert f"A person labelled {caption}" in counts.chart(counts.words[0]).basis

@@ -75,6 +75,19 @@ def test_it_says_when_there_is_nothing_like_it(en_small):
     assert "'zebra' does not occur" in str(polyseme.search(rows, "A [zebra].", model=en_small))
 
 
+@pytest.mark.parametrize("any_word", [False, True])
+def test_a_near_miss_has_a_low_similarity_and_repeats_change_nothing(en_small, any_word):
+    bills = ["They charge ten dollars an hour.", "We charge for delivery.", "Banks charge a fee."]
+
+    def best(like, texts):
+        rows = [{"text": text} for text in texts]
+        return polyseme.search(rows, like, any_word=any_word, model=en_small)[0].similarity
+
+    assert best("He was [charged] with murder.", bills) < likeness.LEAST_PRESENCE
+    fee = "Lawyers [charge] a lot of money."
+    assert best(fee, bills * 5) == best(fee, bills) > likeness.LEAST_PRESENCE
+
+
 def test_the_command_writes_a_line_for_each_hit(cli, corpus, en_small):
     result = cli("search", corpus, "--like", SHORE, "--top", 3, "-f", "jsonl", "-o", "hits.csv")
     found = polyseme.search(corpus, SHORE, top=3, model=en_small)

@@ -51,9 +51,14 @@ def rounded(points: Matrix) -> Matrix:
 
 
 def products(rows: Packed, direction: Matrix) -> Matrix:
-    """`unpacked(rows) @ direction`, with no pass over the floats but the product itself."""
-    levels, half = rows["levels"], (len(direction) + 1) // 2
-    low, high = direction[:half], direction[half:]
-    sums = (levels & 15).astype(np.float32) @ low
-    sums += (levels[:, : len(high)] >> 4).astype(np.float32) @ high
+    """`unpacked(rows) @ direction`, without unpacking them.
+
+    NumPy is far quicker on unbroken memory, so the other fields are read too, with weights of 0.
+    """
+    content, half = rows.view(np.uint8).reshape(len(rows), -1), (len(direction) + 1) // 2
+    low, high = np.zeros((2, rows.itemsize), np.float32)
+    low[-half:], high[-half:][: len(direction) - half] = direction[:half], direction[half:]
+    # A whole byte is its low level and 16 times its high one.
+    sums = content.astype(np.float32) @ low
+    sums += (content & 0xF0).astype(np.float32) @ (high / 16 - low)
     return np.asarray((sums - _MIDDLE * direction.sum()) * rows["scale"])

@@ -2,14 +2,17 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate, islice
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
@@ -23,6 +26,8 @@ from polyseme.indexes.points import Packed, layout, products
 from polyseme.indexes.records import StoredSentence, decompressed
 from polyseme.indexes.terms import expressions
 from polyseme.languages.word_matcher import WordMatcher
+
+Ids = NDArray[np.int64]
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _FETCHED_AT_ONCE = 256
@@ -175,22 +180,26 @@ class IndexFile:
         self._checked(stored, content)
         return np.frombuffer(content, layout(self.maker.dim))
 
-    def nearness(self, direction: Matrix, ids: Sequence[int] | None) -> dict[int, float]:
-        """For these sentences or all, the greatest product of one of their points with it."""
-        kind = layout(self.maker.dim)
-        best: dict[int, float] = {}
+    def nearness(self, direction: Matrix, ids: Sequence[int] | None) -> tuple[Ids, Matrix]:
+        """These sentences or all, if they have points, and each one's greatest product with it."""
+        kind, every = layout(self.maker.dim), "SELECT * FROM points WHERE length(points)"
         rows = (
-            self._db.execute("SELECT * FROM points") if ids is None else self._rows("points", ids)
+            self._db.execute(every)
+            if ids is None
+            else (row for row in self._rows("points", ids) if row[1])
         )
-        for batch in batched((row for row in rows if row[1]), _SCORED_AT_ONCE, lambda _: 1):
+        found: list[int] = []
+        greatest = [np.zeros(0, np.float32)]
+        # There may be millions, so no line of Python runs for each.
+        while batch := list(islice(rows, _SCORED_AT_ONCE)):
             own, contents, checksums = zip(*batch, strict=True)
-            for content, stored in zip(contents, checksums, strict=True):
-                self._checked(stored, content)
+            if {*map(type, contents)} != {bytes} or tuple(map(zlib.crc32, contents)) != checksums:
+                raise damaged(self.path, "a checksum does not match")
             points = np.frombuffer(b"".join(contents), kind)
-            starts = np.cumsum([0, *map(len, contents[:-1])]) // kind.itemsize
-            greatest = np.maximum.reduceat(products(points, direction), starts)
-            best.update(zip(own, greatest.tolist(), strict=True))
-        return best
+            starts = np.array([0, *accumulate(map(len, contents[:-1]))]) // kind.itemsize
+            greatest.append(np.maximum.reduceat(products(points, direction), starts))
+            found += own
+        return np.array(found, np.int64), np.concatenate(greatest)
 
     def staleness(self) -> str | None:
         """How the corpus has changed since it was indexed, if it has."""

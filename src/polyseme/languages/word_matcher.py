@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from polyseme.base.text import UNSPACED
 from polyseme.base.words import WordKey, folded, units, word_key
@@ -12,6 +13,7 @@ from polyseme.languages.readings import readings_in
 
 # With no lemmatiser, a word this long is also found with up to this many letters after it.
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 6
+_REMEMBERED = 1 << 16
 
 
 def has_wildcard(word: str) -> bool:
@@ -55,6 +57,9 @@ class WordMatcher:
             if (key := word_key(spelling)) and not UNSPACED.search(spelling):
                 for reading in self._accepted(key, 0):
                     self._by_first_unit[reading].append((key, word))
+        keys = [key for own in self._by_first_unit.values() for key, _ in own]
+        self._has_multiwords = any(len(parts) > 1 for parts in (*keys, *self._patterns.values()))
+        self._is_promising = lru_cache(_REMEMBERED)(self._has_a_beginning)
 
     @property
     def matches_strings(self) -> bool:
@@ -96,14 +101,30 @@ class WordMatcher:
         readings = self.readings(unit) if self._lemmas else [folded(unit)]
         return unit[0].isalnum() and any(fnmatchcase(reading, pattern) for reading in readings)
 
+    def _has_a_beginning(self, chunk: str) -> bool:
+        return any(self.may_begin_with(unit) for unit, _, _ in units(UNSPACED.sub("\0", chunk)))
+
+    def _stretch_to_search(self, text: str) -> tuple[int, int]:
+        """Cutting text into units is slow, so what cannot be part of a match is left out."""
+        if not (self._by_first_unit or self._patterns):
+            return 0, 0
+        # A word may be broken over two lines.
+        if not text.isprintable():
+            return 0, len(text)
+        if not (chunks := list(filter(self._is_promising, text.split(" ")))):
+            return 0, 0
+        low = text.rfind(" ", 0, text.find(chunks[0])) + 1
+        high = -1 if self._has_multiwords else text.find(" ", text.rfind(chunks[-1]))
+        return low, len(text) if high < 0 else high
+
     def every_match(self, text: str) -> Iterator[Occurrence]:
         """At each place, the longest first, and then the one that is spelled most like the text."""
         for match in self._string.finditer(text):
             if word := self._strings.get(match[0].lower()):
                 yield Occurrence(word, *match.span())
-        found = (
-            list(units(UNSPACED.sub("\0", text))) if self._by_first_unit or self._patterns else []
-        )
+        low, high = self._stretch_to_search(text)
+        spaced = UNSPACED.sub("\0", text[low:high])
+        found = [(unit, low + start, low + end) for unit, start, end in units(spaced)]
         for i, (unit, start, _) in enumerate(found):
             if not self._patterns and self._by_first_unit.keys().isdisjoint(self.readings(unit)):
                 continue

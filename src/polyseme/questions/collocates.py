@@ -1,12 +1,13 @@
 """The words that go with a sense: within five words of it or, in parsed text, by relation."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import log, log2
 
 from polyseme.base.text import UNSPACED, Sentence
-from polyseme.base.words import folded, units
+from polyseme.base.words import folded, word_key
 from polyseme.formats.conllu import ConlluBlock
 from polyseme.languages import language_named
 from polyseme.uses.census import Frequencies
@@ -80,10 +81,11 @@ def _strongest_first(found: list[Collocate]) -> list[Collocate]:
 def _neighbours(use: Use) -> set[str]:
     def words(text: str) -> list[str]:
         if UNSPACED.search(text):
-            forms = [t.form for t in language_named(use.language or "und").tokenize(text, 0)]
+            tokens = language_named(use.language or "und").tokenize(text, 0)
+            forms: Iterable[str] = (folded(token.form) for token in tokens)
         else:
-            forms = [unit for unit, _, _ in units(text)]
-        return [folded(form) for form in forms if form[0].isalnum()]
+            forms = chain.from_iterable(map(word_key, text.split(" ")))
+        return [form for form in forms if form[:1].isalnum()]
 
     close = {*words(use.left[-_REACH:])[-_SPAN:], *words(use.right[:_REACH])[:_SPAN]}
     return {word for word in close if word[0].isalpha()} - {folded(use.form), folded(use.lemma)}

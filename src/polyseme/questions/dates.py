@@ -17,7 +17,7 @@ _GAP = r"[-_/., ]+"
 _WHOLE_DATE = re.compile(
     rf"(?i)(?<!\d)(?:"
     rf"(?P<year_last>\d\d?[-_/.] ?\d\d?[-_/.] ?{_YEAR})"
-    rf"|{_YEAR}[-_/.]\d\d?[-_/.]\d\d?"
+    rf"|{_YEAR}[-_/.]\d\d?[-_/.]\d\d?(?!\d)"
     rf"|{_YEAR}[01]\d[0-3]\d(?=(?:\d{{4}}|\d{{6}})?(?!\d))"
     rf"|(?<![a-z])(?:{_MONTH})(?:{_GAP}{_DAY})?{_GAP}{_YEAR}(?!\d)"
     rf"|{_YEAR}{_GAP}(?:{_MONTH})(?![a-z])"

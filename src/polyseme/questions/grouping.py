@@ -100,7 +100,7 @@ class Column:
             parts = list(filter(None, _SEPARATORS.split(value)))
             position = self._part - 1 if self._part > 0 else self._part
             return parts[position] if -len(parts) <= position < len(parts) else ""
-        return _dated_end(value) if self.period and key in ("file", "folder") else value
+        return _dated_end(value, key) if self.period and key in ("file", "folder") else value
 
     def _period_of(self, value: str) -> str:
         if self.period == "month":
@@ -117,7 +117,7 @@ class Column:
         return f"{first}–{first + length - 1}"
 
 
-def _dated_end(path: str) -> str:
+def _dated_end(path: str, key: str) -> str:
     """Its last name, with the folders of a path like 1990/03/a.txt.
 
     A folder such as thesis2024 says nothing of when its files were written, and one such as 1990s
@@ -126,6 +126,8 @@ def _dated_end(path: str) -> str:
     *folders, name = PurePath(path).parts or ("",)
     dated = list(takewhile(_DATE_FOLDER.fullmatch, reversed(folders)))
     if re.search(r"(?<!\d)[12]\d{3}", name):
+        if key == "folder":
+            return name
         dated = list(takewhile(lambda folder: not _SPAN_OF_YEARS.fullmatch(folder), dated))
     return "/".join([*reversed(dated), name])
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain, filterfalse, repeat
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ from polyseme.uses.use import Use
 logger = logging.getLogger(__name__)
 
 _ANSWERED_AT_ONCE = 1000
+_READ_AT_ONCE = 50
 _SENTENCES_OF_CONTEXT = 8
 # More than two ways of summing one product can differ by.
 _ROUNDING = 1e-3
@@ -187,15 +189,22 @@ class IndexReader(Reader):
         """The points are scanned first, and only the sentences that can have one are read."""
         with self._opened() as index:
             ids, uncertain = self._having(index)
-            bounds = index.nearness(direction, ids)
-            bounds |= dict.fromkeys(uncertain.intersection(ids or ()), np.inf)
-            ranked = sorted(bounds, key=bounds.__getitem__, reverse=True)
+            # Where the word may have no stored point, it may lie anywhere.
+            unbounded = sorted(uncertain.intersection(ids or ()))
+            scanned, bounds = index.nearness(
+                direction, ids and [*filterfalse(uncertain.__contains__, ids)]
+            )
+            order = np.argsort(-bounds, kind="stable")
+            ranked = chain(
+                zip(unbounded, repeat(np.inf)),
+                zip(map(int, scanned[order]), bounds[order], strict=True),
+            )
             products: list[float] = []
             uses: dict[int, list[Use]] = {}
-            for batch in batched(ranked, n, lambda _: 1):
-                if len(products) == n and products[-1] > bounds[batch[0]] + _ROUNDING:
+            for batch in batched(ranked, min(n, _READ_AT_ONCE), lambda _: 1):
+                if len(products) == n and products[-1] > batch[0][1] + _ROUNDING:
                     break
-                for id_, use in self._uses(index, batch):
+                for id_, use in self._uses(index, [id_ for id_, _ in batch]):
                     uses.setdefault(id_, []).append(use)
                     assert use.point is not None
                     products.append(float(use.point @ direction))

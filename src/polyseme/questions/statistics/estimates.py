@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from scipy.stats import binomtest
 
 C = TypeVar("C", bound=Hashable)
 
@@ -26,6 +25,9 @@ class Estimate:
 
 def proportion(hits: int, n: int) -> Estimate:
     """With Wilson's interval."""
+    # It takes most of a second to import, and `count` does not need it.
+    from scipy.stats import binomtest
+
     interval = binomtest(hits, n).proportion_ci(method="wilson")
     return Estimate(hits / n, float(interval.low), float(interval.high))
 

@@ -112,8 +112,10 @@ class Meaning:
 
     def presence_cues(self, points: Matrix) -> NDArray[np.float64]:
         """Those for a corpus of many uses, and then those for one of very few."""
-        order = np.argsort(-(points @ self._centre), kind="stable")[:POOL]
-        rows = np.vstack([self._centre, points[order]])
+        nearest = points[np.argsort(-(points @ self._centre), kind="stable")[:POOL]]
+        # A line that is repeated is no more evidence than one that is not.
+        distinct = list({point.tobytes(): point for point in nearest}.values())
+        rows = np.vstack([self._centre, *distinct])
         cosines = rows[: 1 + _EXPLAINING] @ rows.T
         if not self.is_of_one_word:
             return np.array([1, cosines[0, 1]], np.float64)
@@ -128,7 +130,7 @@ class Meaning:
             support = chances[0] @ np.sort(chances[1:], axis=0)[-_WITNESSES:].mean(axis=0)
             of_senses = [shortfall, support, np.log(np.clip(len(self.senses), *_USUAL_SENSES))]
         many = np.array([1, _explained(likeness), crowding, *of_senses], np.float64)
-        few, smallness = np.array([1, cosines[0, 1], crowding]), np.exp(-len(points) / _FEW_USES)
+        few, smallness = np.array([1, cosines[0, 1], crowding]), np.exp(-len(distinct) / _FEW_USES)
         return np.concatenate([(1 - smallness) * many, smallness * few])
 
 
