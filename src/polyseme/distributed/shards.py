@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from polyseme.base.digests import remembered_digest
 from polyseme.base.errors import InputError
-from polyseme.base.files import write_text
+from polyseme.base.files import leftovers_below, write_text
 from polyseme.base.parallel import batched
 from polyseme.base.text import Sentence
 from polyseme.formats.tables import TableRow
@@ -15,15 +16,22 @@ from polyseme.formats.writers.folder import refuse_other_run
 
 # Tools that read such folders skip names that begin with an underscore or a dot.
 _SETTINGS, FINISHED = "_run.json", "_SUCCESS"
+# A run that an earlier release began has fewer settings, and only its inputs' sizes and times.
+_BY_CONTENT, _BY_TIME = "input files", "inputs"
 _GROUP_BYTES = 1 << 26
 
 
 def claim(folder: Path, settings: dict[str, Any], files: Sequence[Path]) -> None:
     """Start a run in the folder, or check that the run in it is this one."""
-    inputs = [[str(file), file.stat().st_size, file.stat().st_mtime_ns] for file in files]
-    run = json.loads(json.dumps(settings | {"inputs": inputs}, default=str))
-    if (folder / _SETTINGS).is_file():
-        refuse_other_run(folder, run, (folder / _SETTINGS).read_bytes())
+    recorded = (folder / _SETTINGS).read_bytes() if (folder / _SETTINGS).is_file() else None
+    if recorded and f'"{_BY_TIME}":'.encode() in recorded:
+        run = {name: own for name, own in settings.items() if f'"{name}":'.encode() in recorded}
+        run[_BY_TIME] = [[file, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+    else:
+        run = settings | {_BY_CONTENT: [[file, _digest(file)] for file in files]}
+    run = json.loads(json.dumps(run, default=str))
+    if recorded is not None:
+        refuse_other_run(folder, run, recorded)
     elif folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):
         raise InputError(f"{folder}: is not an empty folder. With --ray, -o names a new folder.")
     else:
@@ -32,9 +40,18 @@ def claim(folder: Path, settings: dict[str, Any], files: Sequence[Path]) -> None
             json.dump(run, stream, indent=1)
 
 
+def _digest(file: Path) -> str | None:
+    """An unreadable file has none. The attempt to tag it will say why."""
+    try:
+        return remembered_digest(file)
+    except OSError:
+        return None
+
+
 def finish(folder: Path) -> None:
-    for leftover in folder.glob(".*.partial"):
-        leftover.unlink()
+    for scratch, meant in leftovers_below(folder):
+        if meant.name.startswith("part-"):
+            scratch.unlink()
     (folder / FINISHED).touch()
 
 

@@ -1,18 +1,21 @@
 """Tag files into a folder of shards."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from polyseme.base.digests import content_digest, remembered_digest
 from polyseme.base.errors import InputError
 from polyseme.base.progress import stage
 from polyseme.base.text import Sentence
 from polyseme.corpora.many_files import Failures
 from polyseme.corpora.reading import files_read, read_for_tagging
 from polyseme.disambiguator.lexicons import dictionary_of, with_defaults
-from polyseme.disambiguator.settings import Loading
+from polyseme.disambiguator.settings import MODERN, WORDNET, Loading
 from polyseme.distributed import shards
 from polyseme.distributed.cluster import Cluster
 from polyseme.formats import writers
@@ -51,15 +54,20 @@ class Job:
         parts, digest = storage.load(folder)
         dictionary = dictionary_of(loading)
         self.selection.check(dictionary or parts.inventory)
-        settings = {"model": digest, "format": self.suffix, "shard size": self.shard_tokens}
+        settings: dict[str, Any] = {
+            "model": digest,
+            "format": self.suffix,
+            "shard size": self.shard_tokens,
+        }
         options = {"options": [asdict(self.reading), asdict(self.selection), loading.language]}
+        inventory = os.fspath(loading.inventory or WORDNET)
+        if inventory not in (WORDNET, MODERN) and (path := Path(inventory).expanduser()).exists():
+            inventory = content_digest(path) if path.is_dir() else remembered_digest(path)
+            loading = replace(loading, inventory=path.resolve())
+        settings |= {"--inventory": inventory if inventory != WORDNET else None}
+        settings |= {"--no-guess": None if loading.guess else True}
         if dictionary:
-            settings["dictionary"] = dictionary.digest
-            loading = replace(
-                loading,
-                inventory=Path(loading.inventory or "").expanduser().resolve(),
-                language=dictionary.language,
-            )
+            loading = replace(loading, language=dictionary.language)
         files = [file.resolve() for file in self.files]
         shards.claim(self.folder, settings | options, list(files_read(files)))
         if loading.model and Path(loading.model).exists():
