@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import polyseme
+from polyseme.base.locations import cache_root
 from polyseme.cli import main
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.saved import storage
@@ -22,6 +23,8 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 # Read now, as some tests point the variable at miniatures.
 DATA = os.environ.get("POLYSEME_DATA") and Path(os.environ["POLYSEME_DATA"]).resolve()
+# Compiling takes half a minute, so every process of the tests shares the machine code.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_root() / "compiled"))
 
 
 def pytest_addoption(parser):

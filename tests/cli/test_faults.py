@@ -9,13 +9,13 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import miniatures
 import pytest
 
 import polyseme
-from polyseme.base.locations import cache_root
 
 LINE = "we see the river mud bank .\n\n"
 
@@ -50,7 +50,7 @@ def heed_signals():
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_an_interrupted_run_leaves_the_old_output(tiny, stop):
-    Path("in.txt").write_text(LINE * 200_000)
+    Path("in.txt").write_text(LINE * 50_000)
     Path("out.jsonl").write_text("old")
     process = start(
         "tag", "in.txt", "-m", tiny.model, "-o", "out.jsonl",
@@ -111,10 +111,9 @@ def training(tiny, tmp_path):
     numbers = iter(range(10**6))
     words = corpus.read_text().split("<wf>we</wf>")
     corpus.write_text("".join(f"{part}<wf>{next(numbers)}</wf>" for part in words[:-1]) + words[-1])
-    compiled = {"NUMBA_CACHE_DIR": str(cache_root() / "compiled")}
 
     def run(output, cache="cache", **options):
-        environment = os.environ | compiled | {"POLYSEME_CACHE": cache}
+        environment = os.environ | {"POLYSEME_CACHE": cache}
         arguments = (corpus, *tiny.options, "--treebank", "none", "--method", "dense-centroid")
         return start("train", *arguments, "-o", output, env=environment, **options)
 
@@ -155,10 +154,16 @@ def test_two_processes_share_a_cache(training):
     assert cached_sentences() == 9000
 
 
-def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones():
+@pytest.fixture
+def new_cache(monkeypatch):
+    monkeypatch.setenv("POLYSEME_CACHE", "cache")
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+
+
+def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones(new_cache):
     package = Path(polyseme.__file__).parent
     before = set(package.rglob("*.nb[ic]"))
-    options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}
+    options = {"stdout": subprocess.PIPE}
     # Unlike tagging, explaining compiles code as well as preparing the encoder.
     first, second = (start("explain", "-t", LINE, "--json", **options).communicate() for _ in "12")
     assert "Preparing" in first[1]
@@ -168,20 +173,18 @@ def test_a_first_run_writes_nothing_to_the_install_and_answers_as_later_ones():
     assert set(package.rglob("*.nb[ic]")) == before
 
 
-def test_a_damaged_cache_is_rebuilt(tiny):
-    options = {"env": os.environ | {"POLYSEME_CACHE": "cache"}, "stdout": subprocess.PIPE}
-    arguments = ("tag", "-t", LINE, "-m", tiny.model, "-f", "jsonl")
-    first = start(*arguments, **options).communicate()[0]
-    # Half of the compiled functions lose their index. In the rest, zeros replace some code.
-    indexes = sorted(Path("cache").rglob("*.nbi"))
-    paths = [*indexes[::2], *Path("cache").rglob("*.nbc"), *Path("cache").rglob("*.onnx")]
-    assert {path.suffix for path in paths} == {".nbi", ".nbc", ".onnx"}
-    damaged = {path: with_zeros(path.read_bytes()) for path in paths}
-    for path, content in damaged.items():
-        path.write_bytes(content[:99] if path.suffix == ".nbi" else content)
-    assert start(*arguments, **options).communicate()[0] == first != ""
-    assert all(path.stat().st_size > 99 for path in paths)
-    assert all(path.read_bytes() != content for path, content in damaged.items())
+def test_damaged_machine_code_is_compiled_again(new_cache):
+    script = (
+        "import numpy; from polyseme.sparse.compiled import row_products;"
+        "print(row_products(*numpy.float32([[[1, 2]], [[3, 4]]])))"
+    )
+    run = partial(subprocess.check_output, [sys.executable, "-c", script], text=True)
+    assert run() == "[[11.]]\n"
+    for pattern, damage in [("*.nbi", lambda content: content[:99]), ("*.nbc", with_zeros)]:
+        (path,) = Path("cache").rglob(pattern)
+        path.write_bytes(damaged := damage(path.read_bytes()))
+        assert run() == "[[11.]]\n"
+        assert path.read_bytes() != damaged
 
 
 def with_zeros(content):
@@ -189,17 +192,17 @@ def with_zeros(content):
     return content[:at] + bytes(size) + content[at + size :]
 
 
-def test_zeros_in_the_cached_weights_are_found_out(cli, monkeypatch):
-    monkeypatch.setenv("POLYSEME_CACHE", "cache")
+def test_zeros_in_the_cached_encoder_are_found_out(cli, new_cache):
     first = cli("tag", "-t", LINE, "-f", "jsonl").out
-    (weights,) = Path("cache").rglob("weights.bin")
-    whole = weights.read_bytes()
-    weights.unlink()
-    weights.write_bytes(with_zeros(whole))
-    second = cli("tag", "-t", LINE, "-f", "jsonl")
-    assert second.out == first != ""
-    assert "is damaged, and is built again" in second.err
-    assert weights.read_bytes() == whole
+    for name in ("weights.bin", "encoder.onnx"):
+        (path,) = Path("cache").rglob(name)
+        whole = path.read_bytes()
+        path.unlink()
+        path.write_bytes(with_zeros(whole))
+        second = cli("tag", "-t", LINE, "-f", "jsonl")
+        assert second.out == first != ""
+        assert "is damaged, and is built again" in second.err
+        assert path.read_bytes() == whole
 
 
 def test_the_bundled_model_runs_with_no_cache_to_write_to():

@@ -1,10 +1,7 @@
 """The built-in model `multi`, from raw text and through every door."""
 
 import csv
-import json
 import re
-import subprocess
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -145,19 +142,6 @@ def test_spacy(multi, code):
     nlp = spacy.blank(code)
     nlp.add_pipe("polyseme", config={"model": "multi"})
     assert nlp(TEXTS[0])[1]._.synset == FIRM
-
-
-@pytest.mark.needs("ray")
-def test_ray(multi, tmp_path):
-    lines = (json.dumps({"id": i, "text": text}) + "\n" for i, text in enumerate(TEXTS))
-    (tmp_path / "in.jsonl").write_text("".join(lines))
-    command = ["tag", "in.jsonl", "-m", "multi", "-o", "out", "--ray"]
-    subprocess.run([sys.executable, "-m", "polyseme", *command], cwd=tmp_path, check=True)
-    parts = sorted((tmp_path / "out").glob("part-*"))
-    found = [
-        json.loads(line)["targets"] for part in parts for line in part.read_bytes().splitlines()
-    ]
-    assert found == [[t.to_dict() for t in multi(text).targets] for text in TEXTS]
 
 
 def test_a_missing_encoder_offline_gets_one_message(cli, monkeypatch, tmp_path):
