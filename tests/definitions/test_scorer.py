@@ -107,6 +107,13 @@ def test_an_only_sense_that_is_not_meant_has_a_low_fit_and_is_dropped(load):
     assert [it.sense for it in wsd(text, min_fit=0.5).targets] == [meant.sense, None]
 
 
+def test_a_whole_dictionarys_only_sense_is_doubted_less_than_a_glossarys(load, monkeypatch):
+    wsd = load(SEALS[1:2])
+    in_a_glossary = answer(wsd, USES["animal"], "seal").confidence
+    monkeypatch.setattr(scorer, "_HEADWORDS_OF_A_WHOLE_DICTIONARY", 1)
+    assert answer(wsd, USES["animal"], "seal").confidence > in_a_glossary
+
+
 def test_fit_falls_when_the_right_sense_is_taken_out(load):
     whole = load(SEALS)
     for sense, text in USES.items():

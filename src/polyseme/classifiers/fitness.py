@@ -32,9 +32,9 @@ class LabelledCandidates:
     same_supersense: NDArray[np.bool_]
 
 
-def chance_of_fit(log_ratios: Scores, sizes: Labels) -> Scores:
-    """Each use's probability of having one of its `sizes[i]` senses, from log-likelihood ratios."""
-    missing = np.where(sizes > 1, MISSING_SHARE, _MISSING_SHARE_OF_AN_ONLY_SENSE)
+def chance_of_fit(log_ratios: Scores, is_only_sense: NDArray[np.bool_]) -> Scores:
+    """Each use's probability of having one of its listed senses, from log-likelihood ratios."""
+    missing = np.where(is_only_sense, _MISSING_SHARE_OF_AN_ONLY_SENSE, MISSING_SHARE)
     return np.asarray(np.exp(-np.logaddexp(0, np.log(missing / (1 - missing)) - log_ratios)))
 
 

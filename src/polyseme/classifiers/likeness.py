@@ -85,4 +85,4 @@ def fit_by_likeness(
     """
     scores = likeness.pair_scores(vectors, np.arange(len(sizes)).repeat(sizes), labels)
     ratios = np.logaddexp.reduceat(scores, np.cumsum(sizes) - sizes) - np.log(sizes)
-    return chance_of_fit(ratios, sizes)
+    return chance_of_fit(ratios, sizes == 1)

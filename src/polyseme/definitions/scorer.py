@@ -38,6 +38,8 @@ from polyseme.saved import storage
 _SENSES_REMEMBERED = 8000
 # Added to the log odds that a sense fits "PRs", "Kubernetes" or "pull request".
 _AS_A_TERM = 1.6
+# If one of this size gives a word a single sense, the word seldom has another.
+_HEADWORDS_OF_A_WHOLE_DICTIONARY = 20_000
 
 
 class Judgement(NamedTuple):
@@ -137,10 +139,13 @@ class DefinitionScorer:
             scores[rows] = own = self._weights.choice(choice_inputs(cues)) + priors
             ratios.append(self._weights.fit(fit_inputs(cues, probabilities_of(own))).item())
             if len(headwords) > 1:
-                scores[rows] += ratios[-1] + priors.max() - np.logaddexp.reduce(own)
+                # A headword with many senses tends to be a common one.
+                odds = ratios[-1] + priors.max() + np.log(len(rows)) / 2
+                scores[rows] += odds - np.logaddexp.reduce(own)
         has_synsets = any(rivals.has_synsets for rivals, _ in headwords)
         ratio = max(ratios) + _AS_A_TERM * self._is_a_term(sentence, mention, has_synsets)
-        fit = chance_of_fit(np.array([ratio]), np.array([len(scores)])).item()
+        is_glossary = self._dictionary.summary.n_headwords < _HEADWORDS_OF_A_WHOLE_DICTIONARY
+        fit = chance_of_fit(np.array([ratio]), np.array([is_glossary and len(scores) == 1])).item()
         return Judgement(scores, probabilities_of(scores), fit)
 
     def _is_a_term(self, sentence: Sentence, mention: Mention, has_synsets: bool) -> bool:
@@ -149,7 +154,8 @@ class DefinitionScorer:
         form, language = sentence.tokens[first].form, self._language
         if others or form[1:] != form[1:].lower():
             return bool(others) or not sentence.text.isupper()
-        if first and form[0].isupper() and not language.capitalises_nouns:
+        is_named = mention.target.pos == "PROPN" or (first and not language.capitalises_nouns)
+        if is_named and form[0].isupper():
             return mention.candidates[0].lemma[0].isupper()
         return not has_synsets and not is_ordinary(form, language.code)
 

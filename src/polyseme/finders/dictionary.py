@@ -136,7 +136,9 @@ class DictionaryFinder:
         pos = mention.target.pos
         if len(lemmas) < 2 or len(mention.target.tokens) > 1 or pos not in _INFLECTING:
             return mention
-        own, *others = (self._headwords.senses(lemma, pos) for lemma in lemmas)
+        # A lemmatiser may offer "Leserin" for "Leser", but no headword is a form of a longer one.
+        shorter = (lemma for lemma in lemmas[1:] if not lemma.startswith(lemmas[0]))
+        own, *others = (self._headwords.senses(lemma, pos) for lemma in (lemmas[0], *shorter))
         if not own or not any(others):
             return mention
         # A verb's headword is not inflected, but "glasses" and "better" are.
