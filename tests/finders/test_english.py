@@ -199,11 +199,8 @@ def test_a_word_among_tags_can_be_asked_for(en_small):
         ("Apple hired Tom Baker from Slack in San Francisco.", "hire san_francisco"),
         ("She joined the Pension Board.", "join pension board"),
         ("He turned the light off and looked it up.", "turn_off light look_up"),
-        (
-            "My mothers-in-law and two passers-by took part.",
-            "mother-in-law two passer-by take_part",
-        ),
-        ("One of them did not buy all 12 eggs, but one egg.", "not buy egg one egg"),
+        ("My mothers-in-law and two passers-by took part.", "mother-in-law passer-by take_part"),
+        ("One of them did not buy all 12 eggs, but one egg.", "buy egg egg"),
         ("They installed it and fulfilled the order.", "install fulfill order"),
         ("The geese saw the leaves.", "goose see leaf"),
         ("They want to found a firm, and found no money.", "want found firm find money"),

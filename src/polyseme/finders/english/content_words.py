@@ -7,7 +7,6 @@ from polyseme.finders.english.spelling import CONTRACTED_VERBS
 _FUNCTION_ADVERBS = {"how", "when", "where", "why", "whenever", "wherever", "not", "n't", "as"}
 _AUXILIARIES_BEFORE_TO = {"have", "has", "had", "having", "going", "ought"}
 _AUXILIARIES_WITH_TO = {"gonna", "gotta", "hafta"}
-_SHORTEST_NUMBER = len("two")
 _NEVER = _FUNCTION_ADVERBS | _AUXILIARIES_WITH_TO
 
 
@@ -25,23 +24,6 @@ def may_be_content_word(parse: Parse, i: int) -> bool:
 
 def is_content_word(parse: Parse, i: int) -> bool:
     return parse.tags[i].pos in CONTENT_TAGS and _is_lexical(parse, i)
-
-
-def borrowed_pos(parse: Parse, i: int) -> str | None:
-    """WordNet's part of speech for "not" and for a number in words, which treebanks set apart.
-
-    SemCor gives nine in ten of these a sense, but at most one in four of "all", "some" or "no".
-    """
-    word, tag = parse.words[i], parse.tags[i]
-    if parse.tokens[i].pos or parse.shapes[i] in ("title", "upper"):
-        return None
-    if word == "not":
-        return "ADV"
-    if tag.pos != "NUM" or not word.isalpha() or len(word) < _SHORTEST_NUMBER:
-        return None
-    # Without a noun, as in "one of them", it is a pronoun.
-    following = [own.pos for own in parse.tags[i + 1 : i + 2]]
-    return "ADJ" if word != "one" or following in (["NOUN"], ["ADJ"]) else None
 
 
 def _is_lexical(parse: Parse, i: int) -> bool:

@@ -15,11 +15,7 @@ from polyseme.base.records import quick
 from polyseme.base.text import Sentence, Target
 from polyseme.base.words import WordKey, word_key
 from polyseme.finders import Mention
-from polyseme.finders.english.content_words import (
-    borrowed_pos,
-    is_content_word,
-    may_be_content_word,
-)
+from polyseme.finders.english.content_words import is_content_word, may_be_content_word
 from polyseme.finders.english.judge import Judge, Labels, ReadingFeatures, Span
 from polyseme.finders.english.matcher import LemmaRun, Matcher
 from polyseme.finders.english.morphology import Morphology, Senses
@@ -241,11 +237,10 @@ class EnglishFinder:
         return Mention(Target(match.tokens, match.lemma, pos), senses, chance=chance)
 
     def _word(self, analysis: Analysis, i: int, chance: float) -> Mention | None:
-        """`chance` is the probability that it is in no multiword. Most function words give None."""
+        """`chance` is the probability that it is in no multiword. A function word gives None."""
         parse = analysis.parse
         if i not in analysis.cohorts:
-            is_content = is_content_word(parse, i)
-            return self._by_tagger(parse, i) if is_content else self._function_word(parse, i)
+            return self._by_tagger(parse, i) if is_content_word(parse, i) else None
         best = 0
         cohort, kept = analysis.cohorts[i]
         if len(kept) > 1:
@@ -257,14 +252,7 @@ class EnglishFinder:
             pos = parse.tokens[i].pos or _pos(parse, i, reading)
             target = _target((i,), reading.senses[0].lemma, pos)
             return _mention(target, reading.senses, chance=chance)
-        if is_content_word(parse, i):
-            return self._unknown(parse, i, parse.tags[i].pos)
-        return self._function_word(parse, i)
-
-    def _function_word(self, parse: Parse, i: int) -> Mention | None:
-        if (pos := borrowed_pos(parse, i)) and (senses := self._senses(parse, i, pos)):
-            return Mention(Target((i,), senses[0].lemma, pos), senses)
-        return None
+        return self._unknown(parse, i, parse.tags[i].pos) if is_content_word(parse, i) else None
 
     def _by_tagger(self, parse: Parse, i: int) -> Mention:
         tag = parse.tags[i]
