@@ -21,6 +21,8 @@ from polyseme.languages.scripts import simplified
 
 _REMEMBERED = 1 << 15
 _MOST_SYNONYMS = 10
+# The prior of a sense that the ranking wordnet lacks, from that of the word's likeliest there.
+_UNRANKED = -2.5
 
 Entries = dict[str, tuple[Sense, ...]]
 
@@ -29,12 +31,16 @@ class LinkedWordnet(Inventory):
     """Labels are WordNet 3.0's, then those that `extended` adds, then those of the own concepts.
 
     A sense with no key of its own is called by its lemma and its synset, as in banco#08420278-n.
+    With `ranking`, a word's senses get the priors that they have in that wordnet.
     """
 
     def __init__(
-        self, tables: LinkedTables, extended: "WordNet | LinkedWordnet | None" = None
+        self,
+        tables: LinkedTables,
+        extended: "WordNet | LinkedWordnet | None" = None,
+        ranking: "LinkedWordnet | None" = None,
     ) -> None:
-        self.tables, self.extended = tables, extended
+        self.tables, self.extended, self._ranking = tables, extended, ranking
         heading = tables.heading
         self.name, self.version, self.language = heading.name, heading.version, heading.language
         self._below = extended or self.wordnet
@@ -72,8 +78,26 @@ class LinkedWordnet(Inventory):
             # An extension may define a sense anew, under the same key.
             keys = {sense.key for sense in own}
             earlier = (sense for sense in entries.get(letter, ()) if sense.key not in keys)
-            entries[letter] = (*earlier, *own)
+            entries[letter] = (*earlier, *self._ranked(own))
         return entries, {letter: tuple(own) for letter, own in guessed.items()}
+
+    def _ranked(self, senses: list[Sense]) -> list[Sense]:
+        """Of one word. An added synset's prior was set against others of 0, so the best keeps 0."""
+        if self._ranking is None:
+            return senses
+        word = senses[0].lemma, str(senses[0].pos)
+        known = (*self._ranking.senses(*word), *self._ranking.guesses(*word))
+        priors = {sense.label: sense.prior for sense in known}
+        best = max((priors[it.label] for it in senses if it.label in priors), default=None)
+        if best is None:
+            return senses
+        unranked = min(max(priors.values()) + _UNRANKED, best)
+        return [
+            it
+            if self._is_added(it.label)
+            else replace(it, prior=priors.get(it.label, unranked) - best)
+            for it in senses
+        ]
 
     def _sense(self, row: Row) -> Sense:
         lemma = spelling(row.lemma) if self._is_native else row.lemma

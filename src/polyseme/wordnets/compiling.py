@@ -93,7 +93,9 @@ def wordnets_named(
 def _opened(tables: LinkedTables, is_supplement: bool) -> LinkedWordnet:
     heading = tables.heading
     extended = _extended(heading.language, is_supplement) if heading.is_extension else None
-    return LinkedWordnet(tables, extended)
+    is_foreign = heading.language != shipped_wordnet().language
+    is_ranked = is_foreign and not extended and heading.language in shipped_languages()
+    return LinkedWordnet(tables, extended, wordnet_of(heading.language) if is_ranked else None)
 
 
 def _read(path: Path, is_supplement: bool, language: str | None) -> dict[str, Listing]:
