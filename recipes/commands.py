@@ -93,11 +93,29 @@ def wordnets(
         Path | None, typer.Option(metavar="FOLDER", help="For the learned affixes.  [default: DIR]")
     ] = None,
     held_out: HeldOutFile = Path("held-out.jsonl"),
+    counted: Annotated[
+        str, typer.Option(metavar="CODES", help="Use only these languages' translations.")
+    ] = "",
+    work: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Keeps the counts, for the next run.")
+    ] = None,
+    learn_priors: Annotated[
+        bool, typer.Option("--learn-priors", help="Learn the priors' weights anew, in place.")
+    ] = False,
 ) -> None:
     """The wordnets of other languages, merged from the open sources, and their affixes."""
     from recipes.wordnets.building import build_wordnets
 
-    build_wordnets(folders, output, affixes or output, held_out)
+    codes = counted.replace(",", " ").split()
+    build_wordnets(
+        folders,
+        output,
+        affixes or output,
+        held_out,
+        counted=codes,
+        work=work,
+        learns_priors=learn_priors,
+    )
 
 
 @app.command()

@@ -6,7 +6,6 @@ English sentences have too. A logistic regression over every use of every rule g
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
@@ -171,15 +170,6 @@ class AffixLearner:
             for lemma, own in ways:
                 if (lemma, pos) in self._with_entry:
                     yield own, self._agreement(word, (lemma, pos))
-
-
-def without_open_endings(affixes: Affixes) -> Affixes:
-    """For a language whose compounds are one word, which they would take for its first part."""
-    endings = {
-        pos: {key: new for key, new in own.items() if _openness(key) == "closed"}
-        for pos, own in affixes.endings.items()
-    }
-    return replace(affixes, endings=endings)
 
 
 def _stem(length: int) -> str:

@@ -1,5 +1,6 @@
 """One language's translations as words, and which English word each of those translates."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +22,8 @@ _DISTORTION = 2.5
 # How much likelier a link is if the wordnet lists it, and how likely it is that a word has none.
 _IF_LISTED, _UNALIGNED = 5.0, 0.08
 _LEAST_STRENGTH = 0.3
+# Everyday sentences repeat one another, so one is used only if a word of it is rarer than this.
+_ENOUGH_USES = 6
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,15 @@ def translations_of(
 ) -> Iterator[Translation]:
     language = language_named(wordnet.language)
     lower = cache(language.lower)
+    uses: Counter[str] = Counter()
     for pair in pairs:
-        tokens = cut_into_words(language.tokenize(pair.foreign), wordnet)
-        if tokens and (english := teacher.read(pair.english)):
+        english = teacher.read(pair.english)
+        if not (pair.is_news or pair.is_held_out):
+            content = [word.form for word in english if word.meaning]
+            if all(uses[form] >= _ENOUGH_USES for form in content):
+                continue
+            uses.update(content)
+        if english and (tokens := cut_into_words(language.tokenize(pair.foreign), wordnet)):
             yield Translation(pair, english, tokens, [lower(t.lemma or t.form) for t in tokens])
 
 

@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,56 +18,89 @@ from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.affixes import Affixes, affix_path
 from polyseme.model import Disambiguator
-from recipes.wordnets.affix_learning import without_open_endings
 from recipes.wordnets.bitext import translations_of
-from recipes.wordnets.choices import Option
-from recipes.wordnets.counting import Findings, study
-from recipes.wordnets.held_out import held_out_sample, remembering, with_points, write_held_out
+from recipes.wordnets.counting import study
+from recipes.wordnets.findings import Findings
+from recipes.wordnets.held_out import held_out_sample, write_held_out
 from recipes.wordnets.merging import Merger
-from recipes.wordnets.priors import fit_priors, sense_choices
+from recipes.wordnets.priors import PriorModel, fit_priors, observed
 from recipes.wordnets.sources import Source, read_sources
 from recipes.wordnets.teacher import Teacher
 from recipes.wordnets.translations import TRANSLATIONS_LICENCE, Pair, read_pairs
+from recipes.wordnets.wikdict import read_translated_senses
 
 # A word that no wordnet has is guessed among the concepts that this many languages have words for.
 _WIDESPREAD_LANGUAGES = 14
 
 
-def build_wordnets(folders: Sequence[Path], output: Path, affixes: Path, held_out: Path) -> None:
+def build_wordnets(
+    folders: Sequence[Path],
+    output: Path,
+    affixes: Path,
+    held_out: Path,
+    *,
+    counted: Collection[str] = (),
+    work: Path | None = None,
+    learns_priors: bool = False,
+) -> None:
+    """`counted` are the languages whose translations are used. By default all are."""
     with stage("Reading the sources"):
-        sources, pairs = read_sources(folders), read_pairs(folders)
-        merger = Merger(sources)
-    teacher = Teacher(
-        Disambiguator.load("en-small"), (pair for own in pairs.values() for pair in own)
-    )
-    codes, multi = sorted(merger.sources), remembering(Disambiguator.load("multi"))
-    for folder in (output, affixes):
+        pairs = read_pairs(folders)
+        merger = Merger(read_sources(folders), read_translated_senses(folders))
+    codes = sorted(merger.sources)
+    translated = [code for code in codes if code in pairs and code in (counted or pairs)]
+    for folder in (output, affixes, work or output):
         folder.mkdir(parents=True, exist_ok=True)
-    candidates, sentences = {}, []
-    choices: list[list[Option]] = []
-    with stage("Aligning", len(codes)) as advance:
-        for code in codes:
-            findings = _findings(code, pairs.get(code, []), merger, teacher)
-            _write_affixes(code, findings, affixes)
-            candidates[code] = merger.candidates(code, findings)
-            sentences += (sample := list(held_out_sample(findings.held_out, code)))
-            choices += sense_choices(candidates[code], with_points(sample, multi))
+    findings = dict(_findings(translated, pairs, merger, work))
+    write_held_out(
+        [it for own in findings.values() for it in held_out_sample(own.held_out)], held_out
+    )
+    candidates = {}
+    with stage("Gathering the evidence", len(translated)) as advance:
+        for code in translated:
+            _write_affixes(code, findings[code], affixes)
+            candidates[code] = merger.candidates(code, findings[code])
             advance(1)
-    write_held_out(sentences, held_out)
-    weights, coverages = fit_priors(choices), []
+    if learns_priors:
+        names = list(candidates[translated[0]].evidence)
+        fit_priors(
+            names, [observed(candidates[c], findings[c].held_out) for c in translated]
+        ).write()
+    model, coverages = PriorModel.read(), []
     with stage("Merging", len(codes)) as advance:
         for code in codes:
-            rows = candidates.pop(code).rows(weights)
-            coverages.append(_write_table(code, rows, merger, output))
+            own = candidates.pop(code, None) or merger.candidates(code, Findings())
+            coverages.append(_write_table(code, own.rows(model.chances(own)), merger, output))
             advance(1)
-    _write_index(coverages, weights, merger, output)
-    (output / "LICENSES.txt").write_text(_licences(sources, sorted(pairs)), "utf-8")
+    _write_index(coverages, merger, output)
+    sources = [source for code in codes for source in merger.sources[code]]
+    (output / "LICENSES.txt").write_text(_licences(sources, translated), "utf-8")
+
+
+def _findings(
+    codes: Sequence[str], pairs: dict[str, list[Pair]], merger: Merger, work: Path | None
+) -> Iterator[tuple[str, Findings]]:
+    @cache
+    def teacher() -> Teacher:
+        return Teacher(Disambiguator.load("en-small"), chain.from_iterable(pairs.values()))
+
+    with stage("Aligning", len(codes)) as advance:
+        for code in codes:
+            kept = work / f"{code}.json" if work else None
+            if kept and kept.exists():
+                findings = Findings.read(kept)
+            else:
+                wordnet = merger.listed_wordnet(code)
+                findings = study(list(translations_of(pairs[code], wordnet, teacher())), wordnet)
+                if kept:
+                    findings.write(kept)
+            yield code, findings
+            advance(1)
 
 
 def _write_affixes(code: str, findings: Findings, folder: Path) -> None:
-    if (affixes := findings.affixes) != Affixes():
-        affixes = without_open_endings(affixes) if language_named(code).linking_letters else affixes
-        affix_path(code, folder).write_bytes(affixes.to_bytes())
+    if findings.affixes != Affixes():
+        affix_path(code, folder).write_bytes(findings.affixes.to_bytes())
 
 
 def _write_table(code: str, rows: list[Row], merger: Merger, output: Path) -> Coverage:
@@ -77,21 +111,11 @@ def _write_table(code: str, rows: list[Row], merger: Merger, output: Path) -> Co
     return _coverage(tables, _uses())
 
 
-def _write_index(
-    coverages: list[Coverage], weights: dict[str, float], merger: Merger, output: Path
-) -> None:
+def _write_index(coverages: list[Coverage], merger: Merger, output: Path) -> None:
     every = (_wordnet_coverage(), *coverages)
     lines = (json.dumps(asdict(coverage), ensure_ascii=False) for coverage in every)
     (output / INDEX).write_text("[\n" + ",\n".join(lines) + "\n]\n", "utf-8")
-    (output / "priors.json").write_text(json.dumps(weights, indent=1) + "\n")
     np.save(output / WIDESPREAD, np.packbits(merger.languages_of >= _WIDESPREAD_LANGUAGES))
-
-
-def _findings(code: str, pairs: list[Pair], merger: Merger, teacher: Teacher) -> Findings:
-    if not pairs:
-        return Findings()
-    wordnet = merger.listed_wordnet(code)
-    return study(list(translations_of(pairs, wordnet, teacher)), wordnet)
 
 
 @cache

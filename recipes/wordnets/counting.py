@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
-from statistics import mean
+from itertools import groupby
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -15,21 +15,17 @@ from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.affixes import Affixes
 from polyseme.languages.inflections import OPEN_CLASSES, Inflections
-from polyseme.languages.readings import dictionary_code, lemmas_in
+from polyseme.languages.readings import lemmas_in
 from polyseme.languages.scripts import KANA
 from polyseme.languages.segmenters import japanese_reading
 from recipes.wordnets.affix_learning import AffixLearner
 from recipes.wordnets.bitext import Link, Translation, align
+from recipes.wordnets.findings import Counts, Findings, Key
+from recipes.wordnets.held_out import AlignedWord, HeldOut
 
-# A language needs no learned endings if its lemmatiser knows this share of its words.
-_MOSTLY_KNOWN = 0.86
 # An analysis that costs more than this is taken only if its lemma lists the English sense.
 _CHEAP = 1.2
 _LISTED_ENDING_COST = 0.5
-
-Key = tuple[str, str]
-"""A lemma in lower case, and the letter of its part of speech."""
-Counts = dict[Key, dict[int, float]]
 
 
 class Use(NamedTuple):
@@ -49,24 +45,8 @@ class Use(NamedTuple):
 
     @property
     def label(self) -> int:
-        return max(self.meaning, key=self.meaning.__getitem__)
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What a language's translations show. Nothing but `held_out` comes from held-out sentences.
-
-    senses:       how often a word translates each synset.
-    translations: how often it translates an English word that has the synset, in whatever sense.
-    attested:     every word of the sentences, in lower case.
-    """
-
-    affixes: Affixes = field(default_factory=Affixes)
-    senses: Counts = field(default_factory=dict)
-    translations: Counts = field(default_factory=dict)
-    attested: frozenset[str] = frozenset()
-    held_out: Sequence[Use] = ()
-    has_lemmatiser: bool = False
+        meaning = self.meaning
+        return max(meaning, key=meaning.__getitem__)
 
 
 @cache
@@ -94,11 +74,10 @@ def study(translations: Sequence[Translation], wordnet: LinkedWordnet) -> Findin
     language = language_named(wordnet.language)
     training = [it for it in translations if not it.pair.is_held_out]
     affixes = Affixes()
-    if not language.is_uninflected:
-        plain = Inflections(language, affixes=affixes)
-        words = {word for it in training for word in it.words if word.isalpha()}
-        if mean(map(plain.is_known, sorted(words)[::10])) < _MOSTLY_KNOWN:
-            affixes = AffixLearner(training, wordnet, plain).learn()
+    plain = Inflections(language, affixes=affixes)
+    # simplemma's lists are enough, where it has one and words have no prefixes.
+    if language.has_prefixes or not (plain.has_lemmatiser or language.is_uninflected):
+        affixes = AffixLearner(training, wordnet, plain).learn()
     every = list(_Lemmatiser(wordnet, affixes).uses(translations))
     uses = [use for use in every if not use.translation.pair.is_held_out]
     senses: Counts = defaultdict(lambda: defaultdict(float))
@@ -115,9 +94,22 @@ def study(translations: Sequence[Translation], wordnet: LinkedWordnet) -> Findin
         dict(senses),
         dict(translated),
         frozenset(word for it in training for word in it.words),
-        [use for use in every if use.translation.pair.is_held_out],
-        dictionary_code(language.code) is not None,
+        list(_held_out(every, language.code)),
     )
+
+
+def _held_out(uses: Sequence[Use], language: str) -> Iterator[HeldOut]:
+    held_out = (use for use in uses if use.translation.pair.is_held_out)
+    for translation, own in groupby(held_out, lambda use: use.translation):
+        pair, spans = translation.pair, [(token.start, token.end) for token in translation.tokens]
+        labels = sorted({label for word in translation.english for label in word.meaning})
+        yield HeldOut(language, pair.foreign, spans, labels, list(map(_aligned, own)), pair.is_news)
+
+
+def _aligned(use: Use) -> AlignedWord:
+    labels = sorted(use.meaning, key=lambda label: -use.meaning[label])
+    chances = [use.meaning[label] for label in labels]
+    return AlignedWord(use.link.foreign, use.key[0], POS_OF_LETTER[use.key[1]], labels, chances)
 
 
 class _Lemmatiser:

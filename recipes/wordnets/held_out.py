@@ -7,16 +7,14 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from polyseme.base.products import Matrix
 from polyseme.base.text import Sentence, Token
 from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.pooling import token_vectors
-from polyseme.inventories.sense_keys import POS_OF_LETTER
 from polyseme.languages import language_named
 from polyseme.model import Disambiguator, pipeline_of
-from recipes.wordnets.counting import Use
 
 _NEWS_SENTENCES, _EVERYDAY_SENTENCES = 40, 100
 
@@ -42,6 +40,13 @@ class HeldOut(NamedTuple):
     spans: list[tuple[int, int]]
     labels: list[int]
     words: list[AlignedWord]
+    is_news: bool
+
+    @classmethod
+    def of(cls, fields: Any) -> "HeldOut":
+        """From what JSON makes of one."""
+        sentence = cls(*fields)
+        return sentence._replace(words=[AlignedWord(*word) for word in sentence.words])
 
     def sentence(self) -> Sentence:
         """As the encoder is shown it."""
@@ -50,20 +55,10 @@ class HeldOut(NamedTuple):
         return Sentence(self.text, tokens, language=self.language)
 
 
-def held_out_sample(uses: Sequence[Use], language: str) -> Iterator[HeldOut]:
+def held_out_sample(sentences: Sequence[HeldOut]) -> Iterator[HeldOut]:
     """The first sentences of each kind."""
     for is_news, most in ((True, _NEWS_SENTENCES), (False, _EVERYDAY_SENTENCES)):
-        of_kind = (use for use in uses if use.translation.pair.is_news == is_news)
-        for translation, own in islice(groupby(of_kind, lambda use: use.translation), most):
-            spans = [(token.start, token.end) for token in translation.tokens]
-            labels = sorted({label for word in translation.english for label in word.meaning})
-            yield HeldOut(language, translation.pair.foreign, spans, labels, list(map(_word, own)))
-
-
-def _word(use: Use) -> AlignedWord:
-    labels = sorted(use.meaning, key=lambda label: -use.meaning[label])
-    chances = [use.meaning[label] for label in labels]
-    return AlignedWord(use.link.foreign, use.key[0], POS_OF_LETTER[use.key[1]], labels, chances)
+        yield from islice((it for it in sentences if it.is_news == is_news), most)
 
 
 def write_held_out(sentences: Sequence[HeldOut], path: Path) -> None:
@@ -72,10 +67,7 @@ def write_held_out(sentences: Sequence[HeldOut], path: Path) -> None:
 
 def read_held_out(path: Path) -> dict[str, list[HeldOut]]:
     """By language."""
-    sentences = (
-        HeldOut(language, text, spans, labels, [AlignedWord(*word) for word in words])
-        for language, text, spans, labels, words in map(json.loads, path.read_bytes().splitlines())
-    )
+    sentences = map(HeldOut.of, map(json.loads, path.read_bytes().splitlines()))
     return {code: list(own) for code, own in groupby(sentences, lambda it: it.language)}
 
 

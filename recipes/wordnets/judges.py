@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from statistics import mean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from polyseme.finders.multilingual.finder import MultilingualFinder
 from polyseme.finders.multilingual.judge import FIT, WEIGHTS, ReadingJudge, shipped_weights
 from polyseme.finders.multilingual.multiwords import multiword_cues
 from polyseme.finders.multilingual.readings import CONTENT_TAGS, Reading
+from polyseme.finders.scorer import candidate_scores
 from polyseme.inventories.linked_tables import spelling
 from polyseme.inventories.shipped import wordnet_of
 from polyseme.languages import language_named
@@ -21,12 +22,21 @@ from polyseme.model import Disambiguator, pipeline_of
 from polyseme.wordnets.guessing import Guesser
 from recipes.wordnets.choices import Option, fit_choices, yes_or_no
 from recipes.wordnets.held_out import HeldOut, read_held_out, remembering, with_points
-from recipes.wordnets.priors import SCORE, as_priors
 from recipes.wordnets.treebanks import GoldSentence, GoldWord, gold_sentences, language_of
 
 _TREEBANK_WORDS = 1200
+_SCORE = "score"
 
 Choices = list[list[Option]]
+
+
+class ReadTranslation(NamedTuple):
+    """With the readings of each of its tokens, and of its multiwords."""
+
+    held_out: HeldOut
+    sentence: Sentence
+    words: list[list[Reading]]
+    multiwords: list[Reading]
 
 
 def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
@@ -34,18 +44,25 @@ def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
     weights, sentences = shipped_weights(), read_held_out(held_out)
     model = remembering(Disambiguator.load("multi"))
     words = [choice for path in treebanks for choice in _word_choices(model, path)]
-    weights["words"], weights["words, unscored"] = fit_choices(words), fit_choices(_unscored(words))
-    phrases = [choice for own in sentences.values() for choice in _multiword_choices(model, own)]
+    weights["words, unscored"] = fit_choices(_unscored(words))
+    read = [it for own in sentences.values() for it in _read_held_out(model, own)]
+    weights["words"] = fit_choices([*words, *(c for it in read for c in _entry_choices(it))])
+    phrases = [choice for it in read for choice in _multiword_choices(it)]
     weights["multiwords"] = fit_choices(phrases)
     weights["multiwords, unscored"] = fit_choices(_unscored(phrases))
     guesses = [choice for own in sentences.values() for choice in _guess_choices(model, own)]
-    weights["guesses"] = as_priors(fit_choices(guesses))
-    coverage = {code: list(_coverage_choices(model, own)) for code, own in sentences.items()}
-    weights["coverage"] = fit_choices([choice for own in coverage.values() for choice in own])
-    # What even the fullest wordnet misses is taken for the noise of the labels.
-    shares = (mean(is_covered for (_, is_covered), _ in own) for own in coverage.values())
-    weights["coverage"]["ceiling"] = round(max(shares), 2)
+    weights["guesses"] = _as_priors(fit_choices(guesses))
+    # The labels count a head's sense as wrong for being broader than the compound's. Users do not.
+    weights["guesses"]["head"] = max(weights["guesses"]["head"], weights["guesses"]["near"] + 1)
+    coverage = [choice for own in sentences.values() for choice in _coverage_choices(model, own)]
+    weights["coverage"] = fit_choices(coverage)
     WEIGHTS.write_text(json.dumps(weights, indent=1, sort_keys=True) + "\n")
+
+
+def _as_priors(weights: dict[str, float]) -> dict[str, float]:
+    """In the units of a sense's score, to which a prior is added."""
+    scale = weights.pop(_SCORE)
+    return {name: round(weight / scale, 2) for name, weight in weights.items()}
 
 
 def _unscored(choices: Choices) -> Choices:
@@ -96,7 +113,12 @@ def _right_readings(readings: list[Reading], gold: GoldWord) -> list[Reading]:
     if gold.pos not in CONTENT_TAGS:
         return [reading for reading in readings if reading.pos not in CONTENT_TAGS]
     lemmas = set(map(spelling, gold.lemmas))
-    same = [it for it in readings if it.senses and spelling(it.senses[0].lemma) in lemmas]
+    # A treebank cites a reflexive verb without its pronoun.
+    same = [
+        it
+        for it in readings
+        if it.senses and (spelling(it.senses[0].lemma) in lemmas or "reflexive" in it.cues)
+    ]
     bare = [it for it in readings if not it.senses and it.pos in CONTENT_TAGS]
     is_name = gold.pos == "PROPN"
     if is_name:
@@ -109,25 +131,37 @@ def _right_readings(readings: list[Reading], gold: GoldWord) -> list[Reading]:
     return [reading for reading in same if reading.pos == gold.pos] or common
 
 
-def _multiword_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[list[Option]]:
+def _read_held_out(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[ReadTranslation]:
+    read = _read(model, sentences[0].language, (it.text for it in sentences))
+    return (ReadTranslation(it, *own) for it, own in zip(sentences, read, strict=True))
+
+
+def _entry_choices(read: ReadTranslation) -> Iterator[list[Option]]:
+    """A treebank cannot say whether a participle means its verb or an adjective, but these can."""
+    spans = ((token.start, token.end) for token in read.sentence.tokens)
+    readings = dict(zip(spans, read.words, strict=True))
+    for word in read.held_out.words:
+        start, end = read.held_out.spans[word.token]
+        yield [
+            (it.cues | {FIT: it.fit}, any(sense.label in word.labels for sense in it.senses))
+            for it in readings.get((start, end), ())
+            if it.senses and not it.senses[0].guessed and it.pos != "PROPN"
+        ]
+
+
+def _multiword_choices(read: ReadTranslation) -> Iterator[list[Option]]:
     """A multiword is right if the English has its sense, and wrong if it has its parts' instead."""
-    code = sentences[0].language
-    judge = ReadingJudge(pipeline_of(model).lexicons.of(code).scorer)
-    read = _read(model, code, (it.text for it in sentences))
-    for held_out, (_, words, multiwords) in zip(sentences, read, strict=True):
 
-        def is_in_english(reading: Reading, labels: Sequence[int] = held_out.labels) -> bool:
-            return any(sense.label in labels for sense in reading.senses)
+    def is_in_english(reading: Reading) -> bool:
+        return any(sense.label in read.held_out.labels for sense in reading.senses)
 
-        for whole in multiwords:
-            parts = [judge.ranked(words[i])[0][0] for i in whole.tokens]
-            content = [part for part in parts if part.pos in CONTENT_TAGS]
-            is_whole, is_parts = (
-                is_in_english(whole),
-                bool(content) and all(map(is_in_english, content)),
-            )
-            if is_whole or is_parts:
-                yield yes_or_no(multiword_cues(whole, parts), is_yes=is_whole)
+    judge = ReadingJudge(None)
+    for whole in read.multiwords:
+        parts = [judge.ranked(read.words[i])[0][0] for i in whole.tokens]
+        content = [part for part in parts if part.pos in CONTENT_TAGS]
+        is_whole = is_in_english(whole)
+        if is_whole or (content and all(map(is_in_english, content))):
+            yield yes_or_no(multiword_cues(whole, parts), is_yes=is_whole)
 
 
 def _guesser(model: Disambiguator, code: str) -> Guesser:
@@ -146,7 +180,7 @@ def _guess_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterator[l
             if word.labels[0] in evidence:
                 scores = classifier.rows(np.array(list(evidence))).every_score(point[None])[0]
                 yield [
-                    (cues | {SCORE: score}, word.chance_of(label))
+                    (cues | {_SCORE: score}, word.chance_of(label))
                     for (label, cues), score in zip(evidence.items(), scores.tolist(), strict=True)
                 ]
 
@@ -158,7 +192,10 @@ def _coverage_choices(model: Disambiguator, sentences: list[HeldOut]) -> Iterato
     listed = (Mention(Target((0,), w.lemma, w.pos), wordnet.senses(w.lemma, w.pos)) for w in words)
     mentions = list(map(guesser.with_guesses, listed, points))
     every_cues = guesser.coverage_cues(mentions, np.array(points))
-    for word, mention, cues in zip(words, mentions, every_cues, strict=True):
+    classifier = pipeline_of(model).lexicons.of(code).scorer.classifier
+    for word, point, mention, cues in zip(words, points, mentions, every_cues, strict=True):
         if cues:
-            is_covered = any(sense.label == word.labels[0] for sense in mention.candidates)
-            yield yes_or_no(cues, is_yes=is_covered)
+            (scores,) = candidate_scores(classifier, point[None], [mention.candidates])
+            is_right = mention.candidates[scores.argmax()].label == word.labels[0]
+            # The answer is right if the wordnet has the sense, and the scores then find it.
+            yield [(cues, 1 - cues["doubt"] if is_right else cues["doubt"]), ({}, not is_right)]

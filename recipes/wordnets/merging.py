@@ -1,33 +1,36 @@
 """Merge a language's sources, and gather the evidence for each sense that a word might have.
 
-Three things speak for a word's having a sense. Words of other languages that have the word's other
+Four things speak for a word's having a sense. Words of other languages that have the word's other
 senses have this one too: that is its `support`. Words that are spelled like it have it: those are
-its `cognates`. Or the word translates an English word that has it.
+its `cognates`. Its translations in Wiktionary have it. Or, in translated sentences, the word stands
+for an English word that has it.
 """
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from polyseme.classifiers.space import shared_space
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import Heading, LinkedTables, Row, spelling
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
-from recipes.wordnets.candidates import Candidates
-from recipes.wordnets.counting import Counts, Findings, letter_of
-from recipes.wordnets.sources import Source
+from polyseme.languages.readings import dictionary_code
+from recipes.wordnets import wikdict
+from recipes.wordnets.candidates import Candidates, Values
+from recipes.wordnets.counting import letter_of
+from recipes.wordnets.findings import Counts, Findings, Key
+from recipes.wordnets.sources import TUFS, WIKTIONARY, Source
+from recipes.wordnets.triangulation import Triangulation, Votes
 
-_AUTOMATIC_TRUST = 0.3
-_SUPPORT_FLOOR, _UNSEEN_WORDS, _MOST_COGNATES = 0.05, 5, 4
+_AUTOMATIC_TRUST, _LEAST_TO_SUPPORT = 0.3, 0.1
+_SUPPORT_FLOOR, _LEAST_SUPPORT, _UNSEEN_WORDS, _MOST_COGNATES = 0.05, 0.09, 5, 4
 # A new word was aligned with English words at least so often, counting each link's strength.
 _FEWEST_LINKS = 0.45
-
-Key = tuple[str, str]
-"""A word's spelling and letter."""
 
 
 def _bare(spelled: str) -> str:
@@ -52,7 +55,9 @@ def _weights(rows: Sequence[Mapping[int, float]]) -> sparse.csr_array:
 class Merger:
     """`languages_of[label]` is how many languages have a word for that synset."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(
+        self, sources: Sequence[Source], translated: Sequence[wikdict.TranslatedSense]
+    ) -> None:
         wordnet = shipped_wordnet()
         self.sources: dict[str, list[Source]] = defaultdict(list)
         for source in sources:
@@ -63,17 +68,22 @@ class Merger:
             for language, its in self.sources.items()
         }
         self._bare: dict[Key, int] = {}
-        self._words, self._spellings = {}, {}
+        self._words, self._spellings, wordnets = {}, {}, {}
         for language, senses in trusted.items():
             labels = defaultdict(set)
             for lemma, label in senses:
                 labels[spelling(lemma), letter_of(label)].add(label)
             self._words[language] = _matrix(list(labels.values()))
             self._spellings[language] = np.array([self._number(key) for key in labels])
+            wordnets[language] = {key: n for n, key in enumerate(labels)}, self._words[language]
         every_word = sparse.vstack(list(self._words.values()), "csr")
         self._together = (every_word.T @ every_word).tocsr()
         self._cognates: sparse.csr_array = sum(map(self._by_spelling, trusted))
         self.languages_of = np.sum([words.sum(axis=0) > 0 for words in self._words.values()], 0)
+        self._triangulation = Triangulation(translated, wordnets)
+        for language in sorted(self._triangulation.languages & set(self.sources)):
+            # What it lists is settled with the priors.
+            self.sources[language].append(Source(wikdict.NAME, language, [], wikdict.LICENCE))
 
     def _number(self, key: Key) -> int:
         return self._bare.setdefault((_bare(key[0]), key[1]), len(self._bare))
@@ -106,52 +116,80 @@ class Merger:
         return LinkedWordnet(LinkedTables.of(Heading("listed", language), rows))
 
     def candidates(self, language: str, findings: Findings) -> Candidates:
-        listed = self.listed(language)
+        listed, votes = self.listed(language), self._triangulation.votes(language)
         written = {key: _usual(own.values()) for key, own in listed.items()}
-        written = self._new_words(language, findings) | written
-        automatic = sum(1 << n for n, s in enumerate(self.sources[language]) if s.is_automatic)
+        written = self._new_words(language, findings, votes) | votes.lemmas | written
         own = [listed.get(key, {}) for key in written]
-        every = _matrix(own)
-        sure = _matrix([[n for n, row in its.items() if row.sources & ~automatic] for its in own])
+        bits = _weights([{label: row.sources for label, row in its.items()} for its in own])
+        automatic = self._bits(language, lambda source: source.is_automatic)
+        every, sure = bits.sign(), bits.copy()
+        sure.data = (bits.data.astype(int) & ~automatic > 0).astype(np.float32)
         met, translated = (_counted(it, written) for it in (findings.senses, findings.translations))
-        shares = sparse.diags_array(1 / (met.sum(axis=1) + 1)) @ met
-        # A new word has no listed sense to find support from.
-        new = sparse.diags_array(1.0 * (every.sum(axis=1) == 0)) @ shares
-        support = self._support(language, sure + _AUTOMATIC_TRUST * (every - sure) + new)
-        numbers = [self._bare.get((_bare(s), letter), len(self._bare)) for s, letter in written]
-        cognates = self._cognates[numbers] - self._by_spelling(language)[numbers]
+        voted, agreement = votes.of(list(written))
+        met_shares, voted_shares = _shares(met, 1), _shares(voted, 2)
+        # Senses that no source lists find support too, as far as they are likely.
+        likely = sure.maximum((met_shares + voted_shares) / 2).maximum(_AUTOMATIC_TRUST * every)
+        support = self._support(language, likely.multiply(likely > _LEAST_TO_SUPPORT))
+        cognates = self._cognates_of(language, written)
         # A name is spelled alike everywhere, which says nothing of how often it is meant.
         cognates -= cognates.multiply(_matrix(list(map(_names_beside_words, own))))
-        supported = support.multiply(support > _SUPPORT_FLOOR)
-        likely = (every + cognates + supported + met + translated).tocoo()
-        words, labels = likely.row, likely.col
+        supported = support.multiply(support > _LEAST_SUPPORT)
+        found = sparse.csr_array(every + cognates + supported + met + translated + voted)
+        words, labels = found.sorted_indices().tocoo().coords
 
-        def at(matrix: sparse.csr_array) -> NDArray[np.float32]:
+        def at(matrix: sparse.csr_array) -> Values:
             return np.asarray(sparse.csr_array(matrix).sorted_indices()[words, labels], np.float32)
 
-        is_sure, total = at(sure), met.sum(axis=1)[words]
+        def is_from(name: str) -> NDArray[np.bool_]:
+            return sources & self._bits(language, lambda source: source.name == name) > 0
+
+        sources, space = at(bits).astype(np.uint8), shared_space()
+        is_sure, n_uses = sources & (255 - automatic) > 0, met.sum(axis=1)[words]
+        supports, synonyms = at(support).clip(0), sure.sum(axis=0)
+        letters = np.array([letter for _, letter in written])
+        assert space.classifier.biases is not None
         evidence = {
             "listed": is_sure,
-            "automatic": at(every) - is_sure,
-            "synonyms": np.log1p(sure.sum(axis=0)[labels] - is_sure),
-            "support": np.log(at(support) + _SUPPORT_FLOOR),
+            "listed twice": sources & (sources - 1) > 0,
+            "listed by Wiktionary": is_from(WIKTIONARY),
+            "listed by TUFS": is_from(TUFS),
+            "automatic": (sources > 0) & ~is_sure,
+            "synonyms": np.log1p(synonyms[labels] - is_sure),
+            "support": np.log(supports + _SUPPORT_FLOOR),
             "cognates": np.log1p(np.minimum(at(cognates), _MOST_COGNATES)),
             "uses": np.log1p(3 * at(met)),
-            "share of uses": at(shares),
-            "share of translations": np.sqrt(np.minimum(at(translated) / (total + 1), 1)),
+            "share of uses": np.sqrt(at(met_shares)),
+            "share of translations": np.sqrt(np.minimum(at(translated) / (n_uses + 1), 1)),
+            "in Wiktionary": np.log1p(at(voted)),
+            "share in Wiktionary": np.sqrt(at(voted_shares)),
+            "agreement": np.log1p(at(agreement)),
+            "English prior": space.classifier.biases[labels],
+            "English count": np.log1p(space.counts[labels]),
+            "share of English counts": _share_of_listed(space.counts[labels] + 1, is_sure, words),
+            "languages": np.log(self.languages_of[labels]),
+            "word's senses": np.log1p(sure.sum(axis=1))[words],
+            "word's uses": np.log1p(n_uses),
+            "word in Wiktionary": np.log1p(voted.sum(axis=1))[words],
+            **{f"letter {letter}": (letters == letter)[words] for letter in "nvr"},
         }
-        return Candidates(list(written), list(written.values()), own, words, labels, evidence)
+        cues = {name: np.asarray(cue, np.float32) for name, cue in evidence.items()}
+        bit = self._bits(language, lambda source: source.name == wikdict.NAME)
+        return Candidates(list(written), list(written.values()), own, words, labels, cues, bit)
 
-    def _new_words(self, code: str, findings: Findings) -> dict[Key, str]:
+    def _bits(self, language: str, is_wanted: Callable[[Source], bool]) -> int:
+        return sum(1 << n for n, source in enumerate(self.sources[language]) if is_wanted(source))
+
+    def _cognates_of(self, language: str, keys: Iterable[Key]) -> sparse.csr_array:
+        numbers = [self._bare.get((_bare(s), letter), len(self._bare)) for s, letter in keys]
+        return self._cognates[numbers] - self._by_spelling(language)[numbers]
+
+    def _new_words(self, code: str, findings: Findings, votes: Votes) -> dict[Key, str]:
         """A lemma is left out if only simplemma spells it so, as its lists may not be shipped."""
-        language, new = language_named(code), {}
+        language, has_lemmatiser, new = language_named(code), dictionary_code(code) is not None, {}
         for (lemma, letter), counts in sorted(findings.senses.items()):
             key = (spelling(lemma), letter)
-            is_free = (
-                lemma in findings.attested
-                or (_bare(key[0]), letter) in self._bare
-                or not findings.has_lemmatiser
-            )
+            is_elsewhere = key in votes.lemmas or (_bare(key[0]), letter) in self._bare
+            is_free = is_elsewhere or lemma in findings.attested or not has_lemmatiser
             if is_free and sum(counts.values()) >= _FEWEST_LINKS and len(lemma) > 1:
                 is_capital = letter == "n" and language.capitalises_nouns
                 new[key] = lemma.capitalize() if is_capital else lemma
@@ -166,6 +204,18 @@ class Merger:
         return (
             shares @ self._together - (shares @ own.T) @ own - shares @ sparse.diags_array(totals)
         )
+
+
+def _shares(counts: sparse.csr_array, unseen: float) -> sparse.csr_array:
+    return sparse.diags_array(1 / (counts.sum(axis=1) + unseen)) @ counts
+
+
+def _share_of_listed(
+    counts: Values, is_listed: NDArray[np.bool_], words: NDArray[np.int32]
+) -> Values:
+    """The log of each count's share among its word's listed senses, were it one of them."""
+    totals = np.bincount(words, counts * is_listed)[words] + counts * ~is_listed
+    return np.asarray(np.log(counts / totals), np.float32)
 
 
 def _counted(counts: Counts, keys: Iterable[Key]) -> sparse.csr_array:

@@ -17,6 +17,7 @@ from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.scripts import simplified
 
+TUFS, WIKTIONARY = "TUFS Basic Vocabulary", "Wiktionary"
 # The Persian wordnet has no licence but a line in an e-mail.
 _NOT_SHIPPED = {"wn-data-fas.tab"}
 # For French, the automatic wordnet would add noise to a full one.
@@ -82,20 +83,22 @@ def _tufs(path: Path) -> Source:
     code = language_named(heading[1]).code
     words = ((row[2], offset_id(row[0])) for row in rows if row[1:] and row[1].endswith(":lemma"))
     senses = _usable(((lemma, synset) for lemma, synset in words if synset), code)
-    return Source("TUFS Basic Vocabulary", code, senses, _TUFS_LICENCE)
+    return Source(TUFS, code, senses, _TUFS_LICENCE)
 
 
 def _usable(words: Iterable[tuple[str, str]], code: str) -> list[tuple[str, int]]:
-    """Chinese sources are in both scripts, and one word should have one entry."""
-    senses = ((_lemma(simplified(w) if code == "zh" else w), _label(s)) for w, s in words)
+    senses = ((lemma_of(word, code), _label(synset)) for word, synset in words)
     return [(lemma, label) for lemma, label in senses if lemma and label is not None]
 
 
 _label = cache(label_of_offset)
 
 
-def _lemma(written: str) -> str:
+def lemma_of(written: str, code: str) -> str:
     """Empty if it is an affix, a list or a scrap of markup."""
+    if code == "zh":
+        # The sources are in both scripts, and one word should have one entry.
+        written = simplified(written)
     if written.isalpha():
         return written
     plain = _ASIDE.sub("", html.unescape(written).replace("[[", "").replace("]]", "")).strip()
@@ -104,11 +107,10 @@ def _lemma(written: str) -> str:
 
 def _pawn(path: Path) -> Source:
     """Its synsets have names such as fecund.s.02, in which all adjectives are numbered together."""
-    senses = []
+    code, senses = _AUTOMATIC[path.name], []
     for lemma, names in json.loads(path.read_bytes()).items():
         for word, letter, number in (name.rsplit(".", 2) for name in names):
             own = shipped_wordnet().entries(word).get(letter.replace("s", "a"), ())
-            if int(number) <= len(own) and (plain := _lemma(lemma.replace("_", " "))):
+            if int(number) <= len(own) and (plain := lemma_of(lemma.replace("_", " "), code)):
                 senses.append((plain, own[int(number) - 1].label))
-    name = "Princeton Automated WordNet"
-    return Source(name, _AUTOMATIC[path.name], senses, _licence(path), is_automatic=True)
+    return Source("Princeton Automated WordNet", code, senses, _licence(path), is_automatic=True)

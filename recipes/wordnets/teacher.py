@@ -45,10 +45,10 @@ class Teacher:
         }
 
     def read(self, text: str) -> list[EnglishWord]:
-        if text in self._tagged:
-            return self._tagged[text]
-        forms = (token.form.lower() for token in tokenize(text))
-        return [EnglishWord(form, self._usual.get(form, {})) for form in forms]
+        if text not in self._tagged:
+            forms = (token.form.lower() for token in tokenize(text))
+            self._tagged[text] = [EnglishWord(form, self._usual.get(form, {})) for form in forms]
+        return self._tagged[text]
 
 
 def _worth_tagging(pairs: list[Pair]) -> list[str]:

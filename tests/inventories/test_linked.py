@@ -33,6 +33,7 @@ def names(wordnet, senses):
         ("it", "pesca", {"peach.n.03", "fishing.n.01"}),
         ("pt", "manga", {"sleeve.n.01", "mango.n.02"}),
         ("de", "Schloß", {"lock.n.01", "castle.n.02"}),
+        ("de", "Gipfel", {"peak.n.04", "summit.n.03"}),
         ("nl", "bank", {"bench.n.01", "depository_financial_institution.n.01"}),
         ("pl", "zamek", {"lock.n.01", "castle.n.02"}),
         ("ru", "за́мок", {"lock.n.01", "castle.n.02"}),
@@ -114,6 +115,16 @@ def test_an_unknown_word_gets_none_however_near_its_point_is(en_small, lemma, po
 )
 def test_english_cognates_are_found_through_other_spellings(word, english):
     assert english_cognates(word, "NOUN")[0][0] == english
+
+
+def test_a_users_wordnet_takes_the_priors_of_the_shipped_one():
+    def wordnet(*rows):
+        return LinkedTables.of(Heading("toy", "es"), [Row(w, "n", n, prior=p) for w, n, p in rows])
+
+    ranking = LinkedWordnet(wordnet(("a", 1, 0), ("a", 2, -0.5), ("a", 3, -1.5)))
+    own = LinkedWordnet(wordnet(("a", 4, 0), ("a", 3, 0), ("a", 2, 0), ("b", 1, 0)), None, ranking)
+    assert [(s.label, s.prior) for s in own.senses("a", "NOUN")] == [(4, -2), (3, -1), (2, 0)]
+    assert [sense.prior for sense in own.senses("b", "NOUN")] == [0]
 
 
 def test_a_chinese_sense_keeps_its_traditional_name():

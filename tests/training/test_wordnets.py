@@ -1,6 +1,8 @@
+import gzip
 import json
 import lzma
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import LinkedTables
 from recipes.wordnets.choices import fit_choices, yes_or_no
+from recipes.wordnets.findings import Findings
+from recipes.wordnets.priors import Observed, fit_priors
 
 FIRM, BUILDING, BENCH = "08420278-n", "02787772-n", "02828884-n"
 
@@ -29,7 +33,7 @@ def built(name):
 BUILD = ("build", "wordnets", "omw", "-o", "out", "--affixes", "out", "--held-out", "held.jsonl")
 
 
-def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli, encoder_of_multi):
+def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli):
     source("own/wn-data-jpn.tab", "jpn", (FIRM, "銀行"), (BENCH, "長椅子 (家具)"), (BENCH, "-椅子"))
     source("wikt/wn-wikt-jpn.tab", "jpn", (FIRM, "銀行"), (FIRM, "バンク"))
     both = [(synset, f"{word}行") for word in "甲乙丙丁" for synset in (FIRM, BUILDING)]
@@ -53,7 +57,7 @@ def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli,
     assert cli(*BUILD).refused("wn-data-jpn.tab", "LICENSE")
 
 
-def test_endings_and_new_words_are_learned_from_translations(cli, encoder_of_multi, wordnet):
+def test_endings_and_new_words_are_learned_from_translations(cli, wordnet):
     """The language is made up: a word is its English one backwards, and its plural has -ku."""
     listed, new = ["dog", "cat", "horse", "table", "window", "apple", "river", "bird"], "spoon"
     synset = {word: wordnet.describe(wordnet.senses(word, "NOUN")[0]).synset for word in listed}
@@ -64,12 +68,51 @@ def test_endings_and_new_words_are_learned_from_translations(cli, encoder_of_mul
         for english, foreign in [("I see a {}.", "mi {}."), ("We like {}s.", "wa {}ku.")]
     ]
     Path("omw/eng-kor.tsv").write_text("\n".join(lines))
-    assert cli(*BUILD).code == 0
+    assert cli(*BUILD, "--work", "work").code == 0
+    assert Findings.read(Path("work/ko.json")).senses[new[::-1], "n"]
     endings = json.loads(lzma.decompress(Path("out/ko.json.xz").read_bytes()))["endings"]
     assert list(endings) == ["NOUN"] and list(endings["NOUN"]["ku"]) == [""]
     learned = built("ko")
     assert not learned.has(new[::-1]) and not learned.guesses(f"{new[::-1]}ku", "NOUN")
     assert new in wordnet.words(learned.guesses(new[::-1], "NOUN")[0].label)
+
+
+def wikdict(pair, entries, licence="Creative Commons Attribution-ShareAlike 3.0"):
+    text = f"A FreeDict+WikDict dictionary\n\nLicensed under the {licence}\n{entries}"
+    Path(f"omw/freedict-{pair}.dict.dz").write_bytes(gzip.compress(text.encode()))
+
+
+def test_a_sense_is_the_synset_that_its_translations_share(cli):
+    """Each translation has a stray sense of its own, and one dictionary may not be used."""
+    source("wikt/wn-wikt-deu.tab", "deu", (BENCH, "Bank"))
+    strays = ["02084071-n", "02121620-n", "07739125-n", "09426788-n", "04468005-n"]
+    for code, stray in zip(["spa", "fra", "swe", "pol", "fin"], strays, strict=True):
+        rows = (FIRM, f"{code}a"), (stray, f"{code}a"), (BENCH, f"{code}b")
+        source(f"{code}/wn-data-{code}.tab", code, *rows)
+        bank = f"Bank /bank/ <n, fem>\n1. {code}b 2.\nSitz\n 3.\nAblage\n2. x, {code}a\nFirma\n"
+        wikdict(
+            f"deu-{code}", f"{bank}Sparkasse /sp/ <n>\n{code}a\nFirma\nund <conjunction>\n{code}a\n"
+        )
+    wikdict("deu-eng", "Hund <n>\ndog\nTier\n", "GNU General Public License")
+    assert cli(*BUILD).code == 0
+    german = built("de")
+    assert {sense.key for sense in german.senses("Bank", "NOUN")} == {
+        f"Bank#{BENCH}",
+        f"Bank#{FIRM}",
+    }
+    assert [sense.key for sense in german.senses("Sparkasse", "NOUN")] == [f"Sparkasse#{FIRM}"]
+    assert german.tables.heading.sources == ("wikt", "WikDict")
+    assert not german.lemmas_from("hund") and not german.lemmas_from("und")
+    assert "WikDict: de, es, fi, fr, pl, sv\n" in Path("out/LICENSES.txt").read_text()
+
+
+def test_the_priors_learn_the_share_of_uses_that_a_cue_stands_for():
+    cues = np.random.default_rng(0).integers(0, 2, (60_000, 2)).astype(np.float32)
+    shares = np.where(cues[:, 0], 0.7, 0.05).astype(np.float32)
+    model = fit_priors(["listed", "noise"], [Observed(cues, shares, np.ones_like(shares))])
+    evidence = {"listed": np.array([1, 0]), "noise": np.array([0, 1]), "word's uses": np.zeros(2)}
+    chances = model.chances(SimpleNamespace(evidence=evidence))
+    assert chances == pytest.approx([0.7, 0.05], abs=0.05)
 
 
 def test_a_conditional_logit_agrees_with_scikit_learn():

@@ -64,6 +64,15 @@ class Language:
         endings = (it for c in reversed(stem) for it, own in self.infinitives.items() if c in own)
         return stem + next(endings, "")
 
+    def is_reflexive(self, verb: str) -> bool:
+        """Whether it is cited with its pronoun, in a language that lists its `reflexives`."""
+        frames = (re.sub("{.*}", ".+", frame) for frame in self.verb_frames)
+        return bool(self.reflexives) and any(re.fullmatch(frame, verb) for frame in frames)
+
+    def follows_reflexive(self, words: Sequence[str], at: int) -> bool:
+        """An auxiliary may stand between the pronoun and its verb."""
+        return any(word in self.reflexives for word in words[max(at - 2, 0) : at])
+
     def standard(self, form: str) -> str:
         """In the script that the language's wordnet and most of its text are written in."""
         if form.isascii():

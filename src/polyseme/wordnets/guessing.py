@@ -22,7 +22,7 @@ from polyseme.finders.scorer import Scorer, features_of, scored_pairs
 from polyseme.inventories import Sense
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
-from polyseme.inventories.shipped import widespread_labels
+from polyseme.inventories.shipped import shipped_languages, widespread_labels
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.languages.inflections import OPEN_CLASSES
@@ -42,6 +42,7 @@ class Guesser:
         self._wordnet, self._scorer, self._guesses = wordnet, scorer, guesses
         self._lookup, self._language = Lookup(wordnet), language_named(wordnet.language)
         self._priors, self._coverage = shipped_weights()["guesses"], shipped_weights()["coverage"]
+        self._gaps = 1 - shipped_languages()[wordnet.language].coverage
 
     def __call__(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
         """The mentions are of one sentence, whose tokens have the `vectors`."""
@@ -51,7 +52,7 @@ class Guesser:
         points = features_of(spans, self._scorer.transformer)
         guessed = list(map(self.with_guesses, mentions, points)) if self._guesses else mentions
         return [
-            replace(mention, chance=mention.chance * self._chance_of_sense(cues))
+            replace(mention, chance=mention.chance * logistic(log_odds(self._coverage, cues)))
             if cues
             else mention
             for mention, cues in zip(guessed, self.coverage_cues(guessed, points), strict=True)
@@ -104,27 +105,26 @@ class Guesser:
         classifier = self._scorer.classifier
         assert classifier.biases is not None
         pairs = scored_pairs(classifier, points[rows], [mentions[row].candidates for row in rows])
+        chances = self._scorer.calibration.probabilities(pairs.totals, pairs.sizes)
         starts = np.cumsum(pairs.sizes) - pairs.sizes
-        fits = np.logaddexp.reduceat(pairs.totals, starts).tolist()
-        nearest = np.maximum.reduceat(
-            pairs.scores - classifier.biases[pairs.labels], starts
-        ).tolist()
-        for row, fit, nearness in zip(rows, fits, nearest, strict=True):
-            senses = mentions[row].candidates
+        best = np.lexsort((-chances, np.arange(len(rows)).repeat(pairs.sizes)))[starts]
+        nearness = (pairs.scores - classifier.biases[pairs.labels] - USUAL_SCORE)[best].tolist()
+        columns = rows, best.tolist(), nearness, chances[best].tolist()
+        for row, at, near, chance in zip(*columns, strict=True):
+            senses, sense = mentions[row].candidates, pairs.senses[at]
             cues[row] = {
                 mentions[row].target.pos: 1,
-                "fit": fit - USUAL_SCORE,
-                "nearness": nearness - USUAL_SCORE,
+                f"in {self._language.code}": 1,
+                "wordnet's gaps": self._gaps,
+                "nearness": near,
+                "commonness": math.log1p(shared_space().counts[sense.label]),
+                "prior": min(sense.prior, 0),
+                "doubt": 1 - chance,
                 "candidates": math.log(len(senses)),
+                "guessed": sense.guessed,
                 "unlisted": senses[0].guessed,
             }
         return cues
-
-    def _chance_of_sense(self, cues: Cues) -> float:
-        """The weights come from translations, whose words often differ in sense. So a chance is
-        divided by the `ceiling`, which is what the fullest wordnet reaches on them.
-        """
-        return min(logistic(log_odds(self._coverage, cues)) / self._coverage["ceiling"], 1)
 
     def _is_known(self, lemma: str) -> bool:
         return self._lookup.inflections.is_known(self._language.lower(lemma))

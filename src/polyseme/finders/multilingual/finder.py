@@ -197,12 +197,9 @@ class MultilingualFinder:
     def _in_multiwords(self, text: TaggedTokens) -> list[tuple[str, ...]]:
         """Each token's spellings. After its pronoun, "dio" may begin "darse cuenta"."""
         spellings = list(map(self._spellings, text.tokens))
-        for at, word in enumerate(text.words):
-            if word in self._language.reflexives:
-                # An auxiliary may stand between them.
-                for verb in range(at + 1, min(at + 3, len(spellings))):
-                    framed = map(self._lookup.inflections.framed, spellings[verb])
-                    spellings[verb] += tuple(it for own in framed for it in own)
+        for at, own in enumerate(spellings):
+            if self._language.follows_reflexive(text.words, at):
+                spellings[at] += tuple(it for s in own for it in self._lookup.inflections.framed(s))
         return spellings
 
     def _spellings(self, token: Token) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from polyseme.languages.inflections import LONGEST_WORD, Analysis, Inflections, 
 _REMEMBERED = 1 << 15
 _MOST_ENTRIES = 5
 # With an entry that costs no more than this, a word is taken to be spelled as it should be.
-_CHEAP = 1.0
+CHEAP = 1.0
 _OTHER_S = 0.5
 # What each route is worth, roughly, to choose between two that reach the same lemma.
 _DETOURS: dict[Route, float] = {
@@ -82,7 +82,7 @@ class Lookup:
     def _entries(self, word: str, pos: str) -> tuple[Entry, ...]:
         """The cheapest first."""
         found = self._existing(self.analyses(word, pos), pos)
-        if not any(entry.is_listed and entry.cost <= _CHEAP for entry in found):
+        if not any(entry.is_listed and entry.cost <= CHEAP for entry in found):
             found += self._existing(self.inflections.respelled_analyses(word, pos), pos)
         cheapest: dict[tuple[str, int], Entry] = {}
         for entry in sorted(found, key=lambda it: it.cost + _DETOURS.get(it.route, 0)):

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from polyseme.base.text import Token
 from polyseme.finders.multilingual.entries import Headwords
-from polyseme.finders.multilingual.lookup import Entry, Lookup
+from polyseme.finders.multilingual.lookup import CHEAP, Entry, Lookup
 from polyseme.finders.tagger import Tag
 from polyseme.inventories import Sense
 from polyseme.languages import language_named
@@ -95,11 +95,18 @@ class WordReader:
         is_known = not token.lemma and self._lookup.inflections.is_known(text.words[i])
         likeliest, is_listed = max(classes, key=lambda pos: tag.chances.get(pos, 0)), False
         for pos in classes:
-            for entry in self._entries(text, i, pos):
+            entries = self._entries(text, i, pos)
+            has_listed = any(it.is_listed and it.cost <= CHEAP for it in entries)
+            for entry in entries:
                 is_plain = entry.is_listed and entry.route not in _BY_RULE and not entry.cost
                 is_listed = is_listed or (pos == likeliest and is_plain)
                 cues = self._tagged("entry", tag.chances.get(pos, 0)) | self._case(text, i, pos)
                 cues |= self._of_entry(entry, tag, is_known=is_known)
+                if has_listed and not entry.is_listed:
+                    cues["guessed beside a listed entry"] = 1
+                if pos == "VERB" and self._language.is_reflexive(entry.senses[0].lemma):
+                    has_pronoun = self._language.follows_reflexive(text.words, i)
+                    cues["reflexive" if has_pronoun else "reflexive, with no pronoun"] = 1
                 yield Reading((i,), pos, entry.senses, cues)
         if is_listed:
             return
