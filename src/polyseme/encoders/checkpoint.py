@@ -1,6 +1,7 @@
 """A Hugging Face checkpoint on disk: its settings, its tokenizer, and its weights by name."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +13,8 @@ from tokenizers import Tokenizer
 
 from polyseme.base.digests import digest_of_value, remembered_digest
 from polyseme.base.errors import InputError, ModelError
+from polyseme.encoders.subwords import Subwords
+from polyseme.encoders.unigram import UnigramSubwords, is_plain_unigram
 from polyseme.resources.hub import hub_folder
 
 WEIGHTS_FILE = "model.safetensors"
@@ -93,6 +96,14 @@ class Checkpoint:
             return Tokenizer.from_str(wordpiece.to_str())
         except Exception as error:  # tokenizers raises nothing more specific.
             raise ModelError(f"{self.folder}: the tokenizer is damaged ({error}).") from error
+
+    def subwords(self) -> Subwords:
+        # The library is left to say what is wrong with a file.
+        with suppress(Exception):
+            content = (self.folder / "tokenizer.json").read_bytes()
+            if b'"Unigram"' in content and is_plain_unigram(description := json.loads(content)):
+                return UnigramSubwords(description)
+        return Subwords(self.tokenizer())
 
     def weight(self, name: str) -> NDArray[np.float32]:
         """A tensor by its name in a bare encoder, whichever head the checkpoint was saved with."""

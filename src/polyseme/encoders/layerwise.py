@@ -13,7 +13,6 @@ from polyseme.base.errors import ModelError
 from polyseme.base.parallel import map_threads, thread_count
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint
-from polyseme.encoders.subwords import Subwords
 from polyseme.encoders.transformer import equal_length_batches, open_network
 
 Layers = tuple[int, ...]
@@ -58,7 +57,7 @@ class LayerwiseEncoder:
         self.fingerprint = network.fingerprint
         self.dim = network.dim
         self._network = network
-        self._subwords = Subwords(network.tokenizer)
+        self._subwords = network.subwords
         self._window = checkpoint.window
 
     def n_subwords(self, words: Sequence[str]) -> int:

@@ -78,7 +78,7 @@ class OnnxNetwork:
         self.dim = int(config["hidden_size"]) * (1 + len(beside))
         self._head_dim = int(config["hidden_size"]) // int(config["num_attention_heads"])
         self.workers = threads
-        self.tokenizer = checkpoint.tokenizer()
+        self.subwords = checkpoint.subwords()
         recipe = repr((_GRAPH_VERSION, checkpoint.identity(), self.layers, precision))
         recipe += "apart" if apart else ""
         recipe += repr(beside) if beside else ""

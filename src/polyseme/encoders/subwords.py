@@ -57,10 +57,11 @@ class Subwords:
         self._split_word = lru_cache(_REMEMBERED_WORDS)(self._split_new_word)
 
     def _split_new_word(self, word: str) -> list[int]:
-        if not word.strip():
-            return []
         # Byte-level vocabularies mark the start of a word by its leading space.
-        ids: list[int] = self._tokenizer.encode(" " + word, add_special_tokens=False).ids
+        return self._ids_of(" " + word) if word.strip() else []
+
+    def _ids_of(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return ids
 
     def split(self, words: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -13,6 +13,7 @@ from polyseme.base.errors import ModelError, missing_extra
 from polyseme.base.locations import is_offline
 from polyseme.encoders import Vectors
 from polyseme.encoders.checkpoint import Checkpoint, resolve_layers
+from polyseme.encoders.subwords import Subwords
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -46,13 +47,11 @@ class TorchNetwork:
                 model = bert_module(checkpoint, max(layers or ()))
             else:
                 model = transformers.AutoModel.from_pretrained(checkpoint.name, **options)
-            self.tokenizer = (
-                checkpoint.tokenizer()
-                if checkpoint.has_tokenizer
-                else transformers.AutoTokenizer.from_pretrained(
-                    checkpoint.name, **options
-                ).backend_tokenizer
-            )
+            if checkpoint.has_tokenizer:
+                self.subwords = checkpoint.subwords()
+            else:
+                tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.name, **options)
+                self.subwords = Subwords(tokenizer.backend_tokenizer)
         except (OSError, ValueError, AttributeError, ImportError) as error:
             cause = str(error).strip().splitlines()[0]
             raise ModelError(f"Cannot load the encoder '{checkpoint.name}': {cause}") from error

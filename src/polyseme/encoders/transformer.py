@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from polyseme.base.devices import check_device_name
 from polyseme.base.parallel import Plan, thread_count
@@ -32,7 +31,7 @@ class Network(Protocol):
     precision: str
     dim: int
     fingerprint: str
-    tokenizer: Tokenizer
+    subwords: Subwords
     batch_subwords: int
     batch_blocks: int
     workers: int
@@ -131,7 +130,7 @@ class TransformerEncoder:
         self.dim = network.dim
         self.workers = network.workers
         self._network = network
-        self._subwords = Subwords(network.tokenizer)
+        self._subwords = network.subwords
         self._window = checkpoint.window
 
     def encode(

@@ -16,6 +16,7 @@ from polyseme.base.products import Matrix
 from polyseme.encoders import EncoderSettings
 from polyseme.encoders.checkpoint import Checkpoint, open_checkpoint
 from polyseme.encoders.rounding import LARGEST_WEIGHT, in_steps
+from polyseme.encoders.subwords import Subwords
 
 _TABLE_LEVELS = 127
 # Tuned whole on sentences, an encoder forgets the positions that they seldom reach.
@@ -125,6 +126,9 @@ class WholeCheckpoint(Checkpoint):
 
     def tokenizer(self) -> Tokenizer:
         return Tokenizer.from_str(str(self.tuned.tokenizer))
+
+    def subwords(self) -> Subwords:
+        return Subwords(self.tokenizer())
 
     def weight(self, name: str) -> Matrix:
         weight, steps = self.tuned.tensors[name], self.tuned.tensors.get(f"{name}.steps")
