@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from saved_files import delimited, parquet, read, said, saved, tagged, written
 
 from polyseme import InputError
+from polyseme.base.results import marked_html
 from polyseme.formats import writers
 from polyseme.formats.writers import rows
 from polyseme.formats.writers.rows import KINDS, rows_bytes, write_rows
@@ -144,3 +145,12 @@ def test_the_table_names_a_sense_by_its_word_and_says_when_none_fits():
     writers.write([(sentence, [doubtful])], text := io.StringIO(), "table")
     assert "slope" not in text.getvalue()
     assert all(part in text.getvalue() for part in ("bank.n.01", "no listed sense fits", "guessed"))
+
+
+@pytest.mark.parametrize(("confidence", "shown"), [(0.0, "0%"), (0.4, "40%"), (0.9, "only sense")])
+def test_an_only_sense_that_is_in_doubt_shows_its_confidence(confidence, shown):
+    ((sentence, (target,)),) = tagged(read("a.txt", "A bank."))
+    only = replace(target, basis="only-sense", confidence=confidence, alternatives=())
+    writers.write([(sentence, [only])], table := io.StringIO(), "table")
+    assert f" {shown}" in table.getvalue()
+    assert f"({shown})" in marked_html(sentence.text, 0, [only], lambda *shown: shown[-1])

@@ -146,7 +146,8 @@ def runners_up(target: Prediction) -> list[str]:
 
 def is_doubted_only_sense(target: Prediction) -> bool:
     """The word may be another, or lack its sense. To show "only sense" would hide that."""
-    return target.basis == "only-sense" and (target.confidence or 1) < _CERTAIN
+    confidence = target.confidence
+    return target.basis == "only-sense" and confidence is not None and confidence < _CERTAIN
 
 
 def marked_html(
