@@ -179,8 +179,9 @@ def test_a_damaged_cache_changes_no_answer(load, caplog):
     assert load(SEALS)(USES["gasket"]).targets == expected
     path.write_bytes(b"not a database" * 100)
     assert load(SEALS)(USES["gasket"]).targets == expected
-    assert caplog.text.count(f"{path}: the cache of definitions failed") == 1
-    path.unlink()
+    assert caplog.text.count(f"{path} is damaged") == 1
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT 1 FROM profiles").fetchone()
 
 
 @pytest.mark.parametrize("definition", ["?", "x" * 50_000, "海 " * 5000, "\u200b…"], ids=len)

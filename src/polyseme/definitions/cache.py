@@ -5,9 +5,10 @@ import json
 import logging
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
-from polyseme.base.cache_file import CacheFile
+from polyseme.base.cache_file import CacheFile, DamagedCacheError
 from polyseme.base.errors import ResourceError
 from polyseme.base.progress import stage
 from polyseme.base.text import plain_forms
@@ -69,6 +70,10 @@ class ProfileCache:
                     checksum, content = database.execute(query, [key]).fetchone() or (None, None)
                     if content and checksum == zlib.crc32(content):
                         found[passage] = Profile.from_bytes(content)
+        except DamagedCacheError:
+            logger.warning("%s is damaged, so its definitions are read again.", self.path)
+            with suppress(OSError):
+                self.path.unlink()
         except ResourceError as error:
             self._give_up(error)
         return found
