@@ -11,7 +11,7 @@ import sys
 import zipfile
 
 import pytest
-from saved_files import docx, parquet, read, tei
+from saved_files import docx, parquet, read, run, tei
 
 from polyseme import InputError, ResourceError
 from polyseme.formats import archives
@@ -29,8 +29,8 @@ ENDLESS = {
     "b.json": ('[{"text": "a", "b": ', "[", "nested too deeply"),
     "a.html": ("<p><!--", "a", "characters long"),
     "b.html": ("", "<div>", "nest over"),
-    "a.tei": ("<TEI><text>", "<div>", "malformed XML|nest over"),
-    "b.tei": ("<TEI><text>", "a", "malformed XML"),
+    "a.tei": ("<TEI><text>", "<div>", "nest over"),
+    "b.tei": ("<TEI><text>", "a", "a run of text|between two tags"),
     "wiki_00": ('<doc id="1">\n', "a b", "longer than"),
     "c.json": ('{"text": "a", "b": [', "[],", "characters long"),
     "c.tei": ('<!DOCTYPE TEI SYSTEM "a"><TEI><p>', "&eacute;", "between two tags"),
@@ -47,6 +47,10 @@ def parts(count):
     return "Content-Type: multipart/mixed; boundary=b\n\n" + "--b\n\na\n" * count + "--b--"
 
 
+def nested(start, inside, end, depth):
+    return start * depth + inside + end * depth
+
+
 # Each limit, and a file that reaches a given size.
 EXACT = {
     "cue.vtt": (100_000, lambda n: "WEBVTT\n\n" + "00:01.000 --> 00:02.000\n".ljust(n - 1, "a")),
@@ -61,6 +65,13 @@ EXACT = {
     "comment.html": (10_000_000, lambda n: f"a<!--{'a' * n}-->"),
     "depth.html": (10_000, lambda n: "<div>" * (n - 2) + "a" + "</div>" * n),
     "reading.tei": (1_000_000, lambda n: tei(f"<app><rdg>{'a'.ljust(n)}</rdg></app>")),
+    "text.tei": (10_000_000, lambda n: f"<TEI>{'a'.ljust(n)}</TEI>"),
+    "tag.html": (10_000_000, lambda n: f"a<b title='{'a' * n}'>"),
+    "depth.tei": (256, lambda n: f"<TEI>{nested('<div>', 'a', '</div>', n - 1)}</TEI>"),
+    "depth.docx": (256, lambda n: docx(nested("<w:p>", run("a"), "</w:p>", n - 3))),
+    "depth.vert": (256, lambda n: "".join(f"<a{level}>\n" for level in range(n)) + "a\n"),
+    "depth.json": (200, lambda n: '{"text": "a", "b": ' + nested("[", "", "]", n - 1) + "}"),
+    "tokens.vert": (50_000, lambda n: "<s>\n" + "a\n" * n),
 }
 SCRIPT = """
 import json, sys
@@ -84,7 +95,9 @@ def refusals(tmp_path_factory):
         (folder / f"{name}.gz").write_bytes(gzip.compress(start.encode()) + repeated * 128)
     for name, (limit, file) in EXACT.items():
         for side, size in (("at", limit), ("past", limit + 1)):
-            (folder / f"{side}-{name}.gz").write_bytes(gzip.compress(file(size).encode(), 1))
+            content = file(size)
+            content = content.encode() if isinstance(content, str) else content
+            (folder / f"{side}-{name}.gz").write_bytes(gzip.compress(content, 1))
     printed = subprocess.check_output(
         [sys.executable, "-c", SCRIPT, folder],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
@@ -103,18 +116,6 @@ def test_an_endless_file_is_refused(refusals, name):
 def test_a_limit_is_exact(refusals, name):
     assert refusals[f"at-{name}"] == "read"
     assert f"{EXACT[name][0]:,}" in refusals[f"past-{name}"]
-
-
-def test_nesting_past_a_limit_is_refused():
-    deep = {
-        "a.json": '{"text": "a", "b": ' + "[" * 300 + "]" * 300 + "}",
-        "a.vert": "".join(f"<a{n}>\n" for n in range(300)) + "a\n",
-        "a.docx": docx("<w:p>" * 300 + "</w:p>" * 300),
-        "a.xml": tei("<div>" * 300 + "</div>" * 300),
-    }
-    for name, content in deep.items():
-        with pytest.raises(InputError, match=r"nested|structures are open|depth"):
-            read(name, content)
 
 
 def test_a_word_document_that_unpacks_too_large_or_has_entities_is_refused(monkeypatch):

@@ -1,9 +1,11 @@
 """Vertical files and CoNLL-U, in and out."""
 
+import re
 import tarfile
 
 import pytest
 from lxml import etree
+from manual import ROOT, blocks
 from saved_files import read, said, texts, written
 
 from polyseme import InputError
@@ -98,6 +100,14 @@ def test_text_is_written_as_a_vertical_file_that_is_xml_and_retags_to_itself():
     assert [s.forms for s in again] == [s.forms for s in read("a.csv", sheet)]
     assert again[0].metadata["publication_year"] == "1999"
     assert written("twice.vrt", again) == once
+
+
+def test_the_manuals_cwb_encode_declares_every_column_and_tag():
+    (command,) = [own for own in blocks(ROOT / "docs/files.md", "text") if "cwb-encode" in own]
+    lines = written("out.vrt", read("a.txt", "A bank, then.\n\nMore.")).decode()
+    assert re.findall(r"-P (\w+)", command) == ["pos", "lemma", *COLUMNS]
+    assert {line.count("\t") for line in lines.splitlines()} == {0, command.count("-P ")}
+    assert set(re.findall(r"(?m)^<(\w+)", lines)) == set(re.findall(r"-[S0] (\w+)", command))
 
 
 def test_files_whose_columns_differ_are_not_written_as_one():

@@ -23,7 +23,7 @@ _SHORT = 64
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _SPACE = re.compile(r"[\s\ufeff]*")
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
-_TOO_DEEP = "the JSON is nested too deeply."
+_TOO_DEEP = f"the JSON is nested too deeply. The limit is {DEEPEST} levels."
 _ADVICE = "Write one object on each line, or an array of them. For prose, add --input-format text."
 
 

@@ -128,15 +128,7 @@ def read_vertical(stream: io.BufferedReader, options: ReadOptions) -> Iterator[S
     has_ended, is_glued, length = True, False, 0
     for number, line in numbered_lines(stream, options.encoding):
         length += len(line)
-        if (
-            len(draft.tokens) > MOST_TOKENS
-            or len(draft.origin.lines) > _MOST_LINES
-            or length > LONGEST_LINE
-        ):
-            raise InputError(
-                f"{stream.name}, line {number}: a sentence has over {MOST_TOKENS:,} tokens, "
-                f"{_MOST_LINES:,} lines or {LONGEST_LINE:,} characters. Is an </s> missing?"
-            )
+        _check_size(draft, length, stream.name, number)
         if tag := tag_on(line):
             is_glued = is_glued or tag.name == _GLUE
             is_inside = structures.in_sentence and tag.name not in (*SENTENCES, *DOCUMENTS, "p")
@@ -162,4 +154,14 @@ def read_vertical(stream: io.BufferedReader, options: ReadOptions) -> Iterator[S
             continue
         draft.origin.lines.append(line)
     if draft.origin.lines:
+        _check_size(draft, length, stream.name, number)
         yield draft.sentence()
+
+
+def _check_size(draft: _Draft, length: int, file: str, line: int) -> None:
+    n_tokens, n_lines = len(draft.tokens), len(draft.origin.lines)
+    if n_tokens > MOST_TOKENS or n_lines > _MOST_LINES or length > LONGEST_LINE:
+        raise InputError(
+            f"{file}, line {line}: a sentence has over {MOST_TOKENS:,} tokens, "
+            f"{_MOST_LINES:,} lines or {LONGEST_LINE:,} characters. Is an </s> missing?"
+        )

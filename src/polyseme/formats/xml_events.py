@@ -10,6 +10,11 @@ from polyseme.base.errors import InputError
 
 # libxml2 has the same limit for a run of text.
 LONGEST_TEXT = 10_000_000
+# The library's words for its limits name an option that users do not have.
+_LIMITS = {
+    "Excessive depth": "its elements nest over 256 deep, the limit",
+    "Text node too long": f"a run of text is over {LONGEST_TEXT:,} bytes long, the limit",
+}
 
 
 def xml_events(
@@ -39,7 +44,9 @@ def xml_events(
         yield from events
     except etree.XMLSyntaxError as error:
         cause = str(error.msg).rsplit(", line ", 1)[0].strip().rstrip(".")
-        raise InputError(f"{name}, line {error.lineno}: malformed XML: {cause}.") from error
+        limit = next((ours for theirs, ours in _LIMITS.items() if theirs in cause), None)
+        fault = limit or f"malformed XML: {cause}"
+        raise InputError(f"{name}, line {error.lineno}: {fault}.") from error
 
 
 class _Metered:
