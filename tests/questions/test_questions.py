@@ -100,8 +100,10 @@ def test_a_cluster_has_its_nearest_listed_sense_or_is_flagged(en_small, uses, li
     assert all(sense.typical and sense.doubtful for sense in senses)
     for word in ("tweet", "flurble"):
         swapped = [{"word": word, "text": t.replace("tweet", word)} for t in lines["tweet"][:10]]
-        new = polyseme.induce(swapped, model=en_small)[word].senses[0]
+        answer = polyseme.induce(swapped, model=en_small)
+        new = answer[word].senses[0]
         assert (new.is_new, new.nearest) == (True, None)
+        assert {row["nearest"] for row in answer.rows() if row["sense"] == new.sense} == {None}
 
 
 def test_with_no_words_induce_ranks_the_vocabulary_by_its_misfit(en_small, lines):
@@ -195,6 +197,7 @@ def test_a_page_is_self_contained_and_text_stays_text(cli, uses, question):
     assert cli(*command, "-o", "a.html", "-o", "a.svg", "-o", "a.csv").code == 0
     page = Path("a.html").read_text("utf-8")
     assert "over time" in page
+    assert re.search(r"Corpus: uses\.jsonl.*Tagged by .*en-small", page)
     assert page.count('<g class="use" tabindex="0">') == len(uses)
     assert not re.search(r"<script|\x1b|\bsrc=|href=.[^#]", page)
     assert "bank" in "".join(ElementTree.parse("a.svg").getroot().itertext())
