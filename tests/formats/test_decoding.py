@@ -71,6 +71,7 @@ def test_any_other_encoding_can_be_named(tmp_path):
     ("raw", "message"),
     [
         (RUSSIAN.encode() + b"\xff", "line 3: not UTF-8"),
+        (RUSSIAN.encode()[:-4], "line 2: UTF-8 that is cut short"),
         (b"one\ntwo\0three", "line 2: a NUL byte"),
         (gzip.compress(b"bank " * 999, mtime=0)[:-9], "cut short"),
         (lzma.compress(b"bank " * 999)[:-20], "cut short"),

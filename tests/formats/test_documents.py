@@ -38,6 +38,12 @@ from polyseme import InputError
         ("<embed src=a.mid hidden=true><h1>One</h1><p>ba<wbr>nk", ["One", "bank"]),
         ("<p hidden>x<section>One</section><main>Two</main>", ["One", "Two"]),
         ("<p><img alt=T>HE bank<img alt='A map'>side", ["THE bank side"]),
+        ("<img alt=T>he <img alt=X>Follow", ["The X Follow"]),
+        ("ba<span epub:type=pagebreak></span>nk<hr role=doc-pagebreak>Two", ["bank", "Two"]),
+        ("<p style='display:flex'><b>river</b><b>ba<i>nk</i></b>", ["river bank"]),
+        ("10<sup>-3</sup>", ["10⁻³"]),
+        ("Smith<sup>a,b</sup> and Jones<sup>1, c,*</sup>", ["Smith and Jones"]),
+        ("bank<sup>note</sup> bank<sup>NEW</sup> M<sup>lles</sup>", ["bank note bank NEW Mlles"]),
     ],
     ids=count(),
 )
@@ -66,6 +72,12 @@ def test_what_a_page_hides_is_said_in_one_line(caplog):
     assert line.endswith("a.html: not read: hidden text (2), footnote marks (1).")
 
 
+@pytest.mark.parametrize("end", ["", "-->", "--></html>\n"])
+def test_a_comment_that_swallows_the_rest_of_a_page_is_reported(caplog, end):
+    assert texts("a.html", f"<p>One<!-- <p>Two</p>\r\n{end}") == ["One"]
+    assert ("never closed" in caplog.text) == (not end)
+
+
 def test_wikiextractors_documents_have_their_attributes():
     first, second = read(
         "wiki_00",
@@ -88,6 +100,15 @@ def test_a_word_document_has_its_changes_accepted_and_its_notes_last(caplog):
     content = docx(body, footnotes=f"<w:p>{run('A note')}</w:p>", header1=run("Page"), footer1="")
     assert texts("a.docx", content) == ["She sat on the bank today.", "A\tcell", "A box", "A note"]
     assert caplog.messages[0].endswith("not read: deletions (1), headers (1).")
+
+
+def test_a_drop_cap_a_fraction_and_an_empty_field_in_word(caplog):
+    initial = f'<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr>{run("W")}</w:p>'
+    prompt = f"<w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('Click')}</w:sdtContent>"
+    fraction = f"<w:oMath><w:num>{run('cost')}</w:num><w:den>{run('time')}</w:den></w:oMath>"
+    body = f"{initial}<w:p>{run('ater')}<w:sdt>{prompt}</w:sdt>{run('is')}{fraction}</w:p>"
+    assert texts("a.docx", docx(body)) == ["Water is cost time"]
+    assert "prompts of empty fields (1)" in caplog.text
 
 
 def test_text_that_word_hides_by_a_style_is_left_out(caplog):
@@ -193,9 +214,57 @@ def test_mail_and_front_matter_with_other_line_ends(end):
     assert (sentence.text, said(sentence)) == ("Bank", {"a": "b", "c": "d"})
 
 
+def test_front_matter_has_no_comments_and_does_not_rename_its_file():
+    (sentence,) = read("a.md", "---\nfile: b.pdf # old\ntitle: 'No #1' # new\n---\nBank")
+    assert said(sentence) == {"front.file": "b.pdf", "title": "No #1"}
+    assert sentence.metadata["file"].endswith("a.md")
+
+
 def test_front_matter_may_be_toml():
-    (sentence,) = read("a.md", '+++\ntitle = "Rivers"\ndate = 2024-03-05\n+++\nBank')
+    fields = 'title = "Rivers"\ndate = 2024-03-05\n[[resources]]\ntitle = "A picture"'
+    (sentence,) = read("a.md", f"+++\n{fields}\n+++\nBank")
     assert (sentence.text, said(sentence)) == ("Bank", {"title": "Rivers", "date": "2024-03-05"})
+    assert "She sat." in texts("a.md", "+++\n\nShe sat.\n\n+++\n\nBank")
+
+
+@pytest.mark.parametrize("front", ["---\na: >\n  One.\n---", '+++\na = """\nOne.\n"""\n+++'])
+def test_prose_in_front_matter_is_reported(front, caplog):
+    (sentence,) = read("a.md", f"{front}\nBank")
+    assert (sentence.text, said(sentence)) == ("Bank", {})
+    assert caplog.messages[0].endswith("not read: long fields of the front matter (1).")
+
+
+@pytest.mark.parametrize("boundary", ["", "; boundary=other"])
+def test_a_message_whose_parts_cannot_be_found_says_so(boundary, caplog):
+    content = f"Content-Type: multipart/mixed{boundary}\n\n--b\n\nThe bank.\n\n--b--"
+    assert "The bank." in texts("a.eml", content)
+    assert "not read: broken MIME, whose source is taken as text (1)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Content-Transfer-Encoding: base64\n\nVGhlIGJh\nbmsuI",
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nThe bank.",
+    ],
+)
+def test_a_message_that_is_cut_short_is_read_so_far_and_reported(content, caplog):
+    assert texts("a.eml", content) == ["The bank."]
+    assert "messages that are cut short (1)" in caplog.text
+
+
+def test_a_stub_gives_way_to_the_page_that_it_stands_for():
+    message = mail("Needs HTML.")
+    message.add_alternative("<p>She sat on the bank." * 3, subtype="html")
+    assert texts("a.eml", bytes(message)) == ["She sat on the bank."] * 3
+
+
+def test_a_message_from_a_careless_program():
+    headers = b"Subject: Caf\xe9\nDate: 1 Jan 100 10:00 +0000\n"
+    body = "Content-Type: text/plain; charset=iso-8859-1\n\nCafé"
+    (sentence,) = read("a.eml", headers + body.encode())
+    assert sentence.text == "Café"
+    assert said(sentence) == {"subject": "Café", "date": "2000-01-01T10:00:00+00:00"}
 
 
 def test_a_memo_is_not_mail():
@@ -219,6 +288,15 @@ def test_subtitles_give_the_speech_with_its_time(saved, caplog):
     assert caplog.messages[0].endswith("not read: descriptions of sounds (1).")
 
 
+def test_a_name_before_a_colon_is_the_speaker():
+    cues = ["Rose Baker: we go", "JOHN: no", "JOHN: never.\n- Remember: go."]
+    assert [(s.text, s.metadata.get("speaker")) for s in read("a.vtt", vtt(cues))] == [
+        ("we go", "Rose Baker"),
+        ("no never.", "JOHN"),
+        ("Remember: go.", None),
+    ]
+
+
 def test_scrolling_captions_are_read_once():
     cues = [" \nwe<00:00:01.500><c> sat</c>", "we sat\n ", "we sat\ndown<00:00:03.500><c> here</c>"]
     assert texts("a.vtt", vtt(cues) + "NOTE by a machine\n") == ["we sat down here"]
@@ -237,6 +315,11 @@ def test_a_line_break_of_another_format_parts_words_in_a_cue():
 def test_a_malformed_cue_is_reported(saved, caplog):
     assert texts("a", saved(["One.", "Two."]).replace("--> 00:00:03", "--> soon")) == ["One."]
     assert "malformed cues (1)" in caplog.text
+
+
+def test_speech_that_a_blank_line_cuts_from_its_cue_is_reported(caplog):
+    assert texts("a.vtt", vtt(["One.\n\nLost.", "Two."]) + "NOTE a\n") == ["One.", "Two."]
+    assert caplog.messages[0].endswith("not read: passages outside any cue (1).")
 
 
 def test_subtitles_that_begin_with_one_long_line_are_refused():

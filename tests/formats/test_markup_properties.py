@@ -46,7 +46,7 @@ HTML = Markup(
      "{}<!-- JUNK -->", "{}<script>JUNK</script>", "<i hidden>JUNK</i>{}", "<x-y>{}</x-y>",
      "<span style='display:none'><b>JUNK</b></span>{}", "<ruby>{}<rt>JUNK</rt></ruby>"],
     ["<sup>1</sup>", "<sup><a href='#n'>12</a></sup>", "<a href=#n><sup>[3]</sup></a>",
-     "<sup>a</sup>"],
+     "<sup>a</sup>", "<sup>b,c</sup>"],
     [" ", "\n  ", "&nbsp;", "<br>", "<img src=a alt=JUNK>", "<b> </b>", "<input value=JUNK>"],
     ["<p>{}", "<div>{}</div>", "<ul><li>{}</ul>", "<table><td>{}</table>", "<h2>{}</h2>"],
 )  # fmt: skip

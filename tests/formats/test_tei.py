@@ -30,6 +30,7 @@ from polyseme.uses.sources import sources_of
         ),
         ('<s><w>She</w><w>ca</w><w join="left">n\'t</w><pc>.</pc></s>', ["She can't."]),
         ('the<milestone unit="line"/>bank', ["the\nbank"]),
+        ('<w>ba<milestone unit="line"/>nk</w>', ["bank"]),
         ("<lg><l>She sat</l><l>down</l></lg>", ["She sat\ndown"]),
         ("The <app><rdg/><rdg>bank</rdg><rdg>shore</rdg><wit>A</wit></app>", ["The bank"]),
         ("<app><rdgGrp><rdg>shore</rdg></rdgGrp><rdgGrp><lem>bank</lem></rdgGrp></app>", ["bank"]),
@@ -52,6 +53,9 @@ from polyseme.uses.sources import sources_of
             'bank<hi rend="sup">1</hi> of Capt<hi rend="sup">n</hi><ref target="#n">*</ref>',
             ["bank of Captn"],
         ),
+        ('A b<gap unit="char"><desc>•</desc></gap>and, a <g ref="#per"/>son', ["A bˍand, a ˍson"]),
+        ('ba<g ref="char:EOLhyphen"/>nk ba∣nk ba¬\n<lb/>nk b<g>a</g>nk', ["bank bank bank bank"]),
+        ("said<q>go</q>and", ["said go and"]),
         ("<restore><del>bank</del></restore><surplus>bank</surplus>", ["bank"]),
     ],
     ids=count(),
@@ -86,6 +90,7 @@ def source(*entries):
         (source(("", 1850)) + '<creation><date when="1821"/></creation>', "1821", "1821 is taken"),
         (source(("digitalSource", 2000)), None, "only a digital copy"),
         (source(("digitalSource", 1844)), "1844", ""),
+        ("<sourceDesc><event><date>1415</date></event><date>1599</date></sourceDesc>", "1599", ""),
         ('<creation><date notBefore="1601" notAfter="1603">Late</date></creation>', "1601", ""),
         (
             "<sourceDesc><author><date>1804</date></author><date>1844</date></sourceDesc>",
@@ -193,3 +198,8 @@ def test_an_entity_in_tei_is_not_dropped_in_silence(prolog, message):
     for text in ("a &e; b", "<hi>a</hi>&e;"):
         with pytest.raises(InputError, match=message):
             read("a.xml", f"<!DOCTYPE TEI {prolog}>{tei(f'<p>{text}</p>')}")
+
+
+def test_a_word_that_lacks_letters_gets_no_sense(en_small):
+    (text,) = texts("a.xml", tei("A b{0}and and a {0}son ban{0} it.".format('<gap unit="char"/>')))
+    assert [target.text for target in en_small(text).targets if target.sense] == []

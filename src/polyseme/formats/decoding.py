@@ -75,7 +75,9 @@ def decode_blocks(stream: io.BufferedReader, encoding: str | None = None) -> Ite
     except UnicodeError as error:
         line += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
         name = getattr(error, "encoding", "charmap").upper().replace("CHARMAP", "valid")
-        raise InputError(f"{stream.name}, line {line}: not {name} text. {_ADVICE}") from None
+        is_cut = getattr(error, "reason", "") == "unexpected end of data"
+        cause = f"{name} that is cut short in a character" if is_cut else f"not {name} text"
+        raise InputError(f"{stream.name}, line {line}: {cause}. {_ADVICE}") from None
 
 
 def _blocks(stream: io.BufferedReader, named: str | None) -> Iterator[str]:

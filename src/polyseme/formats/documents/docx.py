@@ -30,8 +30,11 @@ _MARGINS = re.compile(r"word/(header|footer|comment)s?\d*\.xml")
 _OBJECTS = re.compile(r"word/(charts/chart\d*\.xml|diagrams/data\d*\.xml|embeddings/.+)")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # What is not read, with its name in the report. Moved text is read where it went.
-_NOT_TEXT = {"del": "deletions", "moveFrom": "", "rt": "ruby", "sdtPr": ""}
+_NOT_TEXT = {"del": "deletions", "moveFrom": "", "rt": "ruby"}
 _DRAWINGS = ("drawing", "pict", "object", "txbxContent")
+# The paragraph's end was deleted or moved, or the paragraph is only an initial letter.
+_RUNS_ON = ("del", "moveFrom", "dropCap")
+_APART = ("sym", "oMath", "num", "den", "fName")
 _OFF = ("0", "false", "off")
 # Styles and links past these are not looked up, so that memory stays small.
 _MOST_STYLES, _MOST_LINKS = 10_000, 300_000
@@ -126,6 +129,8 @@ def _properties(events: Iterator[XmlEvent]) -> Properties:
             skip_element(inside)
         elif event.step == 1 and event.name in _PROPERTIES:
             found[event.name] = event.attributes.get("val", "true")
+        elif event.name == "framePr" and event.attributes.get("dropCap", "none") != "none":
+            found["dropCap"] = "true"
     return found
 
 
@@ -192,6 +197,11 @@ class _Story:
         elif name in _NOT_TEXT:
             if skip_element(events) and _NOT_TEXT[name]:
                 self._omissions[_NOT_TEXT[name]] += 1
+        elif name == "sdtPr":
+            # An empty field of a form shows a prompt, such as "Click here to enter text".
+            if "showingPlcHdr" in {own.name for own in rest_of_element(events)}:
+                self._omissions["prompts of empty fields"] += skip_element(events)
+                self._flow.text.part()
         elif name in _DRAWINGS:
             self._flow.open_aside()
         elif name == "AlternateContent":
@@ -202,13 +212,13 @@ class _Story:
                 skip_element(events)
         elif name in ("footnoteReference", "endnoteReference"):
             paragraph.is_note_mark = event.attributes.get("customMarkFollows", "0") not in _OFF
-        elif name in ("sym", "oMath"):
+        elif name in _APART:
             self._flow.text.part()
 
     def _end(self, name: str) -> None:
         if name == "p":
             mark = self._paragraphs.pop().mark
-            if not ("del" in mark or "moveFrom" in mark or _is_hidden(mark)):
+            if mark.keys().isdisjoint(_RUNS_ON) and not _is_hidden(mark):
                 self._flow.end_paragraph()
         elif name in ("tc", "footnote", "endnote"):
             self._flow.end_paragraph()
@@ -216,7 +226,7 @@ class _Story:
             self._flow.close_aside()
         elif name == "AlternateContent":
             self._alternatives.pop()
-        elif name == "oMath":
+        elif name in _APART:
             self._flow.text.part()
 
     def _add(self, text: str) -> None:

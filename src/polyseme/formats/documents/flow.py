@@ -15,11 +15,16 @@ _WIDTHS = {"": 0, SPACE: 1, LINE: 2, PARAGRAPH: 3}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _HYPHENS = ("-", "\u00ad", "\u2010", "\u2011", "¬", "⸗")
 _SIGN = re.compile(r"[(\[]?(?:(?:\d{1,4}[a-z]?\b|[*†‡§¶↩])[\s,;–-]*)+[)\]]?")
-_LETTER_SIGN = re.compile(r"[a-z]|[ivx]{2,4}|TM|\[[^\[\]]+\]|\([a-z]\)|[Nn]ote \d+")
+_LETTER_SIGN = re.compile(
+    r"[a-z]|[ivx]{2,4}|TM|\[[^\[\]]+\]|\([a-z]\)|[Nn]ote \d+"
+    r"|(?:[a-z*†‡§¶]|\d\d?)(?:[,–] ?(?:[a-z*†‡§¶]|\d\d?))+"
+)
+# Too long, or in the wrong case, for the end of an abbreviation.
+_LABEL = re.compile(r"[^\W\d_]{4}|[A-Z]|\w+ \w")
 # A variable or a unit of length, perhaps with its number.
 _HAS_POWERS = re.compile(r"\d*(?:.|[A-Z]{2}|[cdkmnµμ]m|mc|ft|in|yd|mi)")
 _ROMAN_NUMBER = re.compile("[IVXL]+")
-_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_RAISED_DIGITS = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LAST_WORD = re.compile(r"[^\W_]*\Z")
 _LONGEST_MARK = 24
 _TAIL = 8
@@ -83,6 +88,9 @@ class Paragraphs:
         """Its last few letters. Empty after a space."""
         return "" if self._gap else next(_LAST_WORD.finditer(self._tail))[0]
 
+    def ends_with(self, mark: str) -> bool:
+        return self._tail.endswith(mark)
+
     def add(self, text: str, style: Style = Style.PLAIN) -> None:
         if self._styled and (not style or Style.RAISED in style ^ self._style):
             self._settle()
@@ -137,10 +145,13 @@ class Paragraphs:
             self._omissions["footnote marks"] += 1
             self._append(text.replace(mark, ""))
             self._is_parted = True
-        elif Style.RAISED in style and mark.isdigit() and before[-1:].isdigit():
+        elif Style.RAISED in style and mark.lstrip("-−").isdigit() and before[-1:].isdigit():
             # A power or a mark: either way, 10³ is not 103.
             self._append(text.translate(_RAISED_DIGITS))
         else:
+            # A label, as in bank<sup>note</sup>, is a word of its own.
+            if Style.RAISED in style and _LABEL.match(text) and _ends_in_a_word(before):
+                self._is_parted = True
             self._append(text)
 
     def _append(self, text: str) -> None:
@@ -166,6 +177,11 @@ class Paragraphs:
         self._pieces.append(text)
         self._length += len(text)
         self._tail = (self._tail + text[-_TAIL:])[-_TAIL:]
+
+
+def _ends_in_a_word(text: str) -> bool:
+    """And not in the stem of Mᵐᵉˢ or XVIIᵉᵐᵉˢ."""
+    return text[-3:].isalpha() and text[-2:].islower() and len(text) > 2
 
 
 def _would_fuse(before: str, after: str) -> bool:

@@ -1,10 +1,11 @@
 """The text of a message in an .eml file, or of each in an mbox."""
 
+import base64
 import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from email import message_from_bytes, policy
+from email import errors, message_from_bytes, policy
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -32,6 +33,15 @@ _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _FLOWED_END = re.compile(r" \n(?:>+ ?| )?")
 # Mail programs give these names to text in the larger sets that hold them.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+_ONE_BYTE_SETS = ("iso-8859", "windows-")
+_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
+_CUT_SHORT = (
+    errors.CloseBoundaryNotFoundDefect,
+    errors.InvalidBase64LengthDefect,
+    errors.InvalidBase64PaddingDefect,
+)
+# A plain form of fewer bytes may only say that the message needs HTML.
+_LONGEST_STUB = 300
 
 
 def is_mail(head: str) -> bool:
@@ -102,7 +112,7 @@ def _parsed(content: bytes, place: str) -> Message:
 
 
 def _metadata(message: Message) -> dict[str, str]:
-    raw = {name.lower(): value for name, value in message.raw_items()}
+    raw = {name.lower(): _without_raw_bytes(value) for name, value in message.raw_items()}
     # Read as a subject, any header has its encoded words decoded and is otherwise left alone.
     fields: dict[str, str] = {
         name: " ".join(str(policy.default.header_fetch_parse("subject", raw[name])).split())
@@ -110,8 +120,19 @@ def _metadata(message: Message) -> dict[str, str]:
         if name in raw
     }
     with suppress(KeyError, ValueError, OverflowError):
-        fields["date"] = parsedate_to_datetime(fields["date"]).isoformat()
+        sent = parsedate_to_datetime(fields["date"])
+        # RFC 5322 counts a year of three digits from 1900.
+        fields["date"] = sent.replace(sent.year + 1900 * (sent.year < 1000)).isoformat()
     return fields
+
+
+def _without_raw_bytes(header: str) -> str:
+    """Older programs put these in headers, with no word of their encoding."""
+    raw = header.encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
 
 
 def message_text(
@@ -127,10 +148,13 @@ def message_text(
                 text = _FLOWED_END.sub("", text)
             yield _QUOTE_MARKS.sub("", text)
         yield PARAGRAPH
+    defects = (defect for part in message.walk() for defect in part.defects)
+    omissions["the ends of messages that are cut short"] += any(
+        isinstance(defect, _CUT_SHORT) for defect in defects
+    )
 
 
 def _shown(message: Message, omissions: Omissions) -> Iterator[Message]:
-    """Of alternatives, the first that has text. That is the plain one, as the standard has it."""
     waiting = [message]
     while waiting:
         part = waiting.pop()
@@ -139,12 +163,24 @@ def _shown(message: Message, omissions: Omissions) -> Iterator[Message]:
         elif part.is_multipart():
             inner = [one for one in part.get_payload() if isinstance(one, Message)]
             if part.get_content_subtype() == "alternative":
-                inner = [one for one in inner if _has_text(one)][:1]
+                inner = _best([one for one in inner if _has_text(one)])
             waiting += reversed(inner)
         elif _is_text(part):
+            is_broken = part.get_content_maintype() == "multipart"
+            omissions["broken MIME, whose source is taken as text"] += is_broken
             yield part
         else:
             omissions["attachments"] += 1
+
+
+def _best(forms: list[Message]) -> list[Message]:
+    """The first, which the standard has be the plain one, unless it is a stub for a page."""
+    if len(forms) > 1 and 0 < (length := len(_payload(forms[0]))) < _LONGEST_STUB:
+        pages = (part for part in forms[-1].walk() if part.get_content_type() == "text/html")
+        markup = (_payload(page).decode("latin-1") for page in pages)
+        if sum(map(len, page_text(markup, "A message", Omissions()))) > 3 * length:
+            return forms[-1:]
+    return forms[:1]
 
 
 def _is_text(part: Message) -> bool:
@@ -158,7 +194,12 @@ def _has_text(part: Message) -> bool:
 
 def _payload(part: Message) -> bytes:
     payload = part.get_payload(decode=True)
-    return payload if isinstance(payload, bytes) else b""
+    payload = payload if isinstance(payload, bytes) else b""
+    if any(isinstance(defect, errors.InvalidBase64LengthDefect) for defect in part.defects):
+        # With one character left over, the library decodes none.
+        digits = _NOT_BASE64.sub(b"", payload)
+        return base64.b64decode(digits[: len(digits) // 4 * 4])
+    return payload
 
 
 def _decoded(part: Message, place: str, encoding: str | None) -> str:
@@ -167,5 +208,9 @@ def _decoded(part: Message, place: str, encoding: str | None) -> str:
     if not encoding:
         with suppress(LookupError, ValueError):
             charset = part.get_content_charset("us-ascii")
+            # Any bytes fit such a set, but hardly any are UTF-8 by chance.
+            if charset.startswith(_ONE_BYTE_SETS):
+                with suppress(UnicodeDecodeError):
+                    return payload.decode()
             return payload.decode(_SUPERSETS.get(charset, charset))
     return "".join(decode_blocks(named_stream(io.BytesIO(payload), place), encoding))

@@ -13,7 +13,7 @@ from polyseme.formats.columns import ReadOptions
 from polyseme.formats.decoding import head_text, whole_lines
 from polyseme.formats.documents.flow import LINE, PARAGRAPH, Omissions
 from polyseme.formats.documents.web_pages import page_text
-from polyseme.formats.metadata import Part, Piece
+from polyseme.formats.metadata import Part, Piece, of_file
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -23,10 +23,12 @@ LONGEST_BLOCK = 500_000
 DEEPEST = 100
 _BATCH = 1 << 16
 _FRONT_MATTER = re.compile(
-    r"(?s)(?:---[ \t]*[\r\n]+(?=[\w-]+:)|\+\+\+[ \t]*[\r\n]+)"
+    r"(?s)(?:---[ \t]*[\r\n]+(?=[\w-]+:)|\+\+\+[ \t]*[\r\n]+(?=[#[]|[\w-]+[ \t]*=))"
     r"(.*?)[\r\n](?:---|\.\.\.|\+\+\+)[ \t]*(?![^\r\n])"
 )
 _FIELD = re.compile(r"^([\w-]+)(?::[ \t]+|[ \t]*=[ \t]*)([^|>\s].*)", re.MULTILINE)
+_LONG_FIELD = re.compile(r"""^[\w-]+(?::[ \t]+[|>]|[ \t]*=[ \t]*(?:"{3}|'{3}))""", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'])(.*?)\1(?:\s+#.*)?""")
 _DEFINITION = re.compile(r"[ >]*\[([^\[\]^][^\[\]]{0,998})\]:")
 _ITEM = re.compile(r"([-*+#]+|\d+[.)])\s")
 _RAW_TEXT_TAG = re.compile(
@@ -86,8 +88,11 @@ def read_markdown(stream: io.BufferedReader, options: ReadOptions) -> Iterator[P
     """Blank lines fill the room that markup took, so a plain paragraph keeps its offsets."""
     omissions = Omissions()
     front = _FRONT_MATTER.match(head_text(stream, options.encoding))
-    fields = _FIELD.findall(front[1].replace("\r", LINE)) if front else []
-    part = Part(stream.name, {key: value.strip().strip("\"'") for key, value in fields})
+    matter = front[1].replace("\r", LINE) if front else ""
+    matter, omissions["long fields of the front matter"] = _LONG_FIELD.subn("", matter)
+    # What follows a [table] of TOML is about something else, such as a picture.
+    fields = _FIELD.findall(matter.partition("\n[")[0])
+    part = Part(stream.name, {_key(key): _value(value) for key, value in fields})
     # A link may be defined after it is used, so the text is read twice.
     with tempfile.SpooledTemporaryFile(_BATCH, "w+", encoding="utf-8", newline="") as copy:
         labels = _copy(stream, options.encoding, copy)
@@ -107,6 +112,16 @@ def read_markdown(stream: io.BufferedReader, options: ReadOptions) -> Iterator[P
                 yield part, text
             offset += len(source)
     omissions.report(stream.name)
+
+
+def _key(name: str) -> str:
+    """A field may not pass for the name of the file itself."""
+    return f"front.{name}" if name in of_file("") else name
+
+
+def _value(written: str) -> str:
+    quoted = _QUOTED.fullmatch(written := written.strip())
+    return quoted[2] if quoted else written.partition(" #")[0].rstrip()
 
 
 def _copy(stream: io.BufferedReader, encoding: str | None, copy: Any) -> dict[str, Any]:

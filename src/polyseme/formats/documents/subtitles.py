@@ -24,6 +24,8 @@ _BLINK = 0.1
 _BATCH = 1 << 16
 _TIMES = re.compile(r"\s*(\d+:)?\d+:\d+[,.]\d+\s*-->")
 _START = re.compile(rf"\s*(WEBVTT(\s|$)|\d+[ \t]*[\r\n]{_TIMES.pattern})")
+_BLANK_LINES = re.compile(r"\n\n+")
+_NO_CUE = re.compile(r"\s*(WEBVTT|NOTE|STYLE|REGION|\Z)")
 _WORD_TIME = re.compile(r"<(\d+:)?\d\d:\d\d\.\d{3}>")
 # Ruby, and the positions and styles that SubRip files borrow from SubStation.
 _NOT_TEXT = re.compile(r"<rt>[^<]*|\{\\[^{}]*\}")
@@ -31,6 +33,8 @@ _LINE_BREAK = re.compile(r"(?i)<br\s*/?>|\\n")
 _SOUND = re.compile(r"\[[^\[\]]*\]")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>")
+# "JOHN:" or "Rose Baker:". One word in mixed case, as in "Remember:", may be speech.
+_LABEL = re.compile(r"([A-Z]{2,}(?: [A-Z]+){0,2}|[A-Z][a-z]+(?: [A-Z][\w'-]+){1,2}):\s+")
 _TURN = re.compile(r"\s*(?:[-–—](?![-\d])|>>+)\s*")
 
 
@@ -53,17 +57,20 @@ def read_subtitles(stream: io.BufferedReader, options: ReadOptions) -> Iterator[
         is_new = start - last_end >= _PAUSE
         speaker, is_first = "", True
         for line in raw.splitlines():
-            speaker = voice[1].strip() if (voice := _VOICE.search(line)) else speaker
             text = " ".join(html.unescape(_TAG.sub("", line)).split())
             is_repeat = is_rolling and is_first and text == last_line
             is_repeat = is_repeat and not _WORD_TIME.search(line)
-            turn = _TURN.match(text)
+            turn, voice = _TURN.match(text), _VOICE.search(line)
+            speaker = voice[1].strip() if voice else "" if turn else speaker
             if not (speech := text[turn.end() if turn else 0 :]):
                 continue
             last_line, is_first = text, False
             if is_repeat:
                 omissions["repeated lines of scrolling captions"] += 1
                 continue
+            if label := _LABEL.match(speech):
+                speaker, speech = label[1], speech[label.end() :]
+                omissions["speakers' names, which are metadata"] += 1
             if offset:
                 is_new = is_new or bool(turn) or speaker not in ("", last_speaker)
                 speech = (PARAGRAPH if is_new else SPACE) + speech
@@ -108,6 +115,10 @@ def _cues(
         cues = [cue for cue in parsed.captions if cue.raw_text.strip()]
         n_written = sum("-->" in line and bool(text.strip()) for line, text in pairwise(lines))
         omissions["malformed cues"] += max(n_written - len(cues), 0)
+        if kind == "vtt":
+            blocks = _BLANK_LINES.split("\n".join(lines).strip())
+            is_stray = ("-->" not in own and not _NO_CUE.match(own) for own in blocks)
+            omissions["passages outside any cue"] += sum(is_stray)
         yield from cues
 
 

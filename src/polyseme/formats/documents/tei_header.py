@@ -20,7 +20,7 @@ _DATED = ("creation", "sourceDesc", "correspAction")
 _OTHER_SUBJECTS = frozenset([
     "author", "editor", "respStmt", "person", "listPerson", "listOrg", "listPlace", "title", "note",
     "notesStmt", "series", "seriesStmt", "availability", "provenance", "acquisition", "additional",
-    "physDesc", "relatedItem", "revisionDesc",
+    "physDesc", "relatedItem", "revisionDesc", "event", "listEvent",
 ])  # fmt: skip
 _POINTS = ("when", "when-iso", "value")
 _BOUNDS = ("from", "notBefore", "from-iso", "notBefore-iso", "to", "notAfter")

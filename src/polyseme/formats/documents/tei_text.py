@@ -21,8 +21,8 @@ _LINES = frozenset(["l", "lb", "pb", "cb", "gb", "line", "addrLine"])
 # No word runs into or out of these: a dictionary's fields, quotations, and events in speech.
 _APART = frozenset([
     "cit", "def", "etym", "form", "gram", "gramGrp", "hom", "orth", "pos", "pron", "re", "sense",
-    "usg", "xr", "list", "table", "quote", "said", "role", "roleDesc", "actor", "formula", "space",
-    "pause", "vocal", "kinesic", "incident",
+    "usg", "xr", "list", "table", "q", "quote", "said", "role", "roleDesc", "actor", "formula",
+    "space", "pause", "vocal", "kinesic", "incident",
 ])  # fmt: skip
 # These may mark a part of a word. Any two others that touch, as a forename and a surname, are
 # two words.
@@ -51,6 +51,11 @@ _UNEDITED = ("sic", "orig", "abbr", "am", "del")
 _LATER = ("M", "F")
 _RAISED = re.compile(r"\bsup(er(script)?)?\b")
 _OF_LETTERS = re.compile("char|letter")
+# It looks like an underscore but is a letter, so a word that lacks some is one unknown token.
+_LOST_LETTER = "\N{MODIFIER LETTER LOW MACRON}"
+_OF_HYPHEN = re.compile("hyph|shy", re.IGNORECASE)
+# The Text Creation Partnership's mark for a line's end in a word.
+_END_OF_LINE = re.compile(r"(?<=[^\W\d]{2})∣(?=[^\W\d])")
 
 
 def one_reading(events: Iterator[XmlEvent], file: str, omissions: Omissions) -> Iterator[XmlEvent]:
@@ -117,7 +122,7 @@ class TeiText:
     def __init__(self, omissions: Omissions) -> None:
         self.flow = Flow(omissions)
         self._open: list[tuple[str, Style]] = [("", Style.PLAIN)]
-        self._has_word_ended = False
+        self._has_word_ended = self._is_empty = False
 
     def meet(self, event: XmlEvent, events: Iterator[XmlEvent]) -> None:
         """`events` are those that follow. It consumes any that are not text."""
@@ -126,7 +131,8 @@ class TeiText:
             # Where raised letters are no link, they end an abbreviation, as manuscripts have it.
             is_plain = style == Style.RAISED and event.text.isalpha()
             if parent != "subst":
-                self.flow.text.add(event.text, Style.PLAIN if is_plain else style)
+                text = _END_OF_LINE.sub("", event.text) if "∣" in event.text else event.text
+                self.flow.text.add(text, Style.PLAIN if is_plain else style)
                 self._has_word_ended = False
         elif event.step == -1:
             self._open.pop()
@@ -137,6 +143,7 @@ class TeiText:
         else:
             self._cross(event)
             self._open.append((event.name, style | _style(event) if event.attributes else style))
+        self._is_empty = event.step == 1
 
     def _cross(self, event: XmlEvent) -> None:
         name, attributes, text = event.name, event.attributes, self.flow.text
@@ -145,9 +152,11 @@ class TeiText:
             (self.flow.open_aside if is_start else self.flow.close_aside)()
         elif name in _BLOCKS:
             self.flow.end_paragraph()
-        elif attributes.get("break") == "no" or (name in _LINES and in_word):
+        elif attributes.get("break") == "no" or (
+            _begins_a_line(event) and (in_word or text.ends_with("¬"))
+        ):
             text.join(drops_hyphen=True)
-        elif name in _LINES or attributes.get("break") == "yes" or _begins_a_line(event):
+        elif _begins_a_line(event) or attributes.get("break") == "yes":
             text.gap(LINE)
         elif name in ("w", "pc"):
             joins = ("left" if is_start else "right", "both")
@@ -155,7 +164,10 @@ class TeiText:
                 text.join(drops_hyphen="part" in attributes)
             elif name == "w" and is_start and not in_word:
                 text.gap(SPACE)
-        elif name in _APART or (name == "gap" and not _is_of_letters(event)):
+        elif not is_start and _stands_for_letters(event, self._is_empty):
+            self.flow.omissions["illegible letters and empty glyphs"] += 1
+            text.add(_LOST_LETTER)
+        elif name in _APART or (name == "gap" and not _stands_for_letters(event)):
             text.part()
         elif name not in _WITHIN_WORDS and not in_word:
             if is_start and self._has_word_ended:
@@ -172,8 +184,12 @@ def _style(event: XmlEvent) -> Style:
 
 
 def _begins_a_line(event: XmlEvent) -> bool:
-    return event.name == "milestone" and event.attributes.get("unit") in ("line", "column", "page")
+    if event.name == "milestone":
+        return event.attributes.get("unit") in ("line", "column", "page")
+    return event.name in _LINES
 
 
-def _is_of_letters(gap: XmlEvent) -> bool:
-    return bool(_OF_LETTERS.search(" ".join(gap.attributes.values())))
+def _stands_for_letters(event: XmlEvent, is_empty: bool = False) -> bool:
+    if event.name == "g":
+        return is_empty and not any(map(_OF_HYPHEN.search, event.attributes.values()))
+    return event.name == "gap" and any(map(_OF_LETTERS.search, event.attributes.values()))

@@ -45,6 +45,7 @@ _BOXES = frozenset([
 # The parser does not know that these have no content, and puts what follows inside them.
 _VOID = ("embed", "keygen", "source", "track", "wbr")
 _INLINE_BLOCKS = ("button", "label", "option", "optgroup", "text", "textarea", "title")
+_PAGE_NUMBERS = "page numbers"
 _VERBATIM = ("pre", "listing", "plaintext", "xmp")
 _PROPERTY = re.compile(r"(?:^|;)\s*(display|visibility|vertical-align)\s*:\s*([\w-]+)")
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
@@ -63,6 +64,7 @@ class _Element(NamedTuple):
     is_block: bool = False
     is_box: bool = False
     link: str | None = None
+    has_items: bool = False
 
 
 def _rendered(tag: str, attributes: Mapping[str, str], parent: _Element) -> _Element:
@@ -84,7 +86,7 @@ def _rendered(tag: str, attributes: Mapping[str, str], parent: _Element) -> _Ele
     if "noteref" in role:
         return _Element("footnote marks", is_box=True)
     if "pagebreak" in role:
-        return _Element("page numbers", is_box=True)
+        return _Element(_PAGE_NUMBERS, is_block=tag in _BLOCKS)
     link = attributes.get("href") if tag == "a" else None
     style = parent.style
     if tag == "sup" or css.get("vertical-align") == "super":
@@ -96,8 +98,9 @@ def _rendered(tag: str, attributes: Mapping[str, str], parent: _Element) -> _Ele
         style,
         parent.is_verbatim or tag in _VERBATIM,
         display in _BLOCK_DISPLAYS or (tag in _BLOCKS and display != "inline"),
-        tag in _BOXES or tag in _BLOCKS or display.startswith("inline-"),
+        tag in _BOXES or tag in _BLOCKS or display.startswith("inline-") or parent.has_items,
         link,
+        display.endswith(("flex", "grid")),
     )
 
 
@@ -110,7 +113,8 @@ class _Page:
         self.n_events = self._n_breaks = 0
         self._open, self._tags = [_Element()], [""]
         self._last_link: str | None = None
-        self._is_omitting = self._is_initial = False
+        self._is_omitting = self._follows_initial = False
+        self.last_comment = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > DEEPEST:
@@ -123,6 +127,7 @@ class _Page:
         parent = self._open[-1]
         element = _rendered(tag, attributes or {}, parent)
         self._is_omitting &= parent.hidden_as is not None
+        self.last_comment = ""
         self._tags.append(tag)
         self._open.append(_Element(*parent[:3]) if tag in _VOID else element)
         self._cross(element)
@@ -131,7 +136,8 @@ class _Page:
         if tag == "img" and (description := attributes.get("alt", "").strip()):
             self._omissions["descriptions of pictures"] += len(description) > 1
             if len(description) == 1 and description.isupper():
-                self._is_initial = True
+                # A picture of an initial letter runs into the rest of its word.
+                self._open[-1], self._follows_initial = element._replace(is_box=False), True
                 self.text.add(description)
         if tag == "br":
             self._break()
@@ -143,10 +149,7 @@ class _Page:
 
     def end(self, tag: str) -> None:
         element, _ = self._open.pop(), self._tags.pop()
-        # A picture of an initial letter runs into the rest of its word.
-        if not self._is_initial:
-            self._cross(element)
-        self._is_initial = False
+        self._cross(element)
         if element.link is not None:
             self._last_link = element.link
 
@@ -168,8 +171,14 @@ class _Page:
             if element.hidden_as and not self._is_omitting and text.strip():
                 self._omissions[element.hidden_as] += 1
                 self._is_omitting = True
+                # Only a number parts words. An empty marker may stand inside one.
+                if element.hidden_as == _PAGE_NUMBERS:
+                    self.text.part()
             return
-        self._last_link = None
+        # Before "Follow", a picture of an X is an icon and no initial.
+        if self._follows_initial and text[:1].isupper() and text[1:2].islower():
+            self.text.part()
+        self._last_link, self._follows_initial, self.last_comment = None, False, ""
         for number, line in enumerate(text.split("\n") if element.is_verbatim else [text]):
             if number:
                 self._break()
@@ -180,6 +189,7 @@ class _Page:
     def comment(self, text: str) -> None:
         self.n_events += 1
         self.check_length(len(text))
+        self.last_comment = text
 
     def check_length(self, length: int) -> None:
         if length > LONGEST_MARKUP:
@@ -197,14 +207,18 @@ def page_text(blocks: Iterable[str], file: str, omissions: Omissions) -> Iterato
     page = _Page(file, omissions)
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     parser.feed(b" ")
-    waiting = 0
+    waiting, end = 0, ""
     for block in blocks:
         before = page.n_events
         parser.feed(block.encode(errors="replace"))
         waiting = waiting + len(block) if page.n_events == before else 0
         page.check_length(waiting)
+        end = (end + block).rstrip()[-len("-->") :]
         yield page.text.take()
     parser.close()
+    # Only a comment that was never closed runs to the very end of the file.
+    if end and end != "-->" and page.last_comment.rstrip().endswith(end):
+        omissions["the rest of the page, after a <!-- that is never closed"] += 1
     yield page.text.take(is_last=True)
 
 
