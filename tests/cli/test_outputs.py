@@ -84,6 +84,15 @@ def test_an_export_keeps_a_corpus_that_was_added_earlier(cli, corpus):
     assert cli("annotate", "project", "--export", "lines.csv").code == 0
 
 
+def test_an_export_keeps_the_texts_of_an_index(cli, corpus):
+    assert cli("index", corpus, "-o", "a.index").code == 0
+    annotate = ("annotate", "project", "a.index", "--words", "bank", "--export")
+    assert cli(*annotate, corpus).refused("also an input")
+    assert cli(*annotate, "lines.csv").code == 0
+    assert cli("annotate", "project", "--export", corpus).refused("also an input")
+    assert corpus.read_text() == CORPUS
+
+
 def test_standard_input_counts_as_an_input(cli, corpus, monkeypatch):
     with corpus.open() as redirected:
         monkeypatch.setattr(sys, "stdin", redirected)

@@ -18,6 +18,7 @@ from polyseme.base.outputs import PathName, check_outputs
 from polyseme.corpora.reading import files_read
 from polyseme.disambiguator.settings import Loading
 from polyseme.formats.writers.rows import row_kind, write_rows
+from polyseme.indexes.reading import with_indexed
 from polyseme.model import pipeline_of
 
 
@@ -44,7 +45,7 @@ def check_export(project: Project, output: Path | None) -> None:
     with project.store.reading() as db:
         corpus = [file.path for file in files(db) if file.path]
     model = pipeline_of(project.wsd).loading.files
-    check_outputs([output], [project.store.path, *files_read(corpus), *model])
+    check_outputs([output], [project.store.path, *with_indexed(files_read(corpus)), *model])
 
 
 def merge_projects(

@@ -99,6 +99,7 @@ def annotate(
     from polyseme.corpora.reading import files_read
     from polyseme.formats.writers.rows import row_kind
     from polyseme.indexes.maker import with_maker
+    from polyseme.indexes.reading import with_indexed
     from polyseme.uses.sources import sources_of
 
     copies, renamed = merge or [], _pairs(rename or [])
@@ -106,7 +107,8 @@ def annotate(
         raise InputError("--dry-run goes with --merge or --labels, and with nothing that writes.")
     if export:
         row_kind(export)
-        check_outputs([export], [project, *files_read(files or ()), *(labels or ()), *copies])
+        read = with_indexed(files_read(files or ()))
+        check_outputs([export], [project, *read, *(labels or ()), *copies])
     serves = not (export or save_model or copies or dry_run)
     if dry_run or not (serves or files or labels):
         check_exists(project)
