@@ -78,26 +78,70 @@ def run_into(folder, source, content):
     return waiting
 
 
-def test_an_edit_of_an_included_file_makes_the_output_stale(tmp_path):
-    corpus, out = tmp_path / "corpus.xml", tmp_path / "out"
-    include = '<include xmlns="http://www.w3.org/2001/XInclude" href="a.txt" parse="text"/>'
-    corpus.write_text(f"<TEI><text><p>{include}</p></text></TEI>")
-    for text, waiting in [(SHORE, [corpus]), (SHORE, []), (FIRM, [corpus])]:
-        (tmp_path / "a.txt").write_text(text)
-        assert run_into(out, corpus, "tagged") == waiting
+def test_an_orphan_is_kept_though_both_it_and_another_output_are_provisional(tmp_path):
+    for name in ("a", "b"):
+        (source := tmp_path / f"{name}.txt").write_text(name)
+        with OutputFolder.opened(tmp_path / "out", {}, {source: Path(name)}, []) as folder:
+            with folder.writing(source) as path:
+                path.write_text("tagged")
+            folder.redo_next_time(source)
+        source.unlink()
+    assert (tmp_path / "out/a").read_text() == "tagged"
 
 
 def test_a_corrected_output_is_kept_even_when_its_input_changes(tmp_path, caplog):
     source, out = tmp_path / "a.txt", tmp_path / "out"
     source.write_text(SHORE)
     run_into(out, source, "tagged")
-    (out / "a.jsonl").write_text("corrected")
+    (out / "a.jsonl").write_text("mended")
     source.write_text(FIRM)
     assert run_into(out, source, "tagged") == []
-    assert (out / "a.jsonl").read_text() == "corrected"
+    assert (out / "a.jsonl").read_text() == "mended"
     assert "kept though out of date" in caplog.text
     (out / "a.jsonl").unlink()
     assert run_into(out, source, "tagged") == [source]
+
+
+def test_a_file_that_no_run_recorded_is_not_replaced(tag):
+    Path("out").mkdir()
+    Path("out/a.txt.jsonl").write_text("checked")
+    assert tag("in", "-o", "out/").refused("a.txt.jsonl, would be replaced")
+    assert Path("out/a.txt.jsonl").read_text() == "checked"
+    assert not Path("out", JOURNAL).exists()
+
+
+def folders_named_in(folder):
+    lines = (json.loads(Path(name).read_text()) for name in outputs(folder))
+    return {Path(line["metadata"]["folder"]).as_posix() for line in lines}
+
+
+def test_a_folder_keeps_its_name_however_it_is_spelt_until_it_is_renamed(tag):
+    tag("in", "-o", "out/")
+    Path("in/new").mkdir()
+    for name in ("in/c.txt", "in/new/d.txt"):
+        Path(name).write_text(SHORE)
+    assert "3 of 5 files are in" in tag(Path("in").resolve(), "-o", "out/").err
+    assert folders_named_in("out") == {"in", "in/sub", "in/new"}
+    assert "5 of 5 files are in" in tag("in", "-o", "out/").err
+    Path("in").rename("1991")
+    tag("1991", "-o", "out/")
+    assert folders_named_in("out") == {"1991", "1991/sub", "1991/new"}
+
+
+def test_whoever_reads_an_unfinished_folder_is_told(tag):
+    Path("in/a.md").write_bytes(b"%PDF-1.7")
+    tag("in", "-o", "out/")
+    assert "has not finished" in tag("out").err
+    Path("in/a.md").write_text(FIRM)
+    tag("in", "-o", "out/")
+    assert "has not finished" not in tag("out").err
+    Path("out/_run.json").touch()
+    assert "has not finished" in tag("out").err
+
+
+def test_an_output_that_would_join_the_corpus_is_warned_of(tag):
+    assert "will be read" not in tag("in", "-o", "all.jsonl").err
+    assert "will be read as a text of in" in tag("in", "-o", "in/sub/all.jsonl").err
 
 
 def test_an_edited_inventory_makes_every_output_stale(cli):
@@ -196,6 +240,18 @@ def test_results_inside_an_input_folder_are_read_only_by_name(tag):
     again = tag("in", "-f", "jsonl")
     assert len(again.targets) == 3 and again.err.count("that tag wrote") == 1
     assert len(input_files([Path("in/sub/tagged")])) == 3
+
+
+@pytest.mark.parametrize("record", [JOURNAL, "_run.json"], ids=["one machine", "Ray"])
+def test_a_folder_of_several_runs_is_read_unless_it_has_texts_too(tmp_path, record):
+    results = [tmp_path / year / "a.jsonl" for year in ("1990", "2000")]
+    for result in results:
+        result.parent.mkdir()
+        result.touch()
+        result.with_name(record).touch()
+    assert input_files([tmp_path]) == results
+    (tmp_path / "a.txt").touch()
+    assert input_files([tmp_path]) == [tmp_path / "a.txt"]
 
 
 def test_a_folder_of_inputs_is_never_written_to(tag):

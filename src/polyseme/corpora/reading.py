@@ -33,7 +33,7 @@ from polyseme.formats.recognition import (
 )
 from polyseme.formats.running_text import text_lines
 from polyseme.formats.tables import TableRow
-from polyseme.formats.writers.folder import JOURNAL
+from polyseme.formats.writers.folder import JOURNAL, UNFINISHED
 from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
@@ -56,6 +56,7 @@ _NEVER_LABELLED = (
 )
 # What marks a folder of Ray's shards.
 _MARKERS = ("_run.json", "_SUCCESS")
+_RECORDS_OF_RUNS = (JOURNAL, _MARKERS[0])
 _DETECTED_FROM = 50
 
 
@@ -80,14 +81,18 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
     """A file, or the files in a folder and below it. Those of other kinds are reported."""
     if not path.is_dir():
         return [path]
-    if runs := _runs_in(path):
+    visible, runs = _contents(path)
+    if runs:
         logger.warning(
             "%s: %d folder(s) that tag wrote, such as %s, are not read. To read one, name it.",
             path,
             len(runs),
             runs[0],
         )
-    visible = _visible_files(path)
+    for run in filter(_is_unfinished, sorted({path, *(file.parent for file in visible)})):
+        logger.warning(
+            "%s: tag has not finished this folder, so part of its corpus is missing.", run
+        )
     suffixes = set(_READ_IN_FOLDERS).difference(besides)
     files = [file for file in visible if suffix_of(file) in suffixes]
     if not files:
@@ -122,27 +127,44 @@ def files_read(paths: Iterable[Path]) -> Iterator[Path]:
     """Every file that is read for these paths, with no warning or error."""
     for path in paths:
         if path.is_dir():
-            yield from (f for f in _visible_files(path) if suffix_of(f) in _READ_IN_FOLDERS)
+            yield from filter(_is_read_in_folders, _contents(path)[0])
         else:
             yield from (path, *included_files(path))
 
 
-def _runs_in(folder: Path) -> list[Path]:
-    """The folders of results below this one, whose texts would otherwise count twice."""
-    return sorted(found.parent for found in folder.rglob(JOURNAL) if found.parent != folder)
+def _is_unfinished(folder: Path) -> bool:
+    has_begun, has_ended = ((folder / marker).exists() for marker in _MARKERS)
+    return (has_begun and not has_ended) or (folder / UNFINISHED).exists()
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    runs = set(_runs_in(folder))
-    return [
+def warn_if_in_corpus(output: Path, named: Iterable[Path]) -> None:
+    place = output.resolve()
+    if _is_read_in_folders(output) and not output.name.startswith("."):
+        for folder in (path for path in named if place.parent.is_relative_to(path.resolve())):
+            logger.warning("%s will be read as a text of %s from now on. Move it.", output, folder)
+
+
+def _is_read_in_folders(file: Path) -> bool:
+    return suffix_of(file) in _READ_IN_FOLDERS
+
+
+def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its visible files, and the folders of results that are left out.
+
+    Results beside texts would count twice. A folder that has only results is meant for them.
+    """
+    below = sorted(folder.rglob("*"))
+    visible = [
         file
-        for file in sorted(folder.rglob("*"))
+        for file in below
         if file.is_file()
         and file.name not in _MARKERS
-        and not (runs and runs.intersection(file.parents))
         and not without_compression(file).name.endswith(KEY_SUFFIX)
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
+    runs = {file.parent for file in below if file.name in _RECORDS_OF_RUNS} - {folder}
+    others = [file for file in visible if runs.isdisjoint(file.parents)] if runs else visible
+    return (others, sorted(runs)) if any(map(_is_read_in_folders, others)) else (visible, [])
 
 
 def labelled_files(path: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, islice
 from pathlib import Path
@@ -23,7 +23,7 @@ from polyseme.finders import Mention
 from polyseme.finders.scorer import features_of
 from polyseme.formats.columns import ReadOptions
 from polyseme.formats.conllu import ConlluBlock
-from polyseme.formats.metadata import of_file
+from polyseme.formats.metadata import renamed
 from polyseme.formats.recognition import KEYED_READERS, TOKEN_READERS
 from polyseme.indexes.database import PER_FILE
 from polyseme.indexes.points import packed
@@ -66,9 +66,8 @@ def file_sentences(
         try:
             source = _source(file.path, file.reading)
             is_tokenised = _is_tokenised(file.path, source.reading)
-            sentences = source.sentences(language, split_sentences)
-            if file.name != str(file.path):
-                sentences = (_renamed(s, str(file.path), file.name) for s in sentences)
+            read = source.sentences(language, split_sentences)
+            sentences = renamed(read, str(file.path), file.name)
             for sentence in islice(with_neighbours(sentences, context), file.n_done, None):
                 given = given_of(sentence) if is_tokenised and sentence.tokens else b""
                 yield FileSentence(file.id, n, sentence, given)
@@ -87,13 +86,6 @@ def try_reading(path: Path, reading: ReadOptions) -> None:
     """Raises if even the start of the file cannot be read so."""
     with peeking():
         next(_source(path, reading).sentences("und", split_sentences), None)
-
-
-def _renamed(sentence: Sentence, old: str, new: str) -> Sentence:
-    olds, news = of_file(old), of_file(new)
-    changes = {key: news[key] for key in olds if sentence.metadata.get(key) == olds[key]}
-    source = sentence.source.replace(old, new, 1)
-    return replace(sentence, source=source, metadata={**sentence.metadata, **changes})
 
 
 def _is_tokenised(path: Path, reading: ReadOptions) -> bool:

@@ -48,9 +48,13 @@ class FileJob:
         names = None
         if named or reading.format:
             # Typed text needs no reader, and importing them all is a tenth of a short run.
+            from polyseme.corpora.reading import warn_if_in_corpus
             from polyseme.file_jobs.inputs import listed
 
             files, names = listed(named, reading, folder, format or "jsonl")
+            # One that is there already is an input, and will be refused.
+            if path and not folder and not path.exists():
+                warn_if_in_corpus(path, named)
         format = (format or "jsonl") if folder else writers.format_for(path, format)
         selection = replace(selection, annotates=writers.WRITERS[format].annotates)
         options = Arrangement.of(keywords), AskOptions.of(keywords)

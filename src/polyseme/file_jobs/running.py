@@ -146,6 +146,7 @@ class _JobRun:
         writers.write(self.tagged(sentences), path or sys.stdout, job.format, **settings)
 
     def fill(self, output: Path, names: Mapping[Path, Path]) -> None:
+        from polyseme.formats.metadata import renamed
         from polyseme.formats.writers.folder import OutputFolder
 
         opinion, model_files = self._opinion, self._pipeline.loading.files
@@ -161,7 +162,8 @@ class _JobRun:
                     n_failed = opinion.tally.failures.total() if opinion else 0
                     try:
                         with folder.writing(file) as path:
-                            self.write(self._inputs.read(file), path)
+                            read = self._inputs.read(file)
+                            self.write(renamed(read, str(file), folder.called(file)), path)
                         if opinion and opinion.tally.failures.total() > n_failed:
                             folder.redo_next_time(file)
                     except InputError as error:

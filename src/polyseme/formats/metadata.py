@@ -2,8 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from polyseme.base.text import Sentence
@@ -38,6 +38,18 @@ Piece = tuple[Part, str]
 
 def of_file(name: str) -> dict[str, str]:
     return {"file": name, "folder": str(Path(name).parent)}
+
+
+def renamed(sentences: Iterable[Sentence], old: str, new: str) -> Iterable[Sentence]:
+    """As if their file had been called `new`."""
+    olds, news = of_file(old), of_file(new)
+
+    def one(sentence: Sentence) -> Sentence:
+        changes = {key: news[key] for key in olds if sentence.metadata.get(key) == olds[key]}
+        source = sentence.source.replace(old, new, 1)
+        return replace(sentence, source=source, metadata={**sentence.metadata, **changes})
+
+    return sentences if old == new else map(one, sentences)
 
 
 def of_row(row: TableRow) -> dict[str, str]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyseme.base.digests import digest_of_value, remembered_digest
+from polyseme.base.digests import content_digest, digest_of_value, remembered_digest
 from polyseme.base.errors import InputError
 from polyseme.base.files import leftovers_below, write_text
 from polyseme.formats.documents.xinclude import included_files
@@ -18,8 +18,12 @@ logger = logging.getLogger(__name__)
 
 # The run's settings, then a line for each finished file. The last line of a name is what counts.
 JOURNAL = ".polyseme-run.jsonl"
+# It lies in the folder for as long as some input lacks its output.
+UNFINISHED = ".polyseme-run.unfinished"
 _LOCK = ".polyseme-run.lock"
 _MOST_NAMED = 5
+# In the place of a digest. It is that of no input, so the next run tags the file again.
+_PROVISIONAL = "provisional"
 
 
 def output_names(named: Sequence[Path], files: Sequence[Path], suffix: str) -> dict[Path, Path]:
@@ -65,7 +69,7 @@ def _given(settings: Any) -> Any:
 
 class _FolderEntry(NamedTuple):
     """A finished output. `source` is its input's path, and `digest` identifies that file's content
-    together with the model's and the inventory's.
+    together with the model's and the inventory's. `called` is the input's name in the output.
 
     A journal from before digests has only the input's size and time, which are then the `digest`.
     """
@@ -74,6 +78,8 @@ class _FolderEntry(NamedTuple):
     digest: str
     source: str | None = None
     output_bytes: int | None = None
+    output_digest: str | None = None
+    called: str | None = None
 
 
 class OutputFolder:
@@ -90,6 +96,8 @@ class OutputFolder:
         self._sources = set(map(os.path.abspath, names))
         self._entries: dict[str, _FolderEntry] = {}
         self._unfinished = {name.as_posix() for name in names.values()}
+        # What earlier runs called the files and folders that this one spells in another way.
+        self._spellings: dict[Path, Path] = {}
 
     @classmethod
     @contextmanager
@@ -132,9 +140,38 @@ class OutputFolder:
                 self._entries[entry.name] = entry
         if self._entries:
             refuse_other_run(self._folder, run, recorded)
-        else:
+        self._refuse_unrecorded()
+        self._learn_spellings()
+        if not self._entries:
             with write_text(self._journal) as stream:
                 stream.write(json.dumps(run))
+
+    def _refuse_unrecorded(self) -> None:
+        """Checked sheets are often copied without the hidden journal."""
+        outputs = (self._folder / name for name in sorted(self._unfinished - self._entries.keys()))
+        if found := [output for output in outputs if output.is_file() and output.stat().st_size]:
+            raise InputError(
+                f"{self._folder}: {len(found)} file(s), such as {found[0].name}, would be "
+                "replaced, and no run into it has recorded them. Delete them, or choose a new one."
+            )
+
+    def _learn_spellings(self) -> None:
+        for file, name in self._names.items():
+            entry, place = self._entries.get(name.as_posix()), Path(os.path.abspath(file))
+            if entry and entry.source == str(place) and entry.called not in (None, str(file)):
+                called = Path(entry.called or "")
+                self._spellings[place] = called
+                while called.name and called.name == place.name:
+                    place, called = place.parent, called.parent
+                    self._spellings.setdefault(place, called)
+
+    def called(self, file: Path) -> str:
+        """Its name in the output. If runs spelt one folder in two ways, it would be two groups."""
+        place = Path(os.path.abspath(file))
+        for known in (place, *place.parents) if self._spellings else ():
+            if known in self._spellings:
+                return str(self._spellings[known] / place.relative_to(known))
+        return str(file)
 
     def waiting(self) -> list[Path]:
         """The inputs whose output is missing or stale. One that the user edited is never redone."""
@@ -144,7 +181,7 @@ class OutputFolder:
         edited = {
             name
             for name in self._unfinished & self._entries.keys()
-            if self._is_edited(self._entries[name])
+            if self._is_edited(self._entries[name], is_at_stake=name not in finished)
         }
         kept = "were changed after they were written, and are kept"
         self._report(edited & finished, f"{kept}. Delete them to tag them again")
@@ -153,6 +190,8 @@ class OutputFolder:
         files = [file for file, name in self._names.items() if name.as_posix() in self._unfinished]
         for file in files:
             self._refuse_namesake(file)
+        if files:
+            (self._folder / UNFINISHED).touch()
         return files
 
     def _refuse_namesake(self, file: Path) -> None:
@@ -174,12 +213,16 @@ class OutputFolder:
         if entry.source is None:
             status = file.stat()
             return not self._model and entry.digest == str([status.st_size, status.st_mtime_ns])
-        return entry.digest == self._digest(file)
+        return entry.called in (None, self.called(file)) and entry.digest == self._digest(file)
 
-    def _is_edited(self, entry: _FolderEntry) -> bool:
-        """Only sizes are compared, as outputs are a hundred times as large as their inputs."""
+    def _is_edited(self, entry: _FolderEntry, is_at_stake: bool = True) -> bool:
+        """Outputs are a hundred times as large as their inputs, so one is read only if it is about
+        to be replaced or removed.
+        """
         output = self._folder / entry.name
         size = output.stat().st_size if output.is_file() else 0
+        if size and is_at_stake and entry.output_digest:
+            return content_digest(output) != entry.output_digest
         return bool(size) and entry.output_bytes not in (None, size)
 
     def _digest(self, file: Path) -> str:
@@ -197,12 +240,13 @@ class OutputFolder:
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         yield path
-        self._record(_FolderEntry(name, digest, os.path.abspath(file), path.stat().st_size))
+        output = (path.stat().st_size, content_digest(path))
+        self._record(_FolderEntry(name, digest, os.path.abspath(file), *output, self.called(file)))
         self._unfinished.discard(name)
 
     def redo_next_time(self, file: Path) -> None:
         """Its output is whole, but another run may do better."""
-        self._record(self._entries[self._names[file].as_posix()]._replace(digest="provisional"))
+        self._record(self._entries[self._names[file].as_posix()]._replace(digest=_PROVISIONAL))
 
     def _record(self, entry: _FolderEntry) -> None:
         with self._journal.open("a", encoding="ascii") as journal:
@@ -212,13 +256,16 @@ class OutputFolder:
     def _tidy(self) -> None:
         """Whoever reads the folder would count all that is in it, so nothing stale goes unsaid."""
         ours = {name.as_posix() for name in self._names.values()}
+        if not self._unfinished:
+            (self._folder / UNFINISHED).unlink(missing_ok=True)
         # A run that was killed leaves the file that it was writing. Others' files are not ours.
         for scratch, meant in leftovers_below(self._folder):
             if meant.relative_to(self._folder).as_posix() in ours:
                 scratch.unlink()
         present = [own for own in self._entries.values() if (self._folder / own.name).is_file()]
         current = [self._entries[name] for name in ours - self._unfinished]
-        digests, sources = {own.digest for own in current}, {own.source for own in current} - {None}
+        digests = {own.digest for own in current} - {_PROVISIONAL}
+        sources = {own.source for own in current} - {None}
         orphans = [
             own
             for own in present
