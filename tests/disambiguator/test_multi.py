@@ -121,6 +121,13 @@ def test_own_senses_join_the_languages_wordnet_and_come_back(multi, tmp_path):
     assert clouds[1].startswith("nube#")
 
 
+def test_a_saved_model_still_gives_a_sense_that_only_an_earlier_release_listed(multi):
+    piggy_bank, mine = "банк#04139859-n", polyseme.load(FIXTURES / "multi-ru")
+    assert piggy_bank not in {it.sense for it in multi.senses("банк", language="ru")}
+    text = "Дочка разбила свой глиняный банк и высыпала монеты. Банк выдал кредит."
+    assert [t.sense for t in mine(text, words="банк").targets] == [piggy_bank, f"банк#{FIRM}"]
+
+
 def test_own_senses_alone_are_learned_on_its_points(multi, examples):
     mine = polyseme.train(examples / "russian.csv", encoder="multi")
     assert mine.language == "ru"

@@ -57,6 +57,10 @@ def table_path(name: str, folder: Path = FOLDER) -> Path:
     return folder / f"{name}.safetensors.xz"
 
 
+def retired_path(code: str, folder: Path = FOLDER) -> Path:
+    return table_path(f"{code}.retired", folder)
+
+
 @cache
 def shipped_languages() -> dict[str, Coverage]:
     return {it["code"]: Coverage(**it) for it in json.loads((FOLDER / INDEX).read_bytes())}
@@ -81,6 +85,14 @@ def caveat(code: str) -> str | None:
 def wordnet_of(code: str) -> LinkedWordnet:
     """Of one of the `shipped_languages`, other than WordNet's own."""
     return LinkedWordnet(LinkedTables.from_bytes(table_path(code).read_bytes()))
+
+
+@cache
+def with_retired_senses(code: str) -> LinkedWordnet:
+    """Also what an earlier release listed, as a user's model may have been taught one of those."""
+    if not (path := retired_path(code)).exists():
+        return wordnet_of(code)
+    return LinkedWordnet(LinkedTables.from_bytes(path.read_bytes()), wordnet_of(code))
 
 
 def wordless(code: str) -> LinkedWordnet:

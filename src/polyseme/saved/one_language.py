@@ -23,14 +23,14 @@ def in_language(parts: Parts, language: str) -> Parts:
 
 
 def shipped_in(language: str) -> Inventory:
-    from polyseme.inventories.shipped import shipped_languages, wordnet_of
+    from polyseme.inventories.shipped import shipped_languages, with_retired_senses
 
     if language not in shipped_languages():
         raise InputError(
             f"There is no wordnet for '{language}' to add senses to. To train on the sheet's "
             "senses alone, give --encoder multi in place of --base."
         )
-    return wordnet_of(language)
+    return with_retired_senses(language)
 
 
 def _is_foreign(inventory: Inventory) -> bool:
