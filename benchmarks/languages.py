@@ -1,41 +1,54 @@
-"""Whole-process speed and memory of `multi`, beside `en-base` on the same text."""
+"""Whole-process speed and memory of `multi`, beside another version of polyseme.
 
+    python benchmarks/languages.py PEER'S_src_FOLDER [ROUNDS]
+
+The texts are SemEval-2013's, in POLYSEME_DATA. Each version has an empty cache of its own, which
+its first run fills. Then the versions take turns, and the median run is reported.
+"""
+
+import lzma
+import os
+import sys
 import tempfile
 from pathlib import Path
+from xml.etree import ElementTree
 
-from measuring import POLYSEME, measure
+from measuring import POLYSEME, Usage, measure
 
-from polyseme.base.files import find_maybe_compressed
-from polyseme.base.locations import data_roots
-from polyseme.corpora.reading import read_for_tagging
-from polyseme.formats.columns import ReadOptions
-
-SETS = ("semeval2013-es", "semeval2013-fr", "semeval2013-de")
+CODES, ROUNDS = ("es", "fr", "de"), 3
 
 
-def text_of(name: str, folder: Path) -> tuple[Path, int]:
-    places = (root / f"multilingual/semeval/{name}.data.xml" for root in data_roots())
-    corpus = next(filter(None, map(find_maybe_compressed, places)))
-    sentences = [s.text.replace("_", " ") for s in read_for_tagging(corpus, ReadOptions(), None)]
-    path = folder / f"{name}.txt"
-    path.write_text("\n\n".join(sentences), "utf-8")
-    return path, sum(len(sentence.split()) for sentence in sentences)
+def write_text(code: str, folder: Path) -> Path:
+    semeval = Path(os.environ["POLYSEME_DATA"], "multilingual", "semeval")
+    corpus = lzma.decompress((semeval / f"semeval2013-{code}.data.xml.xz").read_bytes())
+    sentences = ElementTree.fromstring(corpus).iter("sentence")
+    text = "\n\n".join(" ".join(word.text or "" for word in own) for own in sentences)
+    path = folder / f"{code}.txt"
+    path.write_text(text.replace("_", " "), "utf-8")
+    return path
 
 
-def main(folder: Path) -> None:
-    tag = (*POLYSEME, "tag", "--format", "jsonl", "--model")
-    for model in ("en-base", "multi"):
-        measure(*tag, model, "--text", "This run fills the cache.")
-    for name in SETS:
-        text, n_tokens = text_of(name, folder)
-        theirs, ours = measure(*tag, "en-base", text), measure(*tag, "multi", text)
-        print(
-            f"{name}, {n_tokens:,} tokens: en-base {theirs}; multi {ours}; "
-            f"ratio {theirs.seconds / ours.seconds:.2f}",
-            flush=True,
-        )
+def main(peer: str, folder: Path, n_rounds: int = ROUNDS) -> None:
+    versions = {
+        "the peer": {"PYTHONPATH": peer, "POLYSEME_CACHE": str(folder / "theirs")},
+        "this version": {"POLYSEME_CACHE": str(folder / "ours")},
+    }
+
+    def turn(text: Path) -> list[Usage]:
+        command = *POLYSEME, "tag", text, "--model", "multi", "--format", "jsonl"
+        return [measure(*command, env=env) for env in versions.values()]
+
+    for code in CODES:
+        text = write_text(code, folder)
+        first, *runs = (turn(text) for _ in range(n_rounds + 1))
+        print(f"{code}, {len(text.read_text('utf-8').split()):,} tokens")
+        for name, cold, own in zip(versions, first, zip(*runs, strict=True), strict=True):
+            median = sorted(own, key=lambda usage: usage.seconds)[n_rounds // 2]
+            print(f"  {name}: {median}; its first run: {cold}")
+        ratios = sorted(round(theirs.seconds / ours.seconds, 2) for theirs, ours in runs)
+        print(f"  ratio: {ratios[n_rounds // 2]}, the median of {ratios}", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(sys.argv[1], Path(scratch), *map(int, sys.argv[2:]))
