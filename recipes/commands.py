@@ -9,9 +9,7 @@ from polyseme.cli.build import Corpus, Folder
 from polyseme.cli.groups import command
 from polyseme.disambiguator.settings import Loading, Running
 
-HeldOutFile = Annotated[
-    Path, typer.Option(metavar="FILE", help="Translations that `wordnets` held out and wrote.")
-]
+HeldOutFile = Annotated[Path, typer.Option(metavar="FILE", help="What `held-out` wrote.")]
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -92,7 +90,6 @@ def wordnets(
     affixes: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="For the learned affixes.  [default: DIR]")
     ] = None,
-    held_out: HeldOutFile = Path("held-out.jsonl"),
     counted: Annotated[
         str, typer.Option(metavar="CODES", help="Use only these languages' translations.")
     ] = "",
@@ -111,11 +108,35 @@ def wordnets(
         folders,
         output,
         affixes or output,
-        held_out,
         counted=codes,
         work=work,
         learns_priors=learn_priors,
     )
+
+
+@app.command()
+@command
+def retired(
+    earlier: Annotated[Path, typer.Argument(metavar="FOLDER", help="A release's wordnets.")],
+    output: Folder,
+) -> None:
+    """The senses that an earlier release listed, and that the shipped wordnets no longer do."""
+    from recipes.wordnets.retired import build_retired
+
+    build_retired(earlier, output)
+
+
+@app.command("held-out")
+@command
+def sample(
+    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Translations.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")],
+    languages: Annotated[str, typer.Option(metavar="CODES", help="Only these.")] = "",
+) -> None:
+    """Held-out translations with the senses of their English words, for judges and measure."""
+    from recipes.wordnets.sampling import build_held_out
+
+    build_held_out(folders, output, languages.replace(",", " ").split())
 
 
 @app.command()

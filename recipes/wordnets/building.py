@@ -1,5 +1,6 @@
 """Write the package's wordnets and affixes, with their index and their licences."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyseme.base.progress import stage
+from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.linked_tables import Heading, LinkedTables, Row
 from polyseme.inventories.shipped import INDEX, WIDESPREAD, Coverage, table_path
 from polyseme.inventories.wordnet import shipped_wordnet
@@ -21,7 +23,6 @@ from polyseme.model import Disambiguator
 from recipes.wordnets.bitext import translations_of
 from recipes.wordnets.counting import study
 from recipes.wordnets.findings import Findings
-from recipes.wordnets.held_out import held_out_sample, write_held_out
 from recipes.wordnets.merging import Merger
 from recipes.wordnets.priors import PriorModel, fit_priors, observed
 from recipes.wordnets.sources import Source, read_sources
@@ -37,7 +38,6 @@ def build_wordnets(
     folders: Sequence[Path],
     output: Path,
     affixes: Path,
-    held_out: Path,
     *,
     counted: Collection[str] = (),
     work: Path | None = None,
@@ -52,9 +52,6 @@ def build_wordnets(
     for folder in (output, affixes, work or output):
         folder.mkdir(parents=True, exist_ok=True)
     findings = dict(_findings(translated, pairs, merger, work))
-    write_held_out(
-        [it for own in findings.values() for it in held_out_sample(own.held_out)], held_out
-    )
     candidates = {}
     with stage("Gathering the evidence", len(translated)) as advance:
         for code in translated:
@@ -86,11 +83,11 @@ def _findings(
 
     with stage("Aligning", len(codes)) as advance:
         for code in codes:
-            kept = work / f"{code}.json" if work else None
+            wordnet = merger.listed_wordnet(code)
+            kept = work / f"{code}-{_digest(pairs[code], wordnet)}.json" if work else None
             if kept and kept.exists():
                 findings = Findings.read(kept)
             else:
-                wordnet = merger.listed_wordnet(code)
                 findings = study(list(translations_of(pairs[code], wordnet, teacher())), wordnet)
                 if kept:
                     findings.write(kept)
@@ -98,8 +95,16 @@ def _findings(
             advance(1)
 
 
+def _digest(pairs: Sequence[Pair], wordnet: LinkedWordnet) -> str:
+    """Of what findings are made from, so that changed sources are counted anew."""
+    made_from = pairs, wordnet.tables.senses, wordnet.tables.labels.tolist()
+    return hashlib.sha256(json.dumps(made_from).encode()).hexdigest()[:12]
+
+
 def _write_affixes(code: str, findings: Findings, folder: Path) -> None:
-    if findings.affixes != Affixes():
+    if findings.affixes == Affixes():
+        affix_path(code, folder).unlink(missing_ok=True)
+    else:
         affix_path(code, folder).write_bytes(findings.affixes.to_bytes())
 
 

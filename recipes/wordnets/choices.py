@@ -1,11 +1,13 @@
 """A conditional logit: weights by which the right one of several options scores highest."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 from scipy.optimize import minimize
 
 from polyseme.classifiers.calibration import Scores
+from polyseme.finders.multilingual.judge import log_odds
 
 Option = tuple[Mapping[str, float], float]
 """Its cues, and how right it is, from 0 to 1."""
@@ -13,13 +15,16 @@ Option = tuple[Mapping[str, float], float]
 _PENALTY = 0.5
 
 
-def fit_choices(choices: Sequence[Sequence[Option]]) -> dict[str, float]:
-    """A choice teaches nothing unless it has a right option and another."""
+def fit_choices(
+    choices: Sequence[Sequence[Option]], settled: Mapping[str, float] = MappingProxyType({})
+) -> dict[str, float]:
+    """A choice teaches nothing unless it has a right option and another. `settled` weights stay."""
     kept = [own for own in choices if len(own) > 1 and any(right for _, right in own)]
     options = [option for own in kept for option in own]
     if not options:
-        return {}
-    names = sorted({name for cues, _ in options for name in cues})
+        return dict(settled)
+    names = sorted({name for cues, _ in options for name in cues}.difference(settled))
+    offsets = np.array([log_odds(settled, cues) for cues, _ in options])
     rows = np.array([[cues.get(name, 0) for name in names] for cues, _ in options], float)
     rights, sizes = np.array([right for _, right in options], float), np.array(list(map(len, kept)))
     starts = np.cumsum(sizes) - sizes
@@ -28,7 +33,7 @@ def fit_choices(choices: Sequence[Sequence[Option]]) -> dict[str, float]:
     rows /= spreads
 
     def loss(weights: Scores) -> tuple[float, Scores]:
-        scores = rows @ weights
+        scores = rows @ weights + offsets
         odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes)) + 1e-30
         every, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * rights, starts)
         errors = odds / every.repeat(sizes) - odds * rights / right.repeat(sizes)
@@ -37,7 +42,7 @@ def fit_choices(choices: Sequence[Sequence[Option]]) -> dict[str, float]:
         return value, errors @ rows + _PENALTY * plain / spreads
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spreads
-    return dict(zip(names, np.round(weights, 2).tolist(), strict=True))
+    return {**settled, **dict(zip(names, np.round(weights, 2).tolist(), strict=True))}
 
 
 def yes_or_no(cues: Mapping[str, float], *, is_yes: bool) -> list[Option]:

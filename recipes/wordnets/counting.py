@@ -98,6 +98,14 @@ def study(translations: Sequence[Translation], wordnet: LinkedWordnet) -> Findin
     )
 
 
+def aligned_held_out(
+    translations: Sequence[Translation], wordnet: LinkedWordnet, affixes: Affixes
+) -> Iterator[HeldOut]:
+    """The other sentences only teach the aligner."""
+    uses = _Lemmatiser(wordnet, affixes).uses(translations, only_held_out=True)
+    return _held_out(list(uses), wordnet.language)
+
+
 def _held_out(uses: Sequence[Use], language: str) -> Iterator[HeldOut]:
     held_out = (use for use in uses if use.translation.pair.is_held_out)
     for translation, own in groupby(held_out, lambda use: use.translation):
@@ -122,7 +130,9 @@ class _Lemmatiser:
         self._listed, self._likeliest = cache(self._list), cache(self._find_likeliest)
         self._stems = cache(self._find_stems)
 
-    def uses(self, translations: Sequence[Translation]) -> Iterator[Use]:
+    def uses(
+        self, translations: Sequence[Translation], *, only_held_out: bool = False
+    ) -> Iterator[Use]:
         foreign = [list(map(self._likeliest, it.words)) for it in translations]
         english = [[_english_lemma(word.form) for word in it.english] for it in translations]
         with_label = defaultdict(set)
@@ -141,6 +151,7 @@ class _Lemmatiser:
             for translation, links in zip(
                 translations, align(foreign, english, listed), strict=True
             )
+            if translation.pair.is_held_out or not only_held_out
             for link in _usable(translation, links)
         ]
         # An unlisted word's lemma is the stem that most forms with the same sense lead to.

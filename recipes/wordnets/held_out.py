@@ -5,7 +5,7 @@ The labels are model-labelled and noisy: a translator often chooses a word of an
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +15,6 @@ from polyseme.encoders.cache import CachedEncoder
 from polyseme.encoders.pooling import token_vectors
 from polyseme.languages import language_named
 from polyseme.model import Disambiguator, pipeline_of
-
-_NEWS_SENTENCES, _EVERYDAY_SENTENCES = 40, 100
 
 
 class AlignedWord(NamedTuple):
@@ -55,10 +53,16 @@ class HeldOut(NamedTuple):
         return Sentence(self.text, tokens, language=self.language)
 
 
-def held_out_sample(sentences: Sequence[HeldOut]) -> Iterator[HeldOut]:
-    """The first sentences of each kind."""
-    for is_news, most in ((True, _NEWS_SENTENCES), (False, _EVERYDAY_SENTENCES)):
-        yield from islice((it for it in sentences if it.is_news == is_news), most)
+def halves(sentences: Sequence[HeldOut]) -> tuple[list[HeldOut], list[HeldOut]]:
+    """Of one language's: those that weights are fitted to, and those that are measured.
+
+    The halves of the news are of different articles.
+    """
+    kinds = [[it for it in sentences if it.is_news == is_news] for is_news in (True, False)]
+    return (
+        [it for own in kinds for it in own[: len(own) // 2]],
+        [it for own in kinds for it in own[len(own) // 2 :]],
+    )
 
 
 def write_held_out(sentences: Sequence[HeldOut], path: Path) -> None:

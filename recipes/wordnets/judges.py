@@ -1,7 +1,7 @@
 """Learn the weights by which readings, guesses and confidence are judged in other languages."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +21,12 @@ from polyseme.languages import language_named
 from polyseme.model import Disambiguator, pipeline_of
 from polyseme.wordnets.guessing import Guesser
 from recipes.wordnets.choices import Option, fit_choices, yes_or_no
-from recipes.wordnets.held_out import HeldOut, read_held_out, remembering, with_points
-from recipes.wordnets.treebanks import GoldSentence, GoldWord, gold_sentences, language_of
+from recipes.wordnets.held_out import HeldOut, halves, read_held_out, remembering, with_points
+from recipes.wordnets.measuring import listed_words
+from recipes.wordnets.treebanks import GoldSentence, GoldWord, language_of, untrained_sentences
 
 _TREEBANK_WORDS = 1200
+_CALQUE_OVER_HEAD = 3
 _SCORE = "score"
 
 Choices = list[list[Option]]
@@ -41,7 +43,8 @@ class ReadTranslation(NamedTuple):
 
 def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
     """Each step runs with the weights of those before it."""
-    weights, sentences = shipped_weights(), read_held_out(held_out)
+    weights = shipped_weights()
+    sentences = {code: halves(own)[0] for code, own in read_held_out(held_out).items()}
     model = remembering(Disambiguator.load("multi"))
     words = [choice for path in treebanks for choice in _word_choices(model, path)]
     weights["words, unscored"] = fit_choices(_unscored(words))
@@ -51,11 +54,15 @@ def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
     weights["multiwords"] = fit_choices(phrases)
     weights["multiwords, unscored"] = fit_choices(_unscored(phrases))
     guesses = [choice for own in sentences.values() for choice in _guess_choices(model, own)]
-    weights["guesses"] = _as_priors(fit_choices(guesses))
+    weights["guesses"] = priors = _as_priors(fit_choices(guesses))
     # The labels count a head's sense as wrong for being broader than the compound's. Users do not.
-    weights["guesses"]["head"] = max(weights["guesses"]["head"], weights["guesses"]["near"] + 1)
+    priors["head"] = max(priors["head"], round(priors["near"] + 1, 2))
+    # They have too few calques to learn from. One is preferred to the head's broader sense.
+    priors["calque"] = round(priors["head"] + _CALQUE_OVER_HEAD, 2)
     coverage = [choice for own in sentences.values() for choice in _coverage_choices(model, own)]
-    weights["coverage"] = fit_choices(coverage)
+    # Most languages have no weight of their own, so the other cues must serve without one.
+    shared = fit_choices(_without(coverage, lambda cue: cue.startswith("in ")))
+    weights["coverage"] = fit_choices(coverage, shared)
     WEIGHTS.write_text(json.dumps(weights, indent=1, sort_keys=True) + "\n")
 
 
@@ -65,11 +72,15 @@ def _as_priors(weights: dict[str, float]) -> dict[str, float]:
     return {name: round(weight / scale, 2) for name, weight in weights.items()}
 
 
-def _unscored(choices: Choices) -> Choices:
+def _without(choices: Choices, is_hidden: Callable[[str], bool]) -> Choices:
     return [
-        [({name: v for name, v in cues.items() if FIT not in name}, right) for cues, right in own]
+        [({cue: v for cue, v in cues.items() if not is_hidden(cue)}, right) for cues, right in own]
         for own in choices
     ]
+
+
+def _unscored(choices: Choices) -> Choices:
+    return _without(choices, lambda cue: FIT in cue)
 
 
 def _read(
@@ -86,17 +97,18 @@ def _read(
         yield sentence, *finder.readings(sentence, vectors)[1:]
 
 
-def _last_sentences(treebank: Path) -> Iterator[GoldSentence]:
-    """The first ones are kept for measuring."""
-    n_words = 0
-    for sentence in gold_sentences(treebank, from_end=True):
-        if (n_words := n_words + len(sentence.words)) > _TREEBANK_WORDS:
+def spare_sentences(treebank: Path) -> Iterator[GoldSentence]:
+    """Those that `multi` was not trained on, and that are not measured."""
+    n_words, last_measured = 0, listed_words(treebank)[-1].text
+    for sentence in untrained_sentences(treebank, from_end=True):
+        n_words += len(sentence.words)
+        if n_words > _TREEBANK_WORDS or sentence.text == last_measured:
             return
         yield sentence
 
 
 def _word_choices(model: Disambiguator, treebank: Path) -> Iterator[list[Option]]:
-    golds = list(_last_sentences(treebank))
+    golds = list(spare_sentences(treebank))
     read = _read(model, language_of(treebank), (gold.text for gold in golds))
     for gold, (sentence, words, _) in zip(golds, read, strict=True):
         for token, readings in zip(sentence.tokens, words, strict=True):

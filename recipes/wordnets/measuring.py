@@ -1,7 +1,6 @@
 """Measure each language from raw text, for `polyseme languages`."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,8 +13,8 @@ from polyseme.inventories.linked_tables import spelling
 from polyseme.inventories.linking import known_label
 from polyseme.inventories.shipped import MEASURED, wordnet_of
 from polyseme.model import Disambiguator
-from recipes.wordnets.held_out import HeldOut, read_held_out, remembering
-from recipes.wordnets.treebanks import GoldWord, gold_sentences, language_of
+from recipes.wordnets.held_out import HeldOut, halves, read_held_out, remembering
+from recipes.wordnets.treebanks import GoldWord, language_of, untrained_sentences
 
 _N_WORDS = 500
 
@@ -27,12 +26,12 @@ class ListedWord(NamedTuple):
     labels: set[int]
 
 
-def listed_words(treebank: Path, *, from_end: bool = False) -> list[ListedWord]:
+def listed_words(treebank: Path) -> list[ListedWord]:
     """The first nouns, verbs and adjectives whose lemma the shipped wordnet lists."""
     wordnet = wordnet_of(language_of(treebank))
     listed = (
         ListedWord(sentence.text, word, senses[0].lemma, {sense.label for sense in senses})
-        for sentence in gold_sentences(treebank, from_end=from_end)
+        for sentence in untrained_sentences(treebank)
         for word in sentence.words
         if word.pos in ("NOUN", "VERB", "ADJ")
         and (senses := [s for lemma in word.lemmas for s in wordnet.senses(lemma, word.pos)])
@@ -80,20 +79,27 @@ def agreements(model: Disambiguator, sentences: Sequence[HeldOut]) -> list[bool]
 
 def measure_languages(held_out: Path, labelled: Sequence[Path], output: Path) -> None:
     """`labelled` are treebanks, and test sets with names such as semeval2013-es.data.xml."""
-
-    def model(code: str) -> Disambiguator:
-        return remembering(Disambiguator.load("multi", language=code))
-
-    measured: dict[str, dict[str, Any]] = defaultdict(dict)
-    for code, sentences in read_held_out(held_out).items():
-        measured[code]["agreement"] = round(mean(agreements(model(code), sentences)), 3)
-    for path in labelled:
-        name = path.name.partition(".")[0]
-        if ".conllu" in path.suffixes:
-            found = entries_found(model(language_of(path)), listed_words(path))
-            measured[language_of(path)]["entries"] = round(mean(found), 3)
-        else:
-            recall = polyseme.evaluate(model(name[-2:]), path, raw=True).recall
-            measured[name[-2:]].setdefault("recall", {})[name] = round(recall, 3)
-    lines = (f'"{code}": {json.dumps(measured[code])}' for code in sorted(measured))
+    sentences, codes = read_held_out(held_out), {path: _code_of(path) for path in labelled}
+    lines = []
+    for code in sorted({*sentences, *codes.values()}):
+        own = [path for path in labelled if codes[path] == code]
+        lines.append(f'"{code}": {json.dumps(_figures(code, sentences.get(code, ()), own))}')
     (output / MEASURED).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _code_of(path: Path) -> str:
+    return language_of(path) if ".conllu" in path.suffixes else path.name.partition(".")[0][-2:]
+
+
+def _figures(code: str, sentences: Sequence[HeldOut], labelled: Sequence[Path]) -> dict[str, Any]:
+    model = remembering(Disambiguator.load("multi", language=code))
+    figures: dict[str, Any] = {}
+    if sentences:
+        figures["agreement"] = round(mean(agreements(model, halves(sentences)[1])), 3)
+    for path in labelled:
+        if ".conllu" in path.suffixes:
+            figures["entries"] = round(mean(entries_found(model, listed_words(path))), 3)
+        else:
+            recall = polyseme.evaluate(model, path, raw=True).recall
+            figures.setdefault("recall", {})[path.name.partition(".")[0]] = round(recall, 3)
+    return figures

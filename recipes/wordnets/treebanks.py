@@ -30,9 +30,11 @@ def language_of(treebank: Path) -> str:
     return language_named(treebank.name.partition("_")[0]).code
 
 
-def gold_sentences(treebank: Path, *, from_end: bool = False) -> Iterator[GoldSentence]:
+def untrained_sentences(treebank: Path, *, from_end: bool = False) -> Iterator[GoldSentence]:
+    """Its first third, which `polyseme build multi` leaves out."""
     with open_bytes(treebank) as stream:
         blocks = stream.read().decode().strip().split("\n\n")
+    del blocks[len(blocks) // 3 :]
     for block in reversed(blocks) if from_end else blocks:
         (sentence,) = conllu.parse(block)
         text = sentence.metadata["text"]

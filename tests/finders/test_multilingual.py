@@ -43,6 +43,7 @@ CASES = [
     ("es", "Se dio cuenta", "PRON VERB NOUN", "dar/v cuenta/n darse_cuenta/v", "darse_cuenta"),
     ("es", "Dio cuenta", "VERB NOUN", "dar/v cuenta/n darse_cuenta/v", "dar cuenta"),
     ("fr", "un je-ne-sais-quoi rose et bleu", "DET NOUN PUNCT ADV PUNCT VERB PUNCT PRON ADJ CCONJ ADJ", "je-ne-sais-quoi_rose_et_bleu/n", "je-ne-sais-quoi_rose_et_bleu"),
+    ("es", "irse", "VERB", "ir/v irse/v", "irse"),
     # Clitics, gendered forms, capitals and other spellings.
     ("es", "cuéntaselo", "VERB", "contar/v", "contar"),
     ("it", "portamelo", "VERB", "portare/v", "portare"),
@@ -145,6 +146,23 @@ def test_a_given_lemma_finds_the_form_that_the_inventory_cites():
     finder, sentence = finder_of("de", "sich_freuen/v"), sentence_of("de", "freut", "VERB")
     mention = finder.look_up(sentence, vectors_of(sentence), (0,), "freuen", "VERB")
     assert [sense.lemma for sense in mention.candidates] == ["sich freuen"]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "verb", "has_pronoun"),
+    [
+        ("es", "Siéntate", "sentarse", True),
+        ("es", "quedarte", "quedarse", True),
+        ("es", "Siente", "sentirse", False),
+        ("es", "Dámelo", "darse", False),
+        ("fr", "Nous nous levons", "se_lever", True),
+        ("fr", "Nous levons", "se_lever", False),
+    ],
+)
+def test_a_reflexive_pronoun_may_be_attached_or_repeat_the_subject(code, text, verb, has_pronoun):
+    sentence = sentence_of(code, text, "PRON " * text.count(" ") + "VERB")
+    _, words, _ = finder_of(code, f"{verb}/v").readings(sentence, vectors_of(sentence))
+    assert ["reflexive" in it.cues for it in words[-1] if it.senses] == [has_pronoun]
 
 
 def test_a_multiword_is_not_certain_for_having_one_sense():

@@ -95,6 +95,7 @@ def test_guesses_are_added_and_marked(en_small):
     [
         ("deutlich", "ADV", "clearly.r.01"),  # From translations.
         ("Holzbank", "NOUN", "bench.n.01"),  # From its head.
+        ("Erdölfirma", "NOUN", "oil_company.n.01"),  # From its parts.
         ("Bäckerin", "NOUN", "baker.n.02"),  # From its masculine.
         ("Kreditinstitut", "NOUN", "depository_financial_institution.n.01"),  # Near its point.
     ],
@@ -125,6 +126,10 @@ def test_a_users_wordnet_takes_the_priors_of_the_shipped_one():
     own = LinkedWordnet(wordnet(("a", 4, 0), ("a", 3, 0), ("a", 2, 0), ("b", 1, 0)), None, ranking)
     assert [(s.label, s.prior) for s in own.senses("a", "NOUN")] == [(4, -2), (3, -1), (2, 0)]
     assert [sense.prior for sense in own.senses("b", "NOUN")] == [0]
+    # An added synset's prior was set against rivals that had none.
+    new = json.dumps({"id": "new-n", "examples": []})
+    added = replace(wordnet(("a", 3, 0), ("a", 2, 0), ("a", 117_659, -1)), concepts=[new])
+    assert [s.prior for s in LinkedWordnet(added, None, ranking).senses("a", "NOUN")] == [0, 0, -1]
 
 
 def test_a_chinese_sense_keeps_its_traditional_name():

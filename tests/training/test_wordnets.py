@@ -1,6 +1,8 @@
 import gzip
 import json
 import lzma
+import zlib
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,13 +10,15 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from polyseme.inventories.linked import LinkedWordnet
-from polyseme.inventories.linked_tables import LinkedTables
+from polyseme.inventories.linked import LinkedWordnet, label_of_offset
+from polyseme.inventories.linked_tables import Heading, LinkedTables, Row
+from recipes.commands import app
 from recipes.wordnets.choices import fit_choices, yes_or_no
 from recipes.wordnets.findings import Findings
+from recipes.wordnets.held_out import read_held_out
 from recipes.wordnets.priors import Observed, fit_priors
 
-FIRM, BUILDING, BENCH = "08420278-n", "02787772-n", "02828884-n"
+FIRM, BUILDING, BENCH, DOG = "08420278-n", "02787772-n", "02828884-n", "02084071-n"
 
 
 def source(path, language, *rows):
@@ -25,12 +29,16 @@ def source(path, language, *rows):
     file.with_name("LICENSE").write_text(f"Terms of {file.parent.name}")
 
 
+def run_recipe(*arguments):
+    app(arguments, standalone_mode=False)
+
+
 def built(name):
     content = Path(f"out/{name}.safetensors.xz").read_bytes()
     return LinkedWordnet(LinkedTables.from_bytes(content))
 
 
-BUILD = ("build", "wordnets", "omw", "-o", "out", "--affixes", "out", "--held-out", "held.jsonl")
+BUILD = ("build", "wordnets", "omw", "-o", "out", "--affixes", "out")
 
 
 def test_sources_are_merged_and_missing_senses_guessed_from_other_languages(cli):
@@ -69,12 +77,37 @@ def test_endings_and_new_words_are_learned_from_translations(cli, wordnet):
     ]
     Path("omw/eng-kor.tsv").write_text("\n".join(lines))
     assert cli(*BUILD, "--work", "work").code == 0
-    assert Findings.read(Path("work/ko.json")).senses[new[::-1], "n"]
+    (kept,) = Path("work").glob("ko-*.json")
+    assert Findings.read(kept).senses[new[::-1], "n"]
     endings = json.loads(lzma.decompress(Path("out/ko.json.xz").read_bytes()))["endings"]
     assert list(endings) == ["NOUN"] and list(endings["NOUN"]["ku"]) == [""]
     learned = built("ko")
     assert not learned.has(new[::-1]) and not learned.guesses(f"{new[::-1]}ku", "NOUN")
     assert new in wordnet.words(learned.guesses(new[::-1], "NOUN")[0].label)
+    Path("omw/eng-kor.tsv").write_text("\n".join(lines[::2]))
+    assert cli(*BUILD, "--work", "work").code == 0
+    assert not Path("out/ko.json.xz").exists()
+
+
+def test_held_out_translations_are_labelled_unless_their_foreign_side_was_counted(cli):
+    def held_out(template):
+        texts = (template.format(n) for n in count(2))
+        return next(text for text in texts if zlib.crc32(text.encode()) % 40 == 0)
+
+    dogs, cats = held_out("I have {} dogs."), held_out("I have {} cats.")
+    lines = f"{dogs}\tTengo perros.\n{cats}\tTengo gatos.\nI have cats.\tTengo gatos."
+    Path("eng-spa.tsv").write_text(lines)
+    run_recipe("held-out", ".", "-o", "held.jsonl")
+    (sentence,) = read_held_out(Path("held.jsonl"))["es"]
+    assert sentence.text == "Tengo perros."
+    assert (sentence.words[0].lemma, sentence.words[0].labels[0]) == ("perro", label_of_offset(DOG))
+
+
+def test_only_senses_that_are_no_longer_listed_are_retired(cli):
+    rows = [Row("perro", "n", label_of_offset(synset)) for synset in (DOG, BENCH)]
+    Path("es.safetensors.xz").write_bytes(LinkedTables.of(Heading("old", "es"), rows).to_bytes(0))
+    run_recipe("retired", ".", "-o", "out")
+    assert [it.key for it in built("es.retired").senses("perro", "NOUN")] == [f"perro#{BENCH}"]
 
 
 def wikdict(pair, entries, licence="Creative Commons Attribution-ShareAlike 3.0"):
@@ -123,6 +156,8 @@ def test_a_conditional_logit_agrees_with_scikit_learn():
     ours = fit_choices([yes_or_no(row, is_yes=yes) for row, yes in zip(rows, answers, strict=True)])
     theirs = LogisticRegression(C=2, fit_intercept=False).fit(cues, answers).coef_[0]
     assert list(ours.values()) == pytest.approx(theirs, abs=0.01)
+    choices = [yes_or_no(row, is_yes=yes) for row, yes in zip(rows, answers, strict=True)]
+    assert fit_choices(choices, {"a": ours["a"]}) == pytest.approx(ours, abs=0.02)
 
 
 def test_modern_takes_only_what_wordnet_lacks(cli, monkeypatch):

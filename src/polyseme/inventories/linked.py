@@ -82,8 +82,8 @@ class LinkedWordnet(Inventory):
         return entries, {letter: tuple(own) for letter, own in guessed.items()}
 
     def _ranked(self, senses: list[Sense]) -> list[Sense]:
-        """Of one word. An added synset's prior was set against others of 0, so the best keeps 0."""
-        if self._ranking is None:
+        """Of one word. An added synset's prior was set against others of 0, so those keep it."""
+        if self._ranking is None or any(self._is_added(it.label) for it in senses):
             return senses
         word = senses[0].lemma, str(senses[0].pos)
         known = (*self._ranking.senses(*word), *self._ranking.guesses(*word))
@@ -92,12 +92,7 @@ class LinkedWordnet(Inventory):
         if best is None:
             return senses
         unranked = min(max(priors.values()) + _UNRANKED, best)
-        return [
-            it
-            if self._is_added(it.label)
-            else replace(it, prior=priors.get(it.label, unranked) - best)
-            for it in senses
-        ]
+        return [replace(it, prior=priors.get(it.label, unranked) - best) for it in senses]
 
     def _sense(self, row: Row) -> Sense:
         lemma = spelling(row.lemma) if self._is_native else row.lemma

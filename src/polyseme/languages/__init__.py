@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +66,18 @@ class Language:
 
     def is_reflexive(self, verb: str) -> bool:
         """Whether it is cited with its pronoun, in a language that lists its `reflexives`."""
-        frames = (re.sub("{.*}", ".+", frame) for frame in self.verb_frames)
-        return bool(self.reflexives) and any(re.fullmatch(frame, verb) for frame in frames)
+        return bool(self.reflexives and self._framed_verb.fullmatch(verb))
+
+    @cached_property
+    def _framed_verb(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.sub("{.*}", ".+", frame) for frame in self.verb_frames))
 
     def follows_reflexive(self, words: Sequence[str], at: int) -> bool:
         """An auxiliary may stand between the pronoun and its verb."""
-        return any(word in self.reflexives for word in words[max(at - 2, 0) : at])
+        return any(
+            words[i] in self.reflexives or (i and f"{words[i - 1]} {words[i]}" in self.reflexives)
+            for i in range(max(at - 2, 0), at)
+        )
 
     def standard(self, form: str) -> str:
         """In the script that the language's wordnet and most of its text are written in."""

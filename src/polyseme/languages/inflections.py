@@ -125,6 +125,17 @@ class Inflections:
         """The other ways in which an inventory may cite a verb, such as with "se"."""
         return [frame.format(verb=verb, stem=verb[:-1]) for frame in self._language.verb_frames]
 
+    def has_attached_reflexive(self, word: str, verb: str) -> bool:
+        """Whether it is the reflexive `verb` with its pronoun, as "siéntate" is "sentarse"."""
+        return word == verb or any(
+            analysis.lemma == verb
+            for pronoun in filter(word.endswith, self._language.reflexives)
+            if pronoun in self._language.clitics
+            for analysis in self._by_suffix(
+                word.removesuffix(pronoun).translate(_WITHOUT_ACUTE), "VERB"
+            )
+        )
+
     def _respelled(self, word: str) -> list[str]:
         """In one place, and in every place."""
         spellings, everywhere = in_other_scripts(word, self._language.code), word

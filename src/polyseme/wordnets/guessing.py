@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,23 +25,27 @@ from polyseme.inventories.sense_keys import LETTER_OF_POS, supersense_of_key
 from polyseme.inventories.shipped import shipped_languages, widespread_labels
 from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
-from polyseme.languages.inflections import OPEN_CLASSES
+from polyseme.languages.inflections import LONGEST_WORD, OPEN_CLASSES
+from polyseme.wordnets.calques import english_calques
 from polyseme.wordnets.cognates import english_cognates
 
-_NEAREST = 4
+_NEAREST, _REMEMBERED = 4, 1 << 14
+# The prior of a name falls so much with each place in WordNet's order: Connecticut is the state.
+_LATER_NAME = -2.0
 # With its nearest concept further off than this, a word is better left without a sense.
 _LEAST_COSINE, _LEAST_COSINE_IF_KNOWN = 0.72, 0.6
 
 
 class Guesser:
     """A listed word gets the guesses of its wordnet's table. An unlisted one also gets the senses
-    of its head, those of English words that are spelled like it, and the concepts nearest to it.
+    of its head, those of English words that are spelled or built like it, and the nearest concepts.
     """
 
     def __init__(self, wordnet: LinkedWordnet, scorer: Scorer, *, guesses: bool = True) -> None:
         self._wordnet, self._scorer, self._guesses = wordnet, scorer, guesses
         self._lookup, self._language = Lookup(wordnet), language_named(wordnet.language)
         self._priors, self._coverage = shipped_weights()["guesses"], shipped_weights()["coverage"]
+        self._calques = lru_cache(_REMEMBERED)(self._find_calques)
         self._gaps = 1 - shipped_languages()[wordnet.language].coverage
 
     def __call__(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
@@ -86,6 +90,8 @@ class Guesser:
             return found
         for sense in self._lookup.by_head(lemma, pos):
             found[sense.label] |= {"head": 1, "head's prior": sense.prior}
+        for label in self._calques(lemma) if pos == "NOUN" else ():
+            found[label]["calque"] = 1
         is_known = self._is_known(lemma)
         for word, share in reversed(english_cognates(lemma, pos)):
             for sense in self._wordnet.wordnet.senses(word, pos) if is_known or share == 1 else ():
@@ -126,6 +132,11 @@ class Guesser:
             }
         return cues
 
+    def _find_calques(self, lemma: str) -> list[int]:
+        word = self._language.lower(lemma)
+        cuts = self._lookup.as_compound(word, "NOUN") if len(word) <= LONGEST_WORD else ()
+        return [sense.label for cut in cuts for sense in english_calques(self._wordnet, *cut)]
+
     def _is_known(self, lemma: str) -> bool:
         return self._lookup.inflections.is_known(self._language.lower(lemma))
 
@@ -142,8 +153,8 @@ class Guesser:
         ]
         translated = [s.label for s in wordnet.guesses(lemma, "NOUN")[:1] if wordnet.is_name(s)]
         return tuple(
-            wordnet.guess(lemma, "n", label, 0)
-            for label in same or translated
+            wordnet.guess(lemma, "n", label, _LATER_NAME * place)
+            for place, label in enumerate(same or translated)
             if supersense_of_key(english.sense_of_label(label).key)
             in ("noun.location", "noun.group")
             and not lemma.islower()

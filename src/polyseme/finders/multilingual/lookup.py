@@ -112,15 +112,18 @@ class Lookup:
             for stem in self._without_feminine_ending(word)
             for ending in self._language.ungendered_endings
         )
-        heads = (
-            self._without_names(entry.senses)
-            for at in range(_SHORTEST_MODIFIER, len(word) - _SHORTEST_HEAD + 1)
-            if self._language.linking_letters and self._is_modifier(word[:at])
-            for entry in self.entries(word[at:], pos)
-            if entry.is_listed and entry.route in ("itself", "lemmatiser")
-        )
-        senses = next(filter(None, masculines), ()) or next(filter(None, heads), ())
+        heads = (senses for _, senses in self.as_compound(word, pos))
+        senses = next(filter(None, masculines), ()) or next(heads, ())
         return tuple(replace(sense, lemma=lemma, guessed=True) for sense in senses)
+
+    def as_compound(self, word: str, pos: str) -> Iterator[tuple[list[str], tuple[Sense, ...]]]:
+        """Each way to cut it: the stems of its first part, and the senses of its last."""
+        for at in range(_SHORTEST_MODIFIER, len(word) - _SHORTEST_HEAD + 1):
+            stems = self._modifiers(word[:at])
+            for entry in self.entries(word[at:], pos) if stems else ():
+                is_plain = entry.is_listed and entry.route in ("itself", "lemmatiser")
+                if is_plain and (senses := self._without_names(entry.senses)):
+                    yield stems, senses
 
     def _of_persons(self, senses: tuple[Sense, ...], feminine: str) -> tuple[Sense, ...]:
         """A dictionary does not say which they are. But "Termin" has no plural in -innen."""
@@ -140,13 +143,14 @@ class Lookup:
             yield word.removesuffix(ending)
             yield word.removesuffix(ending).translate(_WITHOUT_UMLAUT)
 
-    def _is_modifier(self, start: str) -> bool:
-        stems = (start.removesuffix(link) for link in self._language.linking_letters)
-        return any(
-            len(stem) >= _SHORTEST_MODIFIER
-            and (self._headwords.has(stem) or self.inflections.is_known(stem))
+    def _modifiers(self, start: str) -> list[str]:
+        stems = dict.fromkeys(start.removesuffix(link) for link in self._language.linking_letters)
+        return [
+            stem
             for stem in stems
-        )
+            if len(stem) >= _SHORTEST_MODIFIER
+            and (self._headwords.has(stem) or self.inflections.is_known(stem))
+        ]
 
 
 def _entry(analysis: Analysis, senses: tuple[Sense, ...]) -> Entry:

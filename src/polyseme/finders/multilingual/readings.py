@@ -64,12 +64,11 @@ class WordReader:
         return found
 
     def _tagged(self, kind: str, chance: float) -> Cues:
-        """The tagger errs differently in each language, and most in an untrained one."""
-        trust = "tag" if self._language.is_trained else "tag, untrained"
+        """The tagger errs differently in each language."""
         return {
             kind: 1,
             f"{kind} in {self._language.code}": 1,
-            trust: math.log(chance + _TAG_FLOOR),
+            "tag": math.log(chance + _TAG_FLOOR),
         }
 
     def _entries(self, text: TaggedTokens, i: int, pos: str) -> Sequence[Entry]:
@@ -104,8 +103,8 @@ class WordReader:
                 cues |= self._of_entry(entry, tag, is_known=is_known)
                 if has_listed and not entry.is_listed:
                     cues["guessed beside a listed entry"] = 1
-                if pos == "VERB" and self._language.is_reflexive(entry.senses[0].lemma):
-                    has_pronoun = self._language.follows_reflexive(text.words, i)
+                if pos == "VERB" and self._language.is_reflexive(verb := entry.senses[0].lemma):
+                    has_pronoun = self._has_reflexive(text.words, i, verb)
                     cues["reflexive" if has_pronoun else "reflexive, with no pronoun"] = 1
                 yield Reading((i,), pos, entry.senses, cues)
         if is_listed:
@@ -114,11 +113,15 @@ class WordReader:
         cues |= self._case(text, i, likeliest) | {"unknown word, known form": is_known}
         yield Reading((i,), likeliest, (), cues)
 
+    def _has_reflexive(self, words: Sequence[str], i: int, verb: str) -> bool:
+        is_attached = self._lookup.inflections.has_attached_reflexive(words[i], verb)
+        return is_attached or self._language.follows_reflexive(words, i)
+
     def _of_entry(self, entry: Entry, tag: Tag, *, is_known: bool) -> Cues:
         agreement = 1 - tag.inflection if entry.route == "itself" else tag.inflection
-        # The tagger knows inflection only in its own languages, and a variant may be either.
+        # The tagger learned inflection from lemmatised text, and a variant may be either.
         is_telling = self._language.is_trained and not self._language.is_uninflected
-        is_telling = is_telling and entry.route != "variant"
+        is_telling &= self._lookup.inflections.has_lemmatiser and entry.route != "variant"
         return {
             entry.route: 1,
             "cost": entry.cost,
