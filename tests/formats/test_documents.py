@@ -193,14 +193,15 @@ def test_a_message_gives_its_text_once_with_its_headers_as_metadata(caplog):
     assert caplog.messages[0].endswith("not read: attachments (1).")
 
 
-def test_each_message_of_an_mbox_is_a_document():
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_each_message_of_an_mbox_is_a_document(end):
     envelope = "From ann@example.org Tue Mar  5 10:00:00 2024\n"
     content = (
         f"{envelope}From: a\nContent-Type: text/html\n\n<p>One\n\nFrom here</p>\n\n"
         f"{envelope}From: b\nContent-Type: text/plain; format=flowed; delsp=yes\n\nA ba \nnk\n\n"
         f"{envelope}From: c\nContent-Type: text/plain; charset=nonsense\n\nCafé\n"
     )
-    found = [(s.source, s.text) for s in read("box", content)]
+    found = [(s.source, s.text) for s in read("box", content.replace("\n", end))]
     assert found == [("box#1", "One From here"), ("box#2", "A bank"), ("box#3", "Café")]
 
 

@@ -46,7 +46,7 @@ _LONGEST_STUB = 300
 
 def is_mail(head: str) -> bool:
     """A memo may begin with From: and Subject:, so a header that only programs write is needed."""
-    found = _HEADERS.match(head)
+    found = _HEADERS.match(head.replace("\r\n", "\n").replace("\r", "\n"))
     names = set(re.findall(r"^([\w-]+):", found[0].lower(), re.MULTILINE)) if found else set()
     is_sent = not names.isdisjoint(["message-id", "mime-version", "received", "content-type"])
     return "from" in names and (is_sent or bool(_ENVELOPE.match(head[:200].encode())))
@@ -64,7 +64,9 @@ def read_mail(stream: io.BufferedReader, options: ReadOptions) -> Iterator[Piece
 
 
 def messages_in(stream: io.BufferedReader) -> Iterator[Message]:
-    lines = iter(partial(stream.readline, LARGEST + 1), b"")
+    # Only a text stream ends lines at a bare CR, as old Macs do. Latin-1 keeps every byte.
+    text = io.TextIOWrapper(stream, "latin-1", newline="")
+    lines = (line.encode("latin-1") for line in iter(partial(text.readline, LARGEST + 1), ""))
     line = next(lines, b"").removeprefix(b"\xef\xbb\xbf").lstrip() or next(lines, b"")
     is_mbox = bool(_ENVELOPE.match(line[:200]))
     for number in count(1):
@@ -77,7 +79,7 @@ def messages_in(stream: io.BufferedReader) -> Iterator[Message]:
                 break
             content += line
             n_lines += 1
-        if len(content) > LARGEST or max(n_lines, content.count(b"\r")) > MOST_LINES:
+        if len(content) > LARGEST or n_lines > MOST_LINES:
             raise InputError(
                 f"{place}: a message has over {LARGEST:,} bytes or {MOST_LINES:,} lines, the "
                 "limit. Save it without its attachments."
