@@ -12,11 +12,20 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from measuring import POLYSEME, measure
+from measuring import POLYSEME, Usage, measure
 
 WIKIPEDIA = Path(os.environ.get("POLYSEME_DATA", ""), "text", "enwiki.txt.xz")
 WORD, LIKE = "state", "The country is a federation of nine [states]."
 QUESTIONS = {"count": ("--words", WORD), "search": ("--like", LIKE)}
+
+
+def cost(usage: Usage) -> str:
+    return f"{usage} ({usage.processor_seconds:.2f} s of processor time)"
+
+
+def ratio(usage: Usage, other: Usage) -> str:
+    by_processor = usage.processor_seconds / other.processor_seconds
+    return f"{usage.seconds / other.seconds:.2f} by the clock, {by_processor:.2f} by processor time"
 
 
 def write_sample(path: Path, stride: int) -> int:
@@ -86,8 +95,8 @@ def build(folder: Path, copies: int) -> None:
     index.unlink(missing_ok=True)
     tagging = measure(*POLYSEME, "tag", text, "-f", "jsonl")
     indexing = measure(*POLYSEME, "index", text, "-o", index)
-    print(f"{n_words:,} words. tag: {tagging}. index: {indexing}")
-    print(f"index / tag: {indexing.seconds / tagging.seconds:.2f}")
+    print(f"{n_words:,} words. tag: {cost(tagging)}. index: {cost(indexing)}")
+    print(f"index / tag: {ratio(indexing, tagging)}")
     print(f"bytes a word: {index.stat().st_size / n_words:.0f}", flush=True)
     if copies > 1:
         (large := folder / "copies.index").unlink(missing_ok=True)
@@ -100,16 +109,14 @@ def ask(folder: Path, copies: int, from_text: list[str]) -> None:
     for command, flags in QUESTIONS.items():
         tables = [folder / f"{command}-{kind}.csv" for kind in ("index", "text")]
         quick = measure(*POLYSEME, command, index, *flags, "-o", tables[0])
-        print(f"{command} of the index: {quick}", flush=True)
+        print(f"{command} of the index: {cost(quick)}", flush=True)
         if command in from_text:
             text = WIKIPEDIA if copies > 1 else folder / "sample.txt"
             slow = measure(*POLYSEME, command, text, *flags, "-o", tables[1])
-            print(
-                f"{command} of the text: {slow}; {slow.seconds / quick.seconds:.1f} times as long"
-            )
+            print(f"{command} of the text: {cost(slow)}. text / index: {ratio(slow, quick)}")
             if copies == 1:
                 print("The same table:", tables[0].read_bytes() == tables[1].read_bytes())
-    print(f"--any-word: {measure(*POLYSEME, 'search', index, '--like', LIKE, '--any-word')}")
+    print(f"--any-word: {cost(measure(*POLYSEME, 'search', index, '--like', LIKE, '--any-word'))}")
 
 
 def main() -> None:

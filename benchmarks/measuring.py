@@ -19,6 +19,7 @@ BUILT_IN = ("en-small", "en-base", "en-large")
 class Usage:
     seconds: float
     megabytes: float
+    processor_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, peak {self.megabytes:,.0f} MB"
@@ -37,7 +38,8 @@ def measure(*command: object, env: Mapping[str, str] | None = None, quiet: bool 
     if status:
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(time.perf_counter() - began, usage.ru_maxrss * unit / 1e6)
+    seconds = time.perf_counter() - began
+    return Usage(seconds, usage.ru_maxrss * unit / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def recipe() -> tuple[object, ...]:

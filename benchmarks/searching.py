@@ -7,7 +7,7 @@ query is asked again of the corpus without its senses. That corpus is smaller, w
 clue, so "matched" cuts the whole corpus to the same size.
 
 --train measures the training part, on which the settings were chosen. --fit prints the weights of
-the presence, as fitted on that part.
+the presence, as fitted on that part. --every N takes every Nth word, for a slow model.
 """
 
 import argparse
@@ -197,15 +197,19 @@ def main() -> None:
     parser.add_argument("--model", default="en-small")
     parser.add_argument("--train", action="store_true")
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
     part = "train" if options.train or options.fit else "test"
     rows = instances(f"EnglishLS.{part}")
+    words = sorted({row[1] for row in rows})[:: options.every]
+    rows, sample = [row for row in rows if row[1] in words], f"{part}-{len(words)}"
     asked = list(queries([row[0] for row in rows], part))
+    print(f"{len(words)} words, {len(rows):,} uses, {len({q.sense for q in asked})} senses.")
     cut = [(left[-REACH:], form, right[:REACH]) for *_, left, form, right in rows]
     uses = [(left + form + right, len(left), len(left + form)) for left, form, right in cut]
     wsd = polyseme.load(options.model)
-    points = cached(f"{part}-{wsd.name}", lambda: wsd.embed_many(uses))
+    points = cached(f"{sample}-{wsd.name}", lambda: wsd.embed_many(uses))
     search = BySearch(wsd, points, {query.word for query in asked})
     if options.fit:
         fit(wsd, search, asked)
@@ -213,7 +217,7 @@ def main() -> None:
     measure("search", search, asked)
     measure("plain points", ByCosine(points), asked)
     if not options.no_peer:
-        peer = cached(f"{part}-{PEER}", lambda: sentence_embeddings(uses))
+        peer = cached(f"{sample}-{PEER}", lambda: sentence_embeddings(uses))
         measure("sentence embeddings", ByCosine(peer), asked)
 
 
