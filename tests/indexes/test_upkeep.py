@@ -1,5 +1,9 @@
 """An index grows, resumes, and says when it is stale or damaged."""
 
+import json
+import os
+import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import polyseme
+from polyseme.saved import storage
 
 
 @pytest.fixture
@@ -37,6 +42,7 @@ def test_it_follows_its_folder_by_content(cli, model, caplog):
     Path("texts/d.txt").unlink()
     stale = cli("count", "a.index", "--words", "bank")
     assert "(changed: c.txt; new: a.txt; gone: d.txt)" in stale.err
+    assert "have changed since a.index was made" in stale.out
     assert (
         "21 words in 3 file(s): 2 read now, and 1 dropped"
         in cli("index", "texts", "-o", "a.index").err
@@ -159,6 +165,31 @@ def test_it_replaces_nothing_and_mixes_no_models(cli, tiny, model):
     with closing(sqlite3.connect("a.index")) as db:
         db.execute("BEGIN EXCLUSIVE")
         assert cli("index", "b.txt", "-o", "a.index").refused("another run")
+
+
+@pytest.mark.parametrize("option", ["base", "encoder"])
+def test_the_upgrade_of_a_built_in_under_a_users_model_is_noted(cli, monkeypatch, option):
+    write("a.txt", 1)
+    write("b.txt", 2)
+    rows = [
+        {"word": "bank", "text": text, "sense": sense}
+        for sense, text in {"shore": "The river bank.", "firm": "The bank lent money."}.items()
+    ]
+    polyseme.train(rows, **{option: "en-small"}).save("mine")
+    polyseme.index("a.txt", "a.index", model="mine")
+    Path("shipped").mkdir()
+    for folder in storage.SHIPPED.glob("*/"):
+        shutil.copytree(folder, Path("shipped", folder.name), copy_function=os.symlink)
+    manifest = json.loads((path := Path("shipped/en-small/model.json")).read_text())
+    path.unlink()
+    path.write_text(json.dumps(dict(reversed(manifest.items()))))
+    monkeypatch.setattr(storage, "SHIPPED", Path("shipped").resolve())
+    (note, *_) = polyseme.count("a.index", "bank").notes
+    assert re.search("with en-small@.*is now en-small@.*the earlier one", note)
+    assert cli("index", "b.txt", "-o", "a.index").refused("is now en-small@", "new file")
+    rows[0]["sense"] = "slope"
+    polyseme.train(rows, **{option: "en-small"}).save("mine", overwrite=True)
+    assert cli("count", "a.index", "--words", "bank").refused("made by the model mine@")
 
 
 def flipped(content, sought):

@@ -55,7 +55,8 @@ def test_a_checked_workbook_corrects_each_group_and_says_so(cli):
         assert sense.value is None
         sense.value = filled([{"text": text.value}])[0]["sense"].upper()
     workbook.save("check.xlsx")
-    assert cli(*command, "--sample", 120, "-o", "check.xlsx").refused("has labels")
+    for again in (("--sample", 120), ()):
+        assert cli(*command, *again, "-o", "check.xlsx").refused("has labels")
     assert cli(*command, "--checked", "check.xlsx", "-o", "check.xlsx").refused("also an input")
     result = cli(*command, "--checked", "check.xlsx", "--json")
     (missed,) = [own for own in result.json["words"][0]["senses"] if own["name"] == "bank.n.09"]
@@ -64,6 +65,8 @@ def test_a_checked_workbook_corrects_each_group_and_says_so(cli):
     assert 0.1 < old["interval"][0] < 0.25 < old["interval"][1] < 0.5
     assert new["share"] == 0.25
     assert re.search("800 uses.*uses.csv.*120 lines.*check.xlsx", result.json["method"])
+    assert "(new: 60, old: 60)" in result.json["method"]
+    assert "Only shares and rates are corrected" in result.json["notes"][-1]
     assert "ot checked" not in result.out + result.err
     assert "worksheet" not in result.err
 
@@ -136,11 +139,44 @@ def test_an_altered_sample_is_refused(count, sample, change, said):
 
 
 def test_a_sample_of_other_lines_or_groups_is_refused(count, sample):
-    with pytest.raises(polyseme.InputError, match="drawn from other lines"):
-        count(ROWS[1:], checked=sample)
+    for gone, cause in ((0, "others have come or gone"), (39, "lack 1 of its lines.* row 2")):
+        with pytest.raises(polyseme.InputError, match=f"drawn from other lines.*{cause}"):
+            count(ROWS[:gone] + ROWS[gone + 1 :], checked=sample)
     for by in (None, "file"):
         with pytest.raises(polyseme.InputError, match="drawn with --by era"):
             count(by=by, checked=sample)
+
+
+def test_labels_are_carried_to_the_sample_of_a_corpus_that_has_grown(count, sample):
+    later = [row | {"text": f"Late {row['text']}", "era": "late"} for row in ROWS[:50]]
+    guessed = [sample[0] | {"decided_by": "some-llm"}, *sample[1:]]
+    drawn = list(count(ROWS + later, sample=150, checked=guessed).rows())
+    for row, right in zip(drawn, filled(drawn), strict=True):
+        is_new = row["text"].startswith("Late") or row["text"] == sample[0]["text"]
+        assert row["sense"] == (None if is_new else right["sense"])
+    assert "150 lines" in count(ROWS + later, checked=filled(drawn)).method
+
+
+def test_the_method_gives_the_forms_what_is_left_out_and_the_agreement(count):
+    rows = [
+        {"word": "bank", "text": f"{n} bank{'s' * (n < 3)}.", "sense": "ab"[n % 2], "era": era}
+        for n, era in enumerate(["old"] * 10 + [""] * 2)
+    ]
+    drawn = sorted(count(rows, sample=10).rows(), key=lambda row: row["text"])
+    labelled = [row | {"sense": label} for row, label in zip(drawn, "bbabababab", strict=True)]
+    method = count(rows, checked=labelled).method
+    assert "bank (7), banks (3). This leaves out 2 uses" in method
+    assert (
+        "those senses. The labels agreed with the tags on 9 of 10 (90%; Cohen's κ = 0.80)" in method
+    )
+
+
+def test_results_replace_results_whatever_columns_they_carry(en_small, tmp_path):
+    rows = [{"text": "The bank lent money.", "category": "news", "line": 1, "sample": "a"}]
+    lines = polyseme.concordance(rows, "bank", model=en_small)
+    for _ in range(2):
+        lines.save(tmp_path / "lines.csv")
+    assert "news" in (tmp_path / "lines.csv").read_text("utf-8")
 
 
 def test_a_sample_with_no_groups_may_have_a_word_that_the_chosen_groups_lack(count):

@@ -101,6 +101,12 @@ def test_other_dates_or_an_option_settle_the_order_of_day_and_month(en_small):
     assert told.groups == ["1990-03"]
 
 
+def test_a_period_may_be_typed_with_a_hyphen(en_small):
+    options = {"by": "year:50years", "groups": "1950-1999,1800–1849", "model": en_small}
+    found = polyseme.count(labelled(year=[1801, 1901, 1951]), **options)
+    assert found.groups == ["1950–1999", "1800–1849"]
+
+
 def test_metadata_is_joined_by_file_and_leftovers_are_named(cli, corpus):
     names = ["1900.txt", "old/1905", "OLD\\1910.txt", corpus / "new/2000.txt", "1066.txt"]
     rows = [f"{name};{'Whig' if n < 3 else 'Tory'}" for n, name in enumerate(names)]

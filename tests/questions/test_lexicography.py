@@ -85,12 +85,20 @@ def test_a_written_scheme_can_be_edited_and_used_everywhere(cli, corpus):
     assert "[bank]" in rows[0]["example"]
     Path("s.csv").write_text("word,sense,category\nbank,bank.n.01,shore\nbank,bank.n.02,\n")
     assert cli("scheme", "--words", "bank", "-o", "s.csv").refused("your categories")
+    assert cli("search", corpus, "--like", "A [bank].", "-o", "s.csv").refused("your categories")
     answer = cli("count", "bank.jsonl", "--scheme", "s.csv", "--json").json
     assert [(s["sense"], s["count"]) for s in answer["words"][0]["senses"]] == [
         ("shore", 24),
         ("other", 12),
     ]
     assert "the model en-small" in answer["method"]
+    assert "the categories “shore”, “other” (s.csv)" in answer["method"]
+    assert not any("no row" in note for note in answer["notes"])
+    Path("typo.csv").write_text("sense,category\ntank.n.01,shore\nbank.n.02,money\n")
+    assert (
+        "count as 'other': bank.n.01 (24)."
+        in cli("count", "bank.jsonl", "--scheme", "typo.csv").out
+    )
     options = ("--words", "bank", "--scheme", "s.csv")
     found = cli("tag", corpus / "new", *options, "--sense", "shore", "-f", "jsonl").targets
     assert [target["sense"] for target in found] == ["shore"] * 6
@@ -150,6 +158,9 @@ def test_a_wildcard_finds_words_in_all_their_forms_and_counts_them_apart(en_smal
     assert found("bank*") == {"banker": 2, "bank": 1}
     assert found("*ness,s?t.v") == {"sit": 1, "weakness": 1}
     assert found("zz*") == {"zz*": 0}
+    rows = texts("He did well in school.", "A well-known man.", "The great powers lost power.")
+    assert found("well-*") == {"well-known": 1}
+    assert found("power*") == found("power") == {"power": 2}
 
 
 def test_collocates_have_their_counts_and_log_dice(en_small, lines):

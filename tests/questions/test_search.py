@@ -67,6 +67,16 @@ def test_an_index_gives_the_texts_hits_from_a_few_sentences(
     assert of_index == of_text != []
 
 
+def test_other_words_leave_out_the_examples_own(corpus, en_small):
+    of_text, of_index = (
+        [hit.target.text for hit in polyseme.search(data, SHORE, other_words=True, model=en_small)]
+        for data in (corpus.with_suffix(".txt"), corpus)
+    )
+    assert of_index == of_text
+    assert len(of_index) == 20
+    assert not any("bank" in word for word in of_index)
+
+
 def test_it_says_when_there_is_nothing_like_it(en_small):
     bills = ["They charge ten dollars an hour.", "We charge for delivery.", "Banks charge a fee."]
     rows, phone = [{"text": text} for text in bills], "I must [charge] my phone."
@@ -92,6 +102,7 @@ def test_the_command_writes_a_line_for_each_hit(cli, corpus, en_small):
     result = cli("search", corpus, "--like", SHORE, "--top", 3, "-f", "jsonl", "-o", "hits.csv")
     found = polyseme.search(corpus, SHORE, top=3, model=en_small)
     assert result.lines == json.loads(json.dumps(list(found.records())))
+    assert all("banks.txt" in line[-26:] for line in str(found).splitlines())
     line = result.lines[0]
     (target,) = line["targets"]
     assert line["text"][target["start"] - line["start"] :].startswith("bank")

@@ -1,6 +1,5 @@
 """How far two annotators agree, by the labels that they gave before any settling."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,7 +7,7 @@ from itertools import combinations
 from scipy.stats import binomtest
 
 from polyseme.annotation.labels import Labels
-from polyseme.questions.statistics.estimates import Estimate
+from polyseme.questions.statistics.estimates import Estimate, chance_agreement
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,7 @@ def kappa(both: Sequence[tuple[Hashable, Hashable]]) -> Estimate | None:
     The interval is Clopper and Pearson's for the observed agreement, put on κ's scale. A
     bootstrap's would have no width after a few lines with no disagreement.
     """
-    first, second = (Counter(side) for side in zip(*both, strict=True))
-    by_chance = sum(n * second[label] for label, n in first.items()) / len(both) ** 2
+    by_chance = chance_agreement(both)
     if len(both) < 2 or by_chance == 1:
         return None
     observed = binomtest(sum(a == b for a, b in both), len(both))

@@ -53,11 +53,11 @@ class _Destination:
         from polyseme.indexes.reading import with_indexed
         from polyseme.questions.reports.report import check_output
 
-        for output in self.outputs:
-            check_output(output)
         tables = map(keywords.get, ("scheme", "metadata", "checked"))
         read = with_indexed(files_read(inputs)) if self.outputs else ()
         check_outputs(self.outputs, [*read, *Loading.of(keywords).files, *tables])
+        for output in self.outputs:
+            check_output(output)
 
     def show(self, report: "Report") -> None:
         suffixes = {suffix.lower() for output in self.outputs for suffix in output.suffixes}

@@ -1,7 +1,6 @@
 """The model and inventory that made an index, which must also be those that read it."""
 
 import json
-import logging
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -14,9 +13,9 @@ from polyseme.disambiguator.pipeline import Pipeline
 from polyseme.disambiguator.settings import MODERN, WORDNET, Loading
 from polyseme.indexes.database import checksum, connected, damaged, is_index
 from polyseme.indexes.records import as_json
-from polyseme.saved import storage
+from polyseme.saved import MODEL_FILES, storage
 
-logger = logging.getLogger(__name__)
+_ADVICE = "Leave out {}, or index the texts into a new file."
 
 
 def relative(path: Path, index: Path) -> str:
@@ -29,9 +28,18 @@ def located(stored: str, index: Path) -> Path:
     return Path(os.path.normpath(index.resolve().parent / stored))
 
 
+def _manifest_digest(folder: Path) -> str | None:
+    manifest = folder / MODEL_FILES[0]
+    return remembered_digest(manifest)[:8] if manifest.is_file() else None
+
+
 @dataclass(frozen=True)
 class Maker:
-    """`model` and `inventory` are as they would be typed. A path begins with "./" or a drive."""
+    """`model` and `inventory` are as they would be typed. A path begins with "./" or a drive.
+
+    A user's model may be `built_on` a built-in one, which can be upgraded under it. `own_digest`
+    is of the user's part alone.
+    """
 
     name: str
     model: str
@@ -41,12 +49,18 @@ class Maker:
     guess: bool
     space: str | None
     dim: int
+    built_on: str | None = None
+    own_digest: str | None = None
 
     @classmethod
     def of(cls, pipeline: Pipeline, index: Path) -> "Maker":
         loading, parts = pipeline.loading, pipeline.parts
         model = os.fspath(loading.model or pipeline.name.rpartition("@")[0])
+        built_on = own_digest = None
+        if (base := parts.base or parts.encoder.name) in storage.built_in_names():
+            built_on = f"{base}@{_manifest_digest(storage.locate(base))}"
         if model not in storage.built_in_names() and Path(model).expanduser().exists():
+            own_digest = _manifest_digest(Path(model).expanduser())
             model = os.path.join(".", relative(Path(model).expanduser(), index))
         inventory = digest = os.fspath(loading.inventory or WORDNET)
         if inventory not in (WORDNET, MODERN) and (path := Path(inventory).expanduser()).exists():
@@ -54,9 +68,8 @@ class Maker:
             inventory = os.path.join(".", relative(path, index))
         dim = len(parts.projection.bias) if parts.projection else pipeline.encoder.dim
         guess = loading.guess or not parts.is_multilingual
-        return cls(
-            pipeline.name, model, pipeline.language, inventory, digest, guess, parts.space, dim
-        )
+        reading = pipeline.language, inventory, digest, guess
+        return cls(pipeline.name, model, *reading, parts.space, dim, built_on, own_digest)
 
     def stored(self) -> bytes:
         return as_json(asdict(self) | {"checksum": checksum(as_json(asdict(self)))})
@@ -72,17 +85,26 @@ class Maker:
             pass
         raise damaged(index, "it does not say which model made it")
 
-    def check(self, other: "Maker", index: Path, *, is_reading: bool) -> None:
-        """A built-in model that was upgraded can still read, as its points mean the same."""
-        advice = "Leave out {}, or index the texts into a new file."
-        if self.name.rpartition("@")[2] != other.name.rpartition("@")[2]:
+    def _check_model(self, other: "Maker", index: Path, is_reading: bool) -> str | None:
+        is_same = self.name.rpartition("@")[2] == other.name.rpartition("@")[2]
+        has_same_part = is_same or (self.own_digest and self.own_digest == other.own_digest)
+        if has_same_part and self.built_on and self.built_on != other.built_on:
+            cause = f"{index} was made with {self.built_on}, which is now {other.built_on}."
+            is_upgrade = True
+        elif is_same:
+            return None
+        else:
             cause = f"{index} was made by the model {self.name}, and this is {other.name}."
             is_upgrade = self.model == other.model in storage.built_in_names()
-            if not (is_upgrade and is_reading and self.space == other.space):
-                is_changed = self.model == other.model
-                mend = "Index the texts into a new file." if is_changed else advice
-                raise InputError(f"{cause} {mend.format('--model')}")
-            logger.warning("%s The senses are those that the earlier one gave.", cause)
+        if is_upgrade and is_reading and self.space == other.space:
+            return f"{cause} The senses are those that the earlier one gave."
+        is_changed = is_upgrade or self.model == other.model
+        mend = "Index the texts into a new file." if is_changed else _ADVICE.format("--model")
+        raise InputError(f"{cause} {mend}")
+
+    def check(self, other: "Maker", index: Path, *, is_reading: bool) -> str | None:
+        """An upgraded built-in model can still read, as its points mean the same. It is noted."""
+        upgrade = self._check_model(other, index, is_reading)
         if self.inventory_digest != other.inventory_digest:
             if self.inventory == other.inventory:
                 raise InputError(
@@ -90,15 +112,16 @@ class Maker:
                     "made. Index the texts into a new file."
                 )
             cause = f"{index} has the senses of {self.inventory}, and not of {other.inventory}."
-            raise InputError(f"{cause} {advice.format('--inventory')}")
+            raise InputError(f"{cause} {_ADVICE.format('--inventory')}")
         if self.language != other.language and not (is_reading and other.language is None):
             was = f"as '{self.language}'" if self.language else "in the languages detected"
-            raise InputError(f"{index} was read {was}. {advice.format('--language')}")
+            raise InputError(f"{index} was read {was}. {_ADVICE.format('--language')}")
         if self.guess != other.guess:
             was = "with" if self.guess else "without"
             raise InputError(
-                f"{index} was made {was} guessed senses. {advice.format('--no-guess')}"
+                f"{index} was made {was} guessed senses. {_ADVICE.format('--no-guess')}"
             )
+        return upgrade
 
     def completing(self, loading: Loading, index: Path) -> Loading:
         def found(name: str, flag: str) -> str:

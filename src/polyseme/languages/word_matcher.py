@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import pairwise
 
 from polyseme.base.text import UNSPACED
 from polyseme.base.words import WordKey, folded, units, word_key
@@ -14,6 +15,7 @@ from polyseme.languages.readings import readings_in
 # With no lemmatiser, a word this long is also found with up to this many letters after it.
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 6
 _REMEMBERED = 1 << 16
+_HYPHEN = re.compile(r"[-\u2010\u2011](?:[ \t]*[\r\n]\s*)?")
 
 
 def has_wildcard(word: str) -> bool:
@@ -23,6 +25,12 @@ def has_wildcard(word: str) -> bool:
 
 def wildcard_parts(word: str) -> list[str]:
     return re.split(r"[\s_-]+", folded(word).strip())
+
+
+def _has_its_hyphens(wildcard: str, gaps: Iterable[str]) -> bool:
+    """Or "well-*" would find "well in". `gaps` are what stands between the parts in the text."""
+    typed = re.findall(r"[\s_-]+", folded(wildcard).strip())
+    return all(own != "-" or _HYPHEN.fullmatch(gap) for own, gap in zip(typed, gaps, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +147,9 @@ class WordMatcher:
             for word, parts in self._patterns.items():
                 run = found[i : i + len(parts)]
                 if len(run) == len(parts) and all(map(self._fits, (u for u, _, _ in run), parts)):
-                    yield Occurrence(word, start, run[-1][2])
+                    gaps = (text[before[2] : after[1]] for before, after in pairwise(run))
+                    if _has_its_hyphens(word, gaps):
+                        yield Occurrence(word, start, run[-1][2])
 
     def find(self, text: str) -> list[Occurrence]:
         """In order, and never overlapping."""

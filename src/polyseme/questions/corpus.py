@@ -16,12 +16,14 @@ from polyseme.questions.grouping import Column
 from polyseme.questions.metadata_table import MetadataTable
 from polyseme.questions.settings import Grouping
 from polyseme.questions.sizes import Sizes
+from polyseme.questions.wording import some_of
 from polyseme.uses.census import Census, Frequencies, stored_census
 from polyseme.uses.locate import same_word
 from polyseme.uses.reader import Reader
 from polyseme.uses.sources import peeking
 from polyseme.uses.tagging import in_category, revised_uses
 from polyseme.uses.use import Use
+from polyseme.word_search.scheme import OTHER
 from polyseme.word_search.selection import Selection
 
 
@@ -37,6 +39,7 @@ class GroupedCorpus:
         self._document = Column(grouping.document, "--document") if grouping.document else None
         self._table: MetadataTable | None = None
         self._searches: set[frozenset[str]] = set()
+        self._without_row: Counter[str] = Counter()
         self.sizes, self.frequencies = Sizes(), Frequencies()
         self.files: set[str] = set()
         self.decided: Counter[str] = Counter()
@@ -127,8 +130,10 @@ class GroupedCorpus:
     def uses(self, selection: Selection, revise: Revision | None = None) -> Iterator[Use]:
         """In the categories of the selection's scheme, which the readers do not apply."""
         pipeline = self._readers[0].request.pipeline
-        found = self._found()
+        found, scheme = self._found(), selection.scheme
         for use in revised_uses(found, revise, selection.answering) if revise else found:
+            if scheme and use.listed and use.prediction and not scheme.has_row_for(use.prediction):
+                self._without_row[use.listed.name] += 1
             yield self._placed(in_category(use, selection, pipeline))
         if self._table:
             self._table.require_a_match()
@@ -150,5 +155,10 @@ class GroupedCorpus:
         )
 
     def notes(self) -> list[str]:
-        own = (note for reader in self._readers for note in reader.notes)
+        own = [note for reader in self._readers for note in reader.notes]
+        if senses := [f"{name} ({n:,})" for name, n in self._without_row.most_common()]:
+            own.append(
+                f"These senses have no row in the scheme, and so count as '{OTHER}': "
+                f"{some_of(senses, 6)}."
+            )
         return [*dict.fromkeys(own), *(self._table.notes() if self._table else ())]

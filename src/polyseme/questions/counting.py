@@ -37,6 +37,10 @@ from polyseme.uses.use import Listed, Use
 
 _NO_SENSE = "a name or a function word, or not listed, or not sure enough"
 _UNCHECKED = "Not checked: the intervals allow for sampling, and not for wrong senses."
+_PARTLY_CORRECTED = (
+    "Only shares and rates are corrected. Counts, documents and dispersion are by the model's "
+    "tags, and so are examples and collocates, apart from the checked lines."
+)
 
 
 def count(
@@ -84,12 +88,13 @@ def count(
     """The senses of some words, by group. The options are those of `polyseme count`.
 
     With `sample`, it gives the sheet of lines to check, which `checked` takes once it is labelled.
+    With both, the new sheet has the old one's labels for the lines that they share.
     """
     arguments = locals()
     counting, study = Counting.of(arguments), Study.of(arguments)
     found = survey(study, study.sources(data), points=False)
     if counting.sample:
-        return sample_sheet(found, counting.sample)
+        return sample_sheet(found, counting.sample, checked)
     return count_senses(found, None if checked is None else read_checked(checked, found), measure)
 
 
@@ -185,6 +190,8 @@ def count_senses(found: Survey, checked: CheckedSample | None, measure: str) -> 
     words = [_profile(word, found, rates, checked) for word in found.words]
     if checked is None and not all(map(_is_checked, words)):
         notes.append(f"{_UNCHECKED} --sample draws lines for you to check.")
+    if checked:
+        notes.append(_PARTLY_CORRECTED)
     shared = words, found.groups, notes, found.provenance, found.study.style
     return SenseCounts(*shared, method_sentence(found, checked), measure, found.wsd)
 

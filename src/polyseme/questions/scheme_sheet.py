@@ -19,7 +19,6 @@ from polyseme.questions.study import Model, Study
 from polyseme.questions.survey import survey
 from polyseme.uses.use import Listed, Use
 from polyseme.word_search.queries import listed_senses, query_of
-from polyseme.word_search.scheme import Scheme
 
 
 def scheme(
@@ -105,14 +104,5 @@ class SchemeSheet(Report):
         yield TableBlock(["sense", "uses", "definition"], rows, (0, 2))
 
     def save(self, path: PathName) -> None:
-        row_kind(path := Path(path))
-        if _is_edited(path):
-            raise InputError(f"{path}: your categories would be lost. Write to another file.")
+        row_kind(Path(path))
         super().save(path)
-
-
-def _is_edited(path: Path) -> bool:
-    try:
-        return path.is_file() and Scheme(path).is_edited
-    except InputError:
-        return False

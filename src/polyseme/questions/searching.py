@@ -14,6 +14,7 @@ from polyseme.base.products import Matrix
 from polyseme.base.progress import stage
 from polyseme.base.results import Prediction, TaggedSentence
 from polyseme.base.text import Sentence
+from polyseme.base.words import word_key
 from polyseme.corpora.given import Data
 from polyseme.formats.writers.concordance import plain_row
 from polyseme.indexes.points import rounded
@@ -31,8 +32,7 @@ from polyseme.questions.statistics.likeness import (
 )
 from polyseme.questions.study import Model, Study
 from polyseme.uses.find import reader_of
-from polyseme.uses.reader import Request
-from polyseme.uses.sources import Source
+from polyseme.uses.reader import Reader, Request
 from polyseme.uses.stored import bare_target
 from polyseme.uses.use import Use
 
@@ -48,6 +48,7 @@ def search(
     definition: str | None = None,
     words: Words = None,
     any_word: bool = False,
+    other_words: bool = False,
     top: int = Searching.top,
     window: int | None = None,
     model: Model = None,
@@ -72,11 +73,14 @@ def search(
     study = Study.of(arguments, needs_senses=False)
     wsd, selection, sources = study.wsd, study.selection, study.sources(data)
     query = replace(query, senses=selection.senses or (), words=selection.words or ())
+    any_word = any_word or other_words
+    left_out = query.lemmas(wsd) if other_words else ()
     meaning, lemmas = query.meaning(wsd, any_word=any_word), None if any_word else query.lemmas(wsd)
     selection = replace(selection, words=lemmas, senses=None)
     request = Request(pipeline_of(wsd), selection, points=True, labels=False)
     size = max(POOL, searching.top)
-    found = _candidates(sources, request, meaning.direction, size)
+    readers = [reader_of(source, request) for source in sources]
+    found = _candidates(readers, meaning.direction, size, left_out)
     uses, points = _nearest(found, meaning.direction, size)
     meaning = _with_senses(meaning, wsd, uses)
     presence = query.presence(wsd, (use.prediction for use in uses if use.prediction))
@@ -87,16 +91,23 @@ def search(
     order, scores = meaning.ranked(points)
     best = (uses[row] for row in order[:top])
     hits = list(map(_match, best, similarities(scores, presence).tolist()))
-    return Matches(hits, round(presence, 4), lemmas, window, study.inputs(sources))
+    notes = [note for reader in readers for note in reader.notes]
+    return Matches(hits, round(presence, 4), lemmas, window, study.inputs(sources), notes)
 
 
 def _candidates(
-    sources: Sequence[Source], request: Request, direction: Matrix, n: int
+    readers: Sequence[Reader], direction: Matrix, n: int, left_out: Sequence[str]
 ) -> Iterator[Use]:
-    with stage("Searching", len(sources) if len(sources) > 1 else None) as advance:
-        for source in sources:
-            uses = reader_of(source, request).nearest(direction, n)
-            yield from (use for use in uses if use.span and use.point is not None)
+    """None has a word that is `left_out`, even in a multiword."""
+    keys = [set(word_key(word)) for word in left_out]
+
+    def is_wanted(use: Use) -> bool:
+        is_left_out = any(key.issubset(word_key(use.lemma)) for key in keys)
+        return bool(use.span) and use.point is not None and not is_left_out
+
+    with stage("Searching", len(readers) if len(readers) > 1 else None) as advance:
+        for reader in readers:
+            yield from reader.nearest(direction, n, is_wanted)
             advance(1)
 
 
@@ -168,6 +179,7 @@ class Matches(Report):
     words: Sequence[str] | None
     window: int | None
     inputs: Sequence[PathName]
+    notes: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.hits)
@@ -182,6 +194,9 @@ class Matches(Report):
         return f"<Matches: {counted(len(self), 'line')}>"
 
     def cautions(self) -> list[str]:
+        return [*self.notes, *self._absence()]
+
+    def _absence(self) -> list[str]:
         if not self.hits:
             if not self.words:
                 return ["The corpus has no words to search."]
@@ -212,4 +227,4 @@ class Matches(Report):
             (f"{hit.similarity:.2f} {hit._use.listed.name if hit._use.listed else '-'}", hit._use)
             for hit in self.hits
         ]
-        yield KwicBlock(lines, indent=0, window=self.window)
+        yield KwicBlock(lines, indent=0, window=self.window, cites=True)

@@ -77,7 +77,12 @@ class Counting(Options):
         int | None, Option("N", "Write this many random lines to -o, for you to label.", 1)
     ] = None
     checked: Annotated[
-        Any, Option("SHEET", "Correct the shares by that sample, once labelled.", parse=str)
+        Any,
+        Option(
+            "SHEET",
+            "Correct the shares by that sample, once labelled. With --sample, reuse its labels.",
+            parse=str,
+        ),
     ] = None
     measure: Annotated[
         str, Option("KIND", "Draw each sense's share, or its rate per million words.")
@@ -86,8 +91,6 @@ class Counting(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         _one_of("--measure", self.measure, "share", "rate")
-        if self.sample and self.checked is not None:
-            raise InputError("--sample draws the lines and --checked reads them back. Give one.")
 
 
 @dataclass(frozen=True)
@@ -106,5 +109,8 @@ class Searching(Options):
         str | None, Option("TEXT", "Look for what this defines, among --words or --any-word.")
     ] = None
     any_word: Annotated[bool, Option(None, "Find any word with the meaning.")] = False
+    other_words: Annotated[
+        bool, Option(None, "As --any-word, but leave out the example's own word.")
+    ] = False
     top: Annotated[int, Option("N", "Show this many lines.", 1)] = 20
     window: Annotated[int | None, Option("N", "Characters on each side.", 1, 2000)] = None

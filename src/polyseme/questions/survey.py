@@ -210,7 +210,10 @@ def _group_names(
     is_path = by.is_whole_path
     names = short_names(values) if is_path and values else {value: value for value in values}
     value_of = {name: value for value, name in names.items()} | {value: value for value in values}
-    if missing := [name for name in grouping.groups or () if name not in value_of]:
+    # A period's dash is hard to type.
+    with_hyphen = {name.replace("–", "-"): name for name in value_of if "–" in name}
+    chosen = [n if n in value_of else with_hyphen.get(n, n) for n in grouping.groups or ()]
+    if missing := [name for name in chosen if name not in value_of]:
         there = ", ".join(islice(names.values(), 20)) or "none"
         raise InputError(f"--groups: no '{by.typed}' is '{missing[0]}'. There are: {there}.")
-    return {value_of[name]: name for name in grouping.groups} if grouping.groups else names
+    return {value_of[name]: name for name in chosen} if chosen else names

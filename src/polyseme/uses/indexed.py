@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse, repeat
@@ -61,9 +61,12 @@ class IndexReader(Reader):
             if self.maker is None:
                 index.check_seal()
                 self.maker = index.maker
-                self.maker.check(Maker.of(pipeline, path), path, is_reading=True)
+                if upgrade := self.maker.check(Maker.of(pipeline, path), path, is_reading=True):
+                    logger.warning("%s", upgrade)
+                    self.notes.append(upgrade)
                 if staleness := index.staleness():
                     logger.warning("%s", staleness)
+                    self.notes.append(f"The files have changed since {path} was made of them.")
                 if pipeline.language:
                     self.request.selection.check(pipeline.lexicons.of().inventory)
             yield index
@@ -185,7 +188,7 @@ class IndexReader(Reader):
                 # Collocates need the parse.
                 yield stored.id, replace(use, sentence=stored.tokenised()) if stored.given else use
 
-    def nearest(self, direction: Matrix, n: int) -> Iterator[Use]:
+    def nearest(self, direction: Matrix, n: int, is_wanted: Callable[[Use], bool]) -> Iterator[Use]:
         """The points are scanned first, and only the sentences that can have one are read."""
         with self._opened() as index:
             ids, uncertain = self._having(index)
@@ -205,8 +208,9 @@ class IndexReader(Reader):
                 if len(products) == n and products[-1] > batch[0][1] + _ROUNDING:
                     break
                 for id_, use in self._uses(index, [id_ for id_, _ in batch]):
-                    uses.setdefault(id_, []).append(use)
-                    assert use.point is not None
-                    products.append(float(use.point @ direction))
+                    if is_wanted(use):
+                        uses.setdefault(id_, []).append(use)
+                        assert use.point is not None
+                        products.append(float(use.point @ direction))
                 products = sorted(products, reverse=True)[:n]
             yield from (use for id_ in index.in_order(uses) for use in uses[id_])

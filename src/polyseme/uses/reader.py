@@ -158,9 +158,9 @@ class Reader:
                 use = self._use(sentence, hit, context)
                 yield self.point(use, sentence) if self.request.points else use
 
-    def nearest(self, direction: Matrix, n: int) -> Iterator[Use]:
-        """In order, some uses among which are the `n` whose points lie furthest that way."""
-        return self.uses()
+    def nearest(self, direction: Matrix, n: int, is_wanted: Callable[[Use], bool]) -> Iterator[Use]:
+        """In order, some wanted uses, with the `n` whose points lie furthest that way."""
+        return filter(is_wanted, self.uses())
 
     def census(self) -> Census | None:
         """Of the whole corpus, if the source keeps one and does not show every sentence."""
@@ -179,13 +179,24 @@ class Reader:
             if may_have_targets(sentence):
                 yield sentence, context
 
+    def _found_word(self, sentence: Sentence, hit: Hit) -> str:
+        """Its lemma. Inside a multiword, that is its own part: "power" in "great powers"."""
+        form = sentence.slice(*hit.span)
+        if not hit.prediction:
+            return form
+        parts, own = word_key(hit.prediction.lemma), word_key(form)
+        if len(parts) <= len(own):
+            return hit.prediction.lemma
+        assert self.request.search
+        readings = self.request.search.spellings(sentence.language).matcher.readings
+        return "_".join(next((p for p in parts if p in readings(unit)), unit) for unit in own)
+
     def _use(self, sentence: Sentence, hit: Hit, context: tuple[str, str]) -> Use:
         start, end = (edge - sentence.start for edge in hit.span)
         word, lemma = hit.query.typed, hit.query.word
         if has_wildcard(word):
             # Each word that a wildcard finds is counted apart.
-            found = hit.prediction.lemma if hit.prediction else sentence.slice(*hit.span)
-            word = lemma = found.lower()
+            word = lemma = self._found_word(sentence, hit).lower()
         use = Use(
             *(word, sentence.text, (start, end), sentence.source, context),
             metadata=sentence.metadata,

@@ -78,10 +78,6 @@ class Scheme:
         """In the table's order, with `OTHER` last."""
         return [*list(self._categories.values())[1:], OTHER]
 
-    @property
-    def is_edited(self) -> bool:
-        return any(entry.category != entry.sense for entry in self._every())
-
     def _every(self) -> Iterator[_Entry]:
         return (entry for own in self._entries.values() for entry in own)
 
@@ -108,6 +104,9 @@ class Scheme:
     def category(self, lemma: str, names: Sequence[str]) -> str:
         """Of a sense, by its `names_of`."""
         return self._named(lemma, names) or OTHER
+
+    def has_row_for(self, p: Prediction) -> bool:
+        return self._named(p.lemma, names_of(p.sense, p)) is not None
 
     def categorised(self, p: Prediction, answering: Answering) -> Prediction:
         """With the category whose senses have the most probability between them for its sense.

@@ -16,7 +16,7 @@ from polyseme.formats.writers.rows import row_kind, workbook_cell
 from polyseme.questions.checking.choices import LabelChoices
 from polyseme.questions.checking.sample import Stamp, draw, marked_text
 from polyseme.questions.reports.blocks import KwicBlock, Remark, ReportBlock
-from polyseme.questions.reports.report import Report
+from polyseme.questions.reports.report import Report, check_output
 from polyseme.questions.sizes import FEWEST_LINES
 from polyseme.questions.survey import Survey
 from polyseme.questions.wording import some_of
@@ -31,16 +31,21 @@ _HEADER = Wanted(
     bool, "A sample keeps the columns line, text, sense and sample that --sample wrote."
 )
 _ADVISED_LINES = 30
+_REDRAW = "If the corpus has changed, add --sample N -o NEW.xlsx, which reuses the labels."
 
 
 @dataclass(frozen=True, repr=False)
 class SampleSheet(Report):
-    """Its column `sense` is empty, as whoever sees the model's answer tends to agree with it."""
+    """Its column `sense` is empty, as whoever sees the model's answer tends to agree with it.
+
+    Only the lines that were labelled in an earlier sample have `labels`.
+    """
 
     title = "A sample to check"
     columns = tuple(_WIDTHS)
 
     lines: Sequence[Use]
+    labels: Sequence[str | None]
     stamp: Stamp
     choices: Mapping[str, LabelChoices]
     notes: Sequence[str]
@@ -50,8 +55,8 @@ class SampleSheet(Report):
         return f"<SampleSheet of {counted(len(self.lines), 'line')}>"
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        for number, use in enumerate(self.lines, 1):
-            cells = number, use.word, marked_text(use), None, use.source, str(self.stamp)
+        for number, (use, label) in enumerate(zip(self.lines, self.labels, strict=True), 1):
+            cells = number, use.word, marked_text(use), label, use.source, str(self.stamp)
             yield dict(zip(self.columns, cells, strict=True))
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,7 +67,7 @@ class SampleSheet(Report):
         for word, own in self.choices.items():
             names = some_of([label.name for label in own.glosses], 12)
             notes.append(f"In the column 'sense', label each line of '{word}' as one of: {names}.")
-        return [*notes, "Then run the same command with --checked SHEET in place of --sample."]
+        return [*notes, "Then run the command with --checked SHEET, and without --sample and -o."]
 
     def blocks(self, *, pictures: bool) -> Iterator[ReportBlock]:
         yield KwicBlock([(str(number), use) for number, use in enumerate(self.lines, 1)], 0)
@@ -71,12 +76,11 @@ class SampleSheet(Report):
     def save(self, path: PathName) -> None:
         """A workbook has the labels in a menu, and their definitions on a second worksheet."""
         kind = row_kind(path := Path(path))
-        check_outputs([path], self.inputs)
-        if _has_labels(path):
-            raise InputError(f"{path}: it has labels, which would be lost. Write to another file.")
         if kind != "xlsx":
             super().save(path)
             return
+        check_outputs([path], self.inputs)
+        check_output(path)
         with write_bytes(path) as stream:
             self._write_workbook(stream)
 
@@ -122,14 +126,20 @@ def _rows(sheet: Data) -> list[TableRow]:
         return table_rows(sheet, _READ, _HEADER)
 
 
-def _has_labels(path: Path) -> bool:
-    try:
-        return path.is_file() and any(row["sense"].strip() for row in _rows(path))
-    except InputError:
-        return False
+def _letters(text: str) -> str:
+    """What no spreadsheet changes, and the word's place among it."""
+    return "".join(c for c in text if c.isalnum() or c == "[")
 
 
-def sample_sheet(survey: Survey, size: int) -> SampleSheet:
+def _carried(earlier: Data, lines: Sequence[Use]) -> list[str | None]:
+    """The labels that a person gave to the same lines."""
+    rows = (row for row in _rows(earlier) if row["sense"].strip() and not row["decided_by"].strip())
+    labels = {_letters(row["sentence"]): row["sense"] for row in rows}
+    return [labels.get(_letters(marked_text(use))) for use in lines]
+
+
+def sample_sheet(survey: Survey, size: int, earlier: Data | None = None) -> SampleSheet:
+    """The draw does not depend on the `earlier` sample, so reusing its labels biases nothing."""
     stamp, lines = draw(survey, size, survey.grouping.seed, survey.grouping.by)
     if not lines:
         raise InputError(
@@ -145,7 +155,11 @@ def sample_sheet(survey: Survey, size: int) -> SampleSheet:
             f"This is about {size / n_strata:.0f} lines for each word in each group, so intervals "
             f"will be wide. Under {FEWEST_LINES} give no share."
         )
-    return SampleSheet(lines, stamp, choices, notes, survey.provenance.inputs)
+    labels = [None] * len(lines) if earlier is None else _carried(earlier, lines)
+    if earlier is not None:
+        n_empty = labels.count(None)
+        notes.append(f"Labels reused: {len(lines) - n_empty:,}. Still to label: {n_empty:,}.")
+    return SampleSheet(lines, labels, stamp, choices, notes, survey.provenance.inputs)
 
 
 @dataclass(frozen=True)
@@ -167,10 +181,7 @@ def read_checked(sheet: Data, survey: Survey) -> CheckedSample:
     if again != stamp:
         if stamp.by and stamp.by != survey.grouping.by:
             raise _other_groups(name, stamp)
-        raise InputError(
-            f"{name}: it was drawn from other lines than these. Give the same files, --words, "
-            "--multiwords, --metadata and --groups as with --sample."
-        )
+        raise _other_lines(rows, survey)
     choices = {word: LabelChoices(word, survey) for word in {use.word for use in lines}}
     labels = {}
     for row, use in zip(_labelled(_in_order(rows, lines)), lines, strict=False):
@@ -181,6 +192,17 @@ def read_checked(sheet: Data, survey: Survey) -> CheckedSample:
             )
         labels[id(use)] = label
     return CheckedSample(name, stamp, labels)
+
+
+def _other_lines(rows: Sequence[TableRow], survey: Survey) -> InputError:
+    there = {_letters(marked_text(use)) for uses in survey.words.values() for use in uses}
+    cause = "Its own are all there, so others have come or gone, or some have changed group."
+    if gone := [row for row in rows if _letters(row["sentence"]) not in there]:
+        cause = f"These lack {len(gone):,} of its lines, such as row {gone[0].number}."
+    return InputError(
+        f"{rows[0].file}: it was drawn from other lines than these. {cause} Give the same files, "
+        f"--words, --multiwords, --metadata and --groups as with --sample. {_REDRAW}"
+    )
 
 
 def _other_groups(name: str, stamp: Stamp) -> InputError:
@@ -224,8 +246,9 @@ def _in_order(rows: Sequence[TableRow], lines: Sequence[Use]) -> list[TableRow]:
             raise InputError(f"{row.place}: line {number} is in row {found[number].number} too.")
         if not _is_same_line(row["sentence"], text := marked_text(lines[number - 1])):
             raise InputError(
-                f"{row.place}: the text of line {number} has been changed, or was sorted apart "
-                f"from its row. It began: {text[:60]!r}"
+                f"{row.place}: the text of line {number} has been changed, here or in the corpus, "
+                f"or was sorted apart from its row. In the corpus it begins {text[:60]!r}. "
+                + _REDRAW
             )
     if missing := [str(number) for number in numbers.values() if number not in found]:
         raise InputError(

@@ -13,7 +13,7 @@ from polyseme.formats.writers.kwic import aligned, one_line
 from polyseme.questions.reports.drawing import Figure, svg
 from polyseme.uses.use import Use
 
-_BAR_CELLS = 20
+_BAR_CELLS, _OF_A_SOURCE = 20, 26
 _ON_A_PAGE, _IN_AN_EXAMPLE = 70, 200
 
 
@@ -126,22 +126,31 @@ def _page_cell(cell: Cell) -> str:
     return f'<span class="bar"><span style="width:{cell:.1%}"></span></span>'
 
 
+def _ending(source: str) -> str:
+    return source if len(source) <= _OF_A_SOURCE else "…" + source[1 - _OF_A_SOURCE :]
+
+
 @dataclass(frozen=True)
 class KwicBlock:
-    """Each use comes with a label, such as its group or its sense."""
+    """Each use comes with a label, such as its group or its sense. If it `cites`, lines end in
+    their sources.
+    """
 
     uses: Sequence[tuple[str, Use]]
     indent: int = 4
     window: int | None = None
+    cites: bool = False
 
     def lines(self, width: int) -> Iterator[Text]:
         labels = [one_line(label)[:24] for label, _ in self.uses]
         room = max(map(len, labels), default=0)
-        window = self.window or max((width - self.indent - room - 15) // 2, 15)
-        for label, (_, use) in zip(labels, self.uses, strict=True):
+        sources = [_ending(one_line(use.source)) * self.cites for _, use in self.uses]
+        cited = max(map(len, sources), default=0)
+        window = self.window or max((width - self.indent - room - cited - 15) // 2, 15)
+        for label, (_, use), source in zip(labels, self.uses, sources, strict=True):
             margin = (f"{' ' * self.indent}{label:{room}}  ", "dim")
             line = Text.assemble(margin, aligned(use.left, use.form, use.right, window))
-            line.rstrip()
+            line.append(f"  {source}", "dim").rstrip()
             yield line
 
     def html(self) -> str:

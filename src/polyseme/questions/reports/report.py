@@ -16,6 +16,7 @@ from polyseme.base.results import data_frame
 from polyseme.formats.writers.rows import KINDS, write_rows
 from polyseme.questions.reports.blocks import ReportBlock
 from polyseme.questions.reports.drawing import Figure, require_matplotlib, svg, write_image
+from polyseme.questions.reports.filled_sheets import refuse_filled_sheet
 
 _WIDTH = 110
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -32,6 +33,8 @@ def check_output(path: Path) -> None:
             ".csv, .tsv, .xlsx or .jsonl for the table, .json or .txt."
         )
     check_writable(path)
+    if suffix[1:] in KINDS:
+        refuse_filled_sheet(path)
 
 
 class Report(ABC):
@@ -98,8 +101,8 @@ class Report(ABC):
 
     def save(self, path: PathName) -> None:
         """A page, the figures, the table or all the data, as the name's suffix says."""
-        check_output(path := Path(path))
         check_outputs([path], self.inputs)
+        check_output(path := Path(path))
         match suffix_of(path):
             case ".html" | ".htm":
                 content = self._page()

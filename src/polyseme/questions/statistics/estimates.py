@@ -23,6 +23,11 @@ class Estimate:
     high: float
 
 
+def chance_agreement(both: Sequence[tuple[Hashable, Hashable]]) -> float:
+    first, second = (Counter(side) for side in zip(*both, strict=True))
+    return sum(n * second[label] for label, n in first.items()) / len(both) ** 2
+
+
 def proportion(hits: int, n: int) -> Estimate:
     """With Wilson's interval."""
     # It takes most of a second to import, and `count` does not need it.
