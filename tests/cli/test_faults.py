@@ -64,6 +64,19 @@ def test_an_interrupted_run_leaves_the_old_output(tiny, stop):
     assert stop == signal.SIGKILL or not list(Path().glob(".*.partial"))
 
 
+def test_a_stop_inside_compiled_code_gives_no_traceback():
+    script = """
+import signal, numba, numpy, polyseme.cli.app
+from numba.core import serialize
+unpickle = serialize._numba_unpickle
+serialize._numba_unpickle = lambda *own: signal.raise_signal(signal.SIGTERM) or unpickle(*own)
+polyseme.cli.app.run = lambda _: numba.njit(lambda: (numpy.empty(1), numpy.empty(1)))()
+polyseme.cli.main()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (128 + signal.SIGTERM, "")
+
+
 def test_ctrl_c_while_the_commands_are_imported_gives_no_traceback():
     Path("typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
     process = start("tag", preexec_fn=heed_signals)

@@ -48,6 +48,14 @@ def main() -> None:
         run(with_patterns_expanded(arguments) if sys.platform == "win32" else arguments)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+    except SystemError as error:
+        # Numba's compiled code wraps a stop that arrives while it calls back into Python.
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if not isinstance(cause, SystemExit | KeyboardInterrupt):
+            raise
+        sys.exit(cause.code if isinstance(cause, SystemExit) else 128 + signal.SIGINT)
     finally:
         for stop, handler in former.items():
             signal.signal(stop, handler)
