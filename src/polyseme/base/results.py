@@ -11,8 +11,9 @@ from polyseme.base.text import Sentence
 
 Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
 
-_LEAST_FIT = _LIKELY = 0.5
+LEAST_FIT = _LIKELY = 0.5
 _CERTAIN = 0.75
+_FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 _RUNNERS_UP, _LEAST_SHOWN = 3, 0.01
 
 
@@ -99,7 +100,7 @@ class Prediction:
     @property
     def fits(self) -> bool:
         """False if none of the listed senses is likely to be meant."""
-        return self.fit is None or self.fit >= _LEAST_FIT
+        return self.fit is None or self.fit >= LEAST_FIT
 
     def to_dict(self) -> dict[str, Any]:
         """The fields, as JSON would hold them."""
@@ -131,8 +132,19 @@ def meaning(target: Prediction) -> str:
 
 
 def is_doubtful(target: Prediction) -> bool:
-    """Whether the sense is likelier wrong than right."""
-    return not target.decided_by and ((target.confidence or 0) < _LIKELY or not target.fits)
+    """Whether the sense is likelier wrong than right, or only a guess."""
+    return not target.decided_by and ((target.confidence or 0) < _LIKELY or bool(doubts(target)))
+
+
+def doubts(target: Prediction) -> list[str]:
+    """What a reader must be told beside the definition."""
+    guess = ["Guessed: this sense is not listed for the word."] * target.guessed
+    return guess + ["No listed sense fits well."] * (not target.fits)
+
+
+def is_function_word(target: Prediction) -> bool:
+    """A reader seldom looks one up, so lists have them last."""
+    return target.pos in _FUNCTION_TAGS
 
 
 def runners_up(target: Prediction) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from polyseme.base.errors import InputError
 from polyseme.base.outputs import PathName
 from polyseme.base.plurals import counted
+from polyseme.base.results import LEAST_FIT
 from polyseme.corpora.given import Data
 from polyseme.model import Disambiguator, Words
 from polyseme.questions.checking.choices import NONE, UNSURE
@@ -37,6 +38,8 @@ from polyseme.uses.use import Listed, Use
 
 _NO_SENSE = "a name or a function word, or not listed, or not sure enough"
 _UNCHECKED = "Not checked: the intervals allow for sampling, and not for wrong senses."
+# Any inventory lacks the sense of some uses, so fewer than this are not worth a note.
+_SHARE_UNFIT = 0.2
 _PARTLY_CORRECTED = (
     "Only shares and rates are corrected. Counts, documents and dispersion are by the model's "
     "tags, and so are examples and collocates, apart from the checked lines."
@@ -204,6 +207,11 @@ def _profile(
     notes = cautions(uses, originals, found.groups)
     if not uses:
         return WordProfile(word, 0, notes=tuple(notes))
+    if not checked and (n := sum(map(_is_unfit, uses))) >= _SHARE_UNFIT * len(uses):
+        notes.append(
+            f"No listed sense fits well in {n:,} of {counted(len(uses), 'use')}, yet each is "
+            f"counted under one. --min-fit {LEAST_FIT} counts them as no sense."
+        )
     # A line that could not be judged is like one that was not checked, and is no sense.
     given = {line: own for line, own in checked.labels.items() if own != UNSURE} if checked else {}
     listed, labels, truths = _numbered(uses, given)
@@ -223,6 +231,7 @@ def _profile(
         own = [uses[i] for i in np.flatnonzero(labels == label)]
         lines = [uses[i] for i in originals[best[originals] == label]]
         surest = sorted(lines or own, key=lambda use: (id(use) not in given, -_sureness(use)))
+        surest = [use for use in surest if id(use) in given or not _is_unfit(use)] or surest
         checks = {group: estimated[label] for group, estimated in by_group.items()}
         if checked:
             shares[label] = tuple(
@@ -245,7 +254,11 @@ def _profile(
 
 
 def _sureness(use: Use) -> float:
-    return (use.confidence or 0) * (use.fit or 1)
+    return (use.confidence or 0) * (1 if use.fit is None else use.fit)
+
+
+def _is_unfit(use: Use) -> bool:
+    return use.listed is not None and use.fit is not None and use.fit < LEAST_FIT
 
 
 def _numbered(
