@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from polyseme.base.escaping import html_text
-from polyseme.base.results import Prediction, Tagged, is_doubtful, meaning, runners_up
+from polyseme.base.results import (
+    Prediction,
+    Tagged,
+    doubts,
+    is_doubtful,
+    is_function_word,
+    meaning,
+    runners_up,
+)
 from polyseme.base.text import Sentence
 
 # A note whose GUID Anki has seen is updated, so a second text adds only its new senses.
@@ -24,18 +32,19 @@ _BRACKETS = str.maketrans({"[": "&#91;", "{": "&#123;", "\\": "\\<span></span>"}
 
 
 def write(tagged: Iterable[Tagged], stream: TextIO) -> None:
-    """In the order in which the senses first occur, each with its surest use."""
-    notes: dict[str, tuple[float, str]] = {}
+    """In the text's order, with function words last, each with its surest use."""
+    notes: dict[str, tuple[float, bool, str]] = {}
     for sentence, targets in tagged:
         for target in (target for target in targets if target.sense):
-            identity = ascii((target.lemma, target.sense, meaning(target)))
+            # A sense's number moves when one is inserted before it, and its note must stay.
+            identity = ascii((target.lemma, target.definition or target.sense))
             guid = hashlib.sha256(identity.encode()).hexdigest()[:16]
             sureness = (target.confidence or 0) * (1 if target.fit is None else target.fit)
             if guid not in notes or sureness > notes[guid][0]:
                 fields = (_front(sentence, target), _back(target), _tags(target), guid)
-                notes[guid] = sureness, "\t".join(fields) + "\n"
+                notes[guid] = sureness, is_function_word(target), "\t".join(fields) + "\n"
     stream.write(_HEADERS)
-    stream.writelines(line for _, line in notes.values())
+    stream.writelines(line for *_, line in sorted(notes.values(), key=lambda note: note[1]))
 
 
 def _field(text: str) -> str:
@@ -60,7 +69,7 @@ def _back(target: Prediction) -> str:
     """The dictionary's reading is in the name. A doubtful card shows what else may be meant."""
     notes = [target.own_name or target.name or target.sense or ""]
     if is_doubtful(target):
-        notes += ["No listed sense fits well."] * (not target.fits) + runners_up(target)
+        notes += doubts(target) + runners_up(target)
     small = "".join(f"<div dir=auto><small>{_field(note)}</small></div>" for note in notes)
     return f"<div dir=auto>{_field(meaning(target))}</div>{small}"
 

@@ -1,5 +1,6 @@
 """A self-contained page: the text with definitions on hover, and counts of each word's senses."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -8,7 +9,16 @@ from pathlib import Path
 from typing import TextIO
 
 from polyseme.base.escaping import html_text
-from polyseme.base.results import Prediction, Tagged, is_doubtful, marked_html, meaning, runners_up
+from polyseme.base.results import (
+    Prediction,
+    Tagged,
+    doubts,
+    is_doubtful,
+    is_function_word,
+    marked_html,
+    meaning,
+    runners_up,
+)
 
 _HEAD = """<!DOCTYPE html>
 <html><head><meta charset="utf-8">
@@ -21,6 +31,7 @@ _HEAD = """<!DOCTYPE html>
 <p class="hint">Point at an underlined word, tap it or tab to it. Dotted words are uncertain.</p>
 """
 _LONGEST_RUNNER_UP = 140
+_KANA = re.compile("[\u3041-\u30fa]")
 
 
 def write(
@@ -29,19 +40,24 @@ def write(
     """The `footnote` is asked for when the text has been read."""
     stream.write(_HEAD.format(style=Path(__file__).with_name("page.css").read_text("utf-8")))
     counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    n_as_content: Counter[str] = Counter()
     for source, sentences in groupby(tagged, lambda pair: pair[0].source):
         stream.write(f"<h2>{html_text(source)}</h2>\n")
         for sentence, targets in sentences:
             marked = marked_html(sentence.text, sentence.start, targets, _mark)
-            stream.write(f'<p dir="{_direction(sentence.text)}">{marked}</p>\n')
+            # Without the language, a browser may draw Japanese with Chinese glyphs.
+            code = "ja" if _KANA.search(sentence.text) else sentence.language
+            language = f' lang="{html_text(code)}"' if code else ""
+            stream.write(f'<p dir="{_direction(sentence.text)}"{language}>{marked}</p>\n')
             for target in targets:
                 if target.sense:
                     name = target.own_name or target.name or target.sense
                     counts[target.lemma][name, meaning(target)] += 1
+                    n_as_content[target.lemma] += not is_function_word(target)
     if note := footnote():
         stream.write(f'<p class="hint footnote">{html_text(note)}</p>\n')
     stream.write("</main>\n<aside><h1>Senses of each word</h1>\n")
-    for lemma, senses in sorted(counts.items(), key=lambda item: (-item[1].total(), item[0])):
+    for lemma, senses in sorted(counts.items(), key=lambda item: (-n_as_content[item[0]], item[0])):
         stream.write(
             f"<table><caption>{html_text(lemma)} <small>{senses.total()}</small></caption>\n"
         )
@@ -62,7 +78,7 @@ def _direction(text: str) -> str:
 
 def _mark(target: Prediction, word: str, note: str) -> str:
     kind = "unsure" if is_doubtful(target) else "sure"
-    remarks = ["No listed sense fits well."] * (not target.fits) + [
+    remarks = doubts(target) + [
         line if len(line) <= _LONGEST_RUNNER_UP else f"{line[:_LONGEST_RUNNER_UP]}…"
         for line in runners_up(target)
     ]
