@@ -1,7 +1,7 @@
-"""Notice that an English model has been given another language.
+"""Notice that a model or a dictionary has been given another language than its own.
 
 Detectors are slow to load and wild on short texts, so one is asked only about a text with many
-words that English lacks, and is believed only if its language has those words.
+words that its own lacks, and is believed only if its language has those words.
 """
 
 import logging
@@ -13,13 +13,14 @@ from polyseme.base.text import Sentence, plain_forms
 from polyseme.languages import described_languages, language_named
 from polyseme.languages.detection import detect_language
 from polyseme.languages.documents import documents
-from polyseme.languages.readings import dictionary_code
+from polyseme.languages.readings import dictionary_code, is_known_in
 
 logger = logging.getLogger(__name__)
 
 _SAMPLE_TOKENS = 300
 _FEWEST_WORDS = 4
 _FEWEST_WITHOUT_DICTIONARY = 8
+_MOSTLY = 0.75
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}']*")
 _OTHER_SCRIPT = regex.compile(r"(?:[^\p{Latin}\P{L}]\p{M}*){2,}")
 _LATIN = regex.compile(r"\p{Latin}")
@@ -62,11 +63,34 @@ def foreign_language(forms: Sequence[str], is_english: Callable[[str], bool]) ->
     return code if theirs > ours and theirs * 3 >= len(common) * 2 else None
 
 
-class ForeignTextWarning:
-    """Judges each document by its first words, and warns once."""
+def language_other_than(own: str, forms: Sequence[str]) -> str | None:
+    """The code of the tokens' language, if the two languages' lists of words show it is another."""
+    words = [form for form in plain_forms(forms) if _WORD.fullmatch(form) and not form.istitle()]
 
-    def __init__(self, model: str, is_english: Callable[[str], bool]) -> None:
-        self._model, self._is_english = model, is_english
+    def share_known(code: str) -> float:
+        return sum(map(is_known_in(code), words)) / len(words)
+
+    if len(words) < _FEWEST_WORDS or not dictionary_code(own):
+        return None
+    # Other languages' lists have many English words.
+    may_be_english = sum(word in _TELLING for word in words) * 10 >= len(words)
+    if (known := share_known(own)) > _MOSTLY and not may_be_english:
+        return None
+    code = detect_language(" ".join(words))
+    return code if share_known(code) > max(known, _MOSTLY) else None
+
+
+class ForeignTextWarning:
+    """Judges each document by its first words, and warns once.
+
+    `foreign` gives the code of some tokens' language if it is the wrong one, and `consequence`
+    ends the warning for that code.
+    """
+
+    def __init__(
+        self, foreign: Callable[[Sequence[str]], str | None], consequence: Callable[[str], str]
+    ) -> None:
+        self._foreign, self._consequence = foreign, consequence
         self._has_warned = False
 
     def watch(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -83,12 +107,7 @@ class ForeignTextWarning:
             yield from document
 
     def _judge(self, sample: list[str], source: str) -> None:
-        if not self._has_warned and (code := foreign_language(sample, self._is_english)):
+        if not self._has_warned and (code := self._foreign(sample)):
             self._has_warned = True
-            logger.warning(
-                "%s looks like %s, but %s knows only English, so its senses will be wrong. "
-                "Use the model multi (--model multi).",
-                source or "The text",
-                language_named(code).name,
-                self._model,
-            )
+            name, consequence = language_named(code).name, self._consequence(code)
+            logger.warning("%s looks like %s, but %s", source or "The text", name, consequence)
