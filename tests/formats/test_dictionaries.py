@@ -152,6 +152,11 @@ def test_a_damaged_or_oversized_dictionary_is_refused_by_place(saved, name, cont
         open_dictionary(saved(name, content), "en")
 
 
+def test_a_failed_download_is_called_a_web_page(saved):
+    with pytest.raises(InputError, match="this is a web page"):
+        is_dictionary(saved("words.xml", "<html><body>Not found</body></html>"))
+
+
 def test_too_many_senses_are_refused_at_the_first_past_the_limit(saved, monkeypatch):
     monkeypatch.setattr(dictionary_tables, "MOST_SENSES_OF_A_WORD", 1)
     with pytest.raises(InputError, match="row 3: 'mouse' has more than 1 senses"):

@@ -11,7 +11,7 @@ from polyseme.base.text import plain_form
 _NAMES = {
     "lemma": "lemma, headword, head word, lexeme, лемма",
     "word": "word, target, target word, term, keyword, key word, kwic, node, entry, "
-    "acronym, abbreviation, "
+    "term name, glossary term, acronym, abbreviation, "
     "слово, термин, wort, mot, palabra, parola, 词, 単語",
     "sense": "sense, sense id, senseid, sense key, sense label, gold sense id, gold sense, "
     "word sense, label, meaning, class, category, tag, "

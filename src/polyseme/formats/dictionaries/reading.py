@@ -51,7 +51,12 @@ def reader_of(path: Path) -> DictionaryReader | None:
         head = "" if raw.startswith(b"PAR1") else head_text(stream).replace("\0", "")
         if head.lstrip().startswith("<"):
             _, root = next(xml_events(stream, keeps_entities=True))
-            return _READER_OF_ROOT.get(local_name(root))
+            if (name := local_name(root)) not in (*_READER_OF_ROOT, "LexicalResource"):
+                kind = "a web page" if name.lower() == "html" else f"XML whose root is <{name}>"
+                raise InputError(
+                    f"{path}: this is {kind}. A dictionary is {FORMATS}, and a wordnet is WN-LMF."
+                )
+            return _READER_OF_ROOT.get(name)
     if _WIKTEXTRACT.match(head):
         return read_wiktextract
     lines = io.StringIO(head, newline="").readlines()

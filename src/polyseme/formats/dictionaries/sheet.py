@@ -30,20 +30,25 @@ MOST_SENSES_IN_A_SHEET = 1_000_000
 _MOST_EXAMPLES = 100
 # Columns that only a dictionary has, by the names that they go by.
 _LIST_COLUMNS = {
-    "forms": ("forms", "form", "inflections", "variants", "aliases", "abbreviation", "expansion"),
     "translations": ("translations", "translation", "equivalents"),
     "subjects": ("subjects", "subject", "domain", "field", "topic", "topics", "category", "class"),
     "synonyms": ("synonyms", "synonym"),
 }
+# A sheet may have several of these.
+_FORM_COLUMNS = (
+    "forms", "form", "inflections", "variants", "aliases", "alias", "also known as", "abbreviation",
+    "abbreviations", "acronym", "acronyms", "expansion", "stands for", "full form", "long form",
+)  # fmt: skip
 # A vocabulary list has one of these in place of definitions.
 _STAND_INS = (
     "meaning", "translation", "translations", "expansion", "explanation", "english",
+    "what it means", "stands for", "full form", "long form",
     "значение", "перевод", "bedeutung", "significado", "definición", "definizione",
 )  # fmt: skip
 _BETWEEN_ITEMS = re.compile(r"[,;|\r\n]")
 _ADVICE = (
-    "A dictionary's sheet has columns called word, sense and definition. (A sheet of labelled "
-    "sentences is for `polyseme train`.)"
+    "A dictionary's sheet needs columns called word and definition, so rename yours. (A sheet of "
+    "labelled sentences is for `polyseme train`.)"
 )
 
 _sense = quick(DictionarySense)
@@ -80,7 +85,7 @@ def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
             raise InputError(
                 f"{row.place}: more than {MOST_SENSES_IN_A_SHEET:,} senses, the limit for a sheet."
             )
-        for form in _items(cells.get("forms")):
+        for form in _items("|".join(cell for role, cell in cells.items() if role in _FORM_COLUMNS)):
             yield WordForm(form, sense.word, sense.pos, place=row.place)
     for sense in senses.values():
         yield sense if sense.definition else PassedOver(NO_DEFINITION, sense.place)
@@ -108,7 +113,7 @@ def _positions(header: Sequence[str]) -> dict[str, int]:
     words = [positions[role] for role in ("word", "lemma") if role in positions]
     own = {
         role: names.index(name)
-        for role, known in _LIST_COLUMNS.items()
+        for role, known in (_LIST_COLUMNS | {name: (name,) for name in _FORM_COLUMNS}).items()
         for name in reversed(known)
         if name in names and names.index(name) not in words
     }
