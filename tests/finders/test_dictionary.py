@@ -172,13 +172,65 @@ def test_a_project_starts_from_the_dictionarys_senses_and_remembers_it(dictionar
     assert sum(right) > 0.9 * len(right)
 
 
-def test_a_dictionary_of_another_language_gets_multi(encoder_of_multi, tmp_path):
-    rows = ["Essen,1,zubereitete Speise", "essen,2,Nahrung zu sich nehmen", "anfangen,3,beginnen"]
-    (path := tmp_path / "de.csv").write_text("\n".join(["word,sense,definition", *rows]))
-    wsd = polyseme.load(inventory=path, language="de")
-    assert wsd.name.startswith("multi@")
-    text = "Wir essen das Essen. Er fängt morgen an."
-    assert found(wsd, text) == {"essen": "2", "Essen": "1", "fängt an": "3"}
+def test_count_says_how_many_uses_do_not_fit_and_shows_none_as_typical(glossary, tmp_path):
+    wsd = glossary("pipeline,An automated sequence of jobs that build and deploy software")
+    meant = "The deployment pipeline compiles the code and runs its tests"
+    others = [f"The {it} pipeline leaks near the old village." for it in ("oil", "gas")]
+    (tmp_path / "a.txt").write_text("\n\n".join([meant, *others]))
+    (word,) = polyseme.count(tmp_path / "a.txt", "pipeline", model=wsd).words
+    assert any("2 of 3 uses" in note and "--min-fit" in note for note in word.notes)
+    assert [use.text for use in word.senses[0].typical] == [meant]
+
+
+@pytest.fixture(scope="module")
+def german(encoder_of_multi, tmp_path_factory):
+    words = """Essen, essen, anfangen, mein, meinen, verlieren, Spiel, Spielen, Stand, aufstehen,
+        Nase, die Nase voll haben, Fischer, Problem"""
+    rows = [f"{word},{word},{word}" for word in map(str.strip, words.split(","))]
+    path = tmp_path_factory.mktemp("german") / "de.csv"
+    path.write_text("\n".join(["word,sense,definition", *rows]))
+    return polyseme.load(inventory=path, language="de")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Wir essen das Essen. Er fängt morgen an.", ["essen", "Essen", "anfangen"]),
+        ("Ich suche meinen Hund. Wir meinen das.", ["mein", "meinen"]),
+        ("Wir haben das Spiel verloren.", ["Spiel", "verlieren"]),
+        ("Anna stand früh auf.", ["aufstehen"]),
+        ("Sie hat jetzt die Nase voll. Die Nase ist rot.", ["die Nase voll haben", "Nase"]),
+    ],
+)
+def test_a_dictionary_of_another_language_gets_multi(german, text, expected):
+    assert german.name.startswith("multi@")
+    assert [it.sense for it in german(text).targets] == expected
+
+
+def test_a_noun_is_no_form_of_a_longer_german_noun(german):
+    (game,) = german("Das Spiel ist kurz.").targets
+    assert game.sense == "Spiel" and not game.alternatives
+
+
+def test_a_name_that_is_also_a_german_noun_is_doubted(german):
+    (name,) = german("Herr Fischer kommt.").targets
+    assert name.confidence <= 0.5
+
+
+@pytest.mark.parametrize("output", ["page.html", "cards.anki.txt"])
+def test_a_reader_is_told_that_a_compound_is_guessed(german, tmp_path, output):
+    (tmp_path / "a.txt").write_text("Wir lösen das Fahrradproblem.", "utf-8")
+    german.tag_files(tmp_path / "a.txt", tmp_path / output)
+    assert "Guessed: this sense is not listed" in (tmp_path / output).read_text("utf-8")
+
+
+def test_text_in_another_language_than_the_dictionarys_gets_a_warning(german, glossary, caplog):
+    german("Die Kinder sitzen mit den Hunden auf der Bank.")
+    assert "looks like" not in caplog.text
+    german("The gift was in the hut, and the old boot was bad for all of the children.")
+    assert "looks like English, but de.csv is read as a dictionary of German" in caplog.text
+    glossary("Hund,dog")("Die Kinder sitzen mit den Hunden auf der Bank vor den Häusern.")
+    assert "If its words are German, add --language de" in caplog.text
 
 
 @pytest.fixture
@@ -209,3 +261,26 @@ def test_anki_gets_each_sense_once_with_its_sentence(cli, marked_up, tmp_path):
     assert html.fromstring(river[1])[0].text == 'a river\'s "edge" land'
     assert "<script" not in money[1] and "[sound:" not in money[1] and "\\(" not in money[1]
     assert money[3] != river[3]
+
+
+def test_a_note_keeps_its_guid_when_senses_are_renumbered(glossary, tmp_path):
+    (tmp_path / "a.txt").write_text("In the evening a seal swam past the boat and dived.")
+    rows, notes = ["seal,A sea mammal with flippers", "in,Within"], []
+    for earlier in ([], ["seal,A wax emblem on a document"]):
+        glossary(*earlier, *rows).tag_files(tmp_path / "a.txt", tmp_path / "cards.anki.txt")
+        lines = (tmp_path / "cards.anki.txt").read_text("utf-8").splitlines()
+        notes.append([line.split("\t")[2:] for line in lines if not line.startswith("#")])
+    assert [guid for _, guid in notes[0]] == [guid for _, guid in notes[1]]
+    assert [tags.split()[0] for tags, _ in notes[0]] == ["polyseme::noun", "polyseme::adp"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Acronym,Term,Definition,Aliases", "SLA,service agreement,A contract,SLO"),
+        ("Glossary term,What it means,Acronym,Alias", "service agreement,A contract,SLA,SLO"),
+        ("Abbreviation,Stands for,Variants", "SLA,service agreement,SLO"),
+    ],
+)
+def test_a_glossarys_usual_columns_are_all_read(glossary, header, row):
+    assert list(found(glossary(row, header=header), "The SLA has an SLO.")) == ["SLA", "SLO"]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from polyseme.base.packing import Stored
 from polyseme.base.products import Matrix
@@ -28,6 +29,8 @@ from polyseme.languages.inflections import Inflections
 # Tokens between a verb and its particle: "turn the old radio off".
 _WIDEST_GAP = 4
 _LIKELY_PARTICLE = 0.3
+# Tokens between a verb and the rest of its idiom, and the tags that they cannot have.
+_FURTHEST_IDIOM, _CLAUSE_ENDS = 8, ("VERB", "AUX", "PUNCT", "CCONJ", "SCONJ")
 # The chance of a common word that the tagger takes for a name, and of a term in the wrong case.
 _AS_A_NAME, _IN_ANOTHER_CASE = 0.5, 0.1
 # For each tag, those that a dictionary may give the word in its place, and the chance of that.
@@ -89,6 +92,7 @@ class DictionaryFinder:
                 *filter(None, [content.get(i)]),
                 *self._phrases(sentence, tags, lemmas, i),
                 *self._with_particle(tags, lemmas, i),
+                *self._with_verb_in_front(tags, lemmas, i),
                 *self._singles(sentence, tags, lemmas[i], i),
                 *self._of_another_class(tags[i], lemmas[i], i),
             ]
@@ -96,7 +100,7 @@ class DictionaryFinder:
             free = [m for m in readings if m.candidates and taken.isdisjoint(m.target.tokens)]
             free[:1] = [self._with_rivals(it, tags[i], lemmas[i]) for it in free[:1]]
             if found := self._first_allowed(free, sentence, tags, vectors):
-                mentions.append(found)
+                mentions.append(self._doubted_as_a_name(found))
                 taken.update(found.target.tokens)
         return mentions
 
@@ -128,7 +132,7 @@ class DictionaryFinder:
         readings = [m for m in readings if m.candidates and m.target.tokens == tokens]
         readings[:1] = [self._with_rivals(it, tags[first], lemmas[first]) for it in readings[:1]]
         if allowed := self._first_allowed(readings, sentence, tags, vectors):
-            return allowed
+            return self._doubted_as_a_name(allowed)
         return replace(readings[0], chance=_IN_ANOTHER_CASE) if readings else found
 
     def _with_rivals(self, mention: Mention, tag: Tag, lemmas: tuple[str, ...]) -> Mention:
@@ -139,6 +143,13 @@ class DictionaryFinder:
         # A lemmatiser may offer "Leserin" for "Leser", but no headword is a form of a longer one.
         shorter = (lemma for lemma in lemmas[1:] if not lemma.startswith(lemmas[0]))
         own, *others = (self._headwords.senses(lemma, pos) for lemma in (lemmas[0], *shorter))
+        if own and pos == "NOUN" and self._language.capitalises_nouns:
+            # "Spiel" is a form of the verb "spielen", and so not of the noun "Spielen".
+            longer = {lemma for lemma in lemmas[1:] if lemma.startswith(lemmas[0])}
+            kept = [sense for sense in mention.candidates if sense.lemma.lower() not in longer]
+            mention = replace(
+                _mention(mention.target.tokens, pos, kept or own), chance=mention.chance
+            )
         if not own or not any(others):
             return mention
         # A verb's headword is not inflected, but "glasses" and "better" are.
@@ -152,6 +163,16 @@ class DictionaryFinder:
         found = [senses.pop(sense.label, sense) for sense in mention.candidates]
         found += senses.values() if tag.inflection >= _LEAST_INFLECTION else ()
         return replace(mention, candidates=tuple(found))
+
+    def _doubted_as_a_name(self, mention: Mention) -> Mention:
+        """Where every noun has a capital, the headword "Fischer" need not be Herr Fischer."""
+        is_doubted = (
+            mention.target.pos == "PROPN"
+            and self._language.capitalises_nouns
+            and all(sense.pos != "PROPN" for sense in mention.candidates)
+            and self._capitals.is_ordinary(mention.target.lemma)
+        )
+        return replace(mention, chance=min(mention.chance, _AS_A_NAME)) if is_doubted else mention
 
     def _first_allowed(
         self, readings: list[Mention], sentence: Sentence, tags: list[Tag], vectors: Matrix
@@ -211,6 +232,25 @@ class DictionaryFinder:
             if tags[i].pos in ("VERB", "AUX", "ADP", "PUNCT", "CCONJ", "SCONJ"):
                 return
 
+    def _with_verb_in_front(
+        self, tags: list[Tag], lemmas: list[tuple[str, ...]], verb: int
+    ) -> Iterator[Mention]:
+        """ "Hat jetzt die Nase voll", under the headword "die Nase voll haben"."""
+        if not self._language.particles or tags[verb].pos not in ("VERB", "AUX"):
+            return
+        clause = list(
+            takewhile(lambda i: tags[i].pos not in _CLAUSE_ENDS, range(verb + 1, len(tags)))
+        )
+        for first in clause[:_FURTHEST_IDIOM]:
+            start = ""
+            for last in range(first, clause[-1] + 1):
+                if not self._headwords.begins_a_lemma(start := f"{start}{lemmas[last][0]} "):
+                    break
+                if any(tag.pos == "NOUN" for tag in tags[first : last + 1]):
+                    for lemma in lemmas[verb]:
+                        senses = self._headwords.senses(start + lemma, "VERB")
+                        yield _mention((verb, *range(first, last + 1)), "VERB", senses)
+
     def _singles(
         self, sentence: Sentence, tags: list[Tag], lemmas: tuple[str, ...], i: int
     ) -> Iterator[Mention]:
@@ -226,6 +266,11 @@ class DictionaryFinder:
                     senses = self._headwords.senses(lemma, pos)
                     yield replace(_mention((i,), pos, senses), chance=_AS_A_NAME)
         else:
+            if pos == "DET" and len(lemmas) > 1 and lemmas[0].startswith(lemmas[1]):
+                # With no part of speech, the headword "meinen" is the verb, and no form of "mein".
+                is_untagged = not any(s.pos for s in self._headwords.senses(lemmas[0], pos))
+                if is_untagged and self._language.code != "en":
+                    yield _mention((i,), pos, self._headwords.senses(lemmas[1], pos))
             if word_class(pos) == FUNCTION_WORD:
                 # "Den" is a unit of measure, and the article is under "der".
                 near = [lemmas[0], *(x for x in lemmas[1:2] if not lemmas[0].startswith(x))]
