@@ -55,18 +55,26 @@ def multi(
     output: Folder,
     translations: Annotated[
         list[Path],
-        typer.Option(metavar="PATH", help="NAME.LANG.txt, LANG_NAME.conllu or a folder."),
+        typer.Option(
+            metavar="PATH", help="NAME.LANG.txt, eng-LANG.tsv, LANG_NAME.conllu, a folder."
+        ),
     ],
     running: Running,
     treebank: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="More parts of speech.")
+        list[Path] | None, typer.Option(metavar="PATH", help="More parts of speech.")
     ] = None,
     teacher: Annotated[str, typer.Option(metavar="MODEL", help="It gives points.")] = "en-small",
     encoder: Annotated[str, typer.Option(metavar="E", help="Of BERT's family.")] = _ENCODER,
     sentences: Annotated[int, typer.Option(metavar="N", min=1, help="Of the corpus.")] = 9000,
     translated_sentences: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Of each language.")
+        int, typer.Option(metavar="N", min=1, help="Of each common language; others get a fifth.")
     ] = 1400,
+    everyday_sentences: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Likewise, of the TSV files.")
+    ] = 5000,
+    synsets: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Learn so many from their glosses.")
+    ] = 0,
     treebank_sentences: Annotated[
         int, typer.Option(metavar="N", min=1, help="Of each treebank.")
     ] = 500,
@@ -82,7 +90,14 @@ def multi(
         raise missing_extra("torch", "Tuning an encoder") from None
     storage.check_destination(output, overwrite=False)
     course = Course(
-        corpus, translations, treebank or (), sentences, translated_sentences, treebank_sentences
+        corpus,
+        translations,
+        treebank or (),
+        sentences,
+        translated_sentences,
+        treebank_sentences,
+        everyday_sentences,
+        synsets,
     )
     storage.save(train_multilingual(course, teacher, encoder, running), output)
 

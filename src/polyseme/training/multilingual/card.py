@@ -28,6 +28,7 @@ def multilingual_card(
         f"--encoder {encoder.name}",
         f"--sentences {course.sentences} --translated-sentences {course.translated_sentences} "
         f"--treebank-sentences {course.treebank_sentences}",
+        f"--everyday-sentences {course.everyday_sentences} --synsets {course.synsets}",
         *(f"--translations {path}" for path in course.translations),
         *(f"--treebank {path}" for path in course.treebanks),
     ]

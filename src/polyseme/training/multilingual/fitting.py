@@ -21,16 +21,15 @@ from polyseme.saved import storage
 from polyseme.saved.parts import Parts
 from polyseme.training.multilingual.card import multilingual_card
 from polyseme.training.multilingual.course import Course
+from polyseme.training.multilingual.english import EnglishTeacher
 from polyseme.training.multilingual.held_out import calibrated
 from polyseme.training.multilingual.lessons import batches_of
+from polyseme.training.multilingual.objective import KeepingTopics
 from polyseme.training.prototypes.fitting import start_heads
 from polyseme.training.prototypes.loop import descend
 from polyseme.training.prototypes.network import Body, Heads, SenseNetwork
-from polyseme.training.prototypes.objectives import FromTeacher
 
-_RANK, _RATE, _BATCH_SUBWORDS = 32, 1e-3, 768
-# Closer to the teacher's points than an English student keeps, as rivals differ by language.
-_NEARNESS = 6.0
+_RANK, _RATE, _BATCH_SUBWORDS = 48, 1e-3, 768
 _STARTING_SAMPLE, _MEASURED_BATCHES = 12_000, 12
 
 
@@ -46,19 +45,19 @@ def train_multilingual(course: Course, teacher: str, encoder: str, running: Runn
     depth = checkpoint.config["num_hidden_layers"]
     layers = tuple(range(depth // 2, depth * 2 // 3 + 1))
     settings = EncoderSettings(checkpoint.name, layers, revision=checkpoint.revision)
-    lowest = EncoderSettings(checkpoint.name, layers[:1], revision=checkpoint.revision)
+    lowest = EncoderSettings(checkpoint.name, (max(depth // 3, 1),), revision=checkpoint.revision)
     aligner = CachedEncoder(TransformerEncoder(lowest, checkpoint, threads=running.threads))
-    lessons = course.lessons(known, aligner, running.threads)
+    lessons = course.lessons(EnglishTeacher(known, running.threads), aligner)
     every = [lesson for own in lessons.values() for lesson in own]
     material, batches = batches_of(every, checkpoint, _BATCH_SUBWORDS)
     batches = [batch.to(place) for batch in batches]
     training = [batch for batch in batches if not batch.is_held_out]
 
     space = shared_space(known.space)
-    body = Body(checkpoint, layers, _RANK, 0, n_frozen=depth // 4, is_rough=True)
+    body = Body(checkpoint, layers, _RANK, 0, n_frozen=depth // 4)
     heads = Heads(aligner.dim, space.classifier.weights.shape[1], len(material.class_names))
     network = SenseNetwork(body, heads)
-    objective = FromTeacher(network, foreign_classifier(space.classifier), _NEARNESS).to(place)
+    objective = KeepingTopics(network, foreign_classifier(space.classifier), checkpoint).to(place)
     start_heads(network, training, 0, _STARTING_SAMPLE)
     key = hashlib.sha256((digest + checkpoint.identity() + material.digest()).encode()).hexdigest()
     descend(objective, training, 1, _RATE, 0, cache_folder("tuning") / f"{key[:24]}.pt")

@@ -19,13 +19,15 @@ UNKNOWN_CLASS = ""
 class TokenMeaning:
     """Where a word belongs in the shared space, its synset, and the synsets that it must beat.
 
-    A word that was taken from a wordnet has its `senses` there.
+    A word that was taken from a wordnet has its `senses` there. The `runners_up` are the synsets
+    that the teacher found nearly as likely, the best first.
     """
 
     point: NDArray[np.float16]
     label: int
     rivals: tuple[int, ...]
     senses: tuple[Sense, ...] = ()
+    runners_up: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,41 +1,69 @@
 """Read translated text and treebanks. A file's name tells its language."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes, without_compression
 from polyseme.base.text import Sentence, Token, plain_forms
 from polyseme.corpora.reading import corpus_files, read_treebank
+from polyseme.finders.multilingual.unspaced import cut_into_words
 from polyseme.finders.tagger import token_class
 from polyseme.formats.conllu import ConlluBlock
 from polyseme.formats.decoding import numbered_lines
+from polyseme.inventories.linked import LinkedWordnet
 from polyseme.languages import language_named
 from polyseme.training.multilingual.lessons import UNKNOWN_CLASS, Lesson
 
 _RANGE = re.compile(r"(\d+)-(\d+)\t([^\t]+)")
+_CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
+# Held out: the end of the text files, which is whole articles, and some everyday sentences.
+_HELD_OUT_SHARE, _HELD_OUT_ONE_IN = 0.1, 40
 
-Translations = dict[str, dict[str, Sentence]]
-"""For each language, sentences by a key that their translations share."""
+
+class SentencePair(NamedTuple):
+    """The `foreign` side is a sentence if it is from a treebank. Text is split only when needed."""
+
+    english: str
+    foreign: str | Sentence
+    is_held_out: bool = False
+    is_everyday: bool = False
+
+    def original(self) -> Sentence:
+        return Sentence(self.english, language_named("en").tokenize(self.english))
+
+    def translation(self, wordnet: LinkedWordnet) -> Sentence:
+        if isinstance(self.foreign, Sentence):
+            return self.foreign
+        tokens = language_named(wordnet.language).tokenize(self.foreign)
+        return Sentence(self.foreign, cut_into_words(tokens, wordnet))
 
 
 def language_of(path: Path) -> str:
-    """From es_gsd-ud-dev.conllu, or from newstest2019-ref.spa.txt."""
+    """From es_gsd-ud-dev.conllu, eng-spa.tsv or newstest2019-ref.spa.txt."""
     name = without_compression(path)
-    is_treebank = name.suffix == ".conllu"
-    return language_named(name.stem.split("_")[0] if is_treebank else name.stem.split(".")[-1]).code
+    if name.suffix == ".conllu":
+        return language_named(name.stem.split("_")[0]).code
+    return language_named(name.stem.split("-" if name.suffix == ".tsv" else ".")[-1]).code
 
 
 def as_written(sentence: Sentence) -> Sentence:
-    """A treebank splits "del" into "de" and "el", but raw text has one token, tagged as "de"."""
+    """A treebank splits "del" into "de" and "el", but raw text has one token.
+
+    It is tagged as its content word, if it has one, or else as its first part.
+    """
     assert isinstance(sentence.origin, ConlluBlock)
     tokens: list[Token | None] = list(sentence.tokens)
     for match in filter(None, map(_RANGE.match, sentence.origin.lines)):
         first, last = int(match[1]) - 1, int(match[2])
-        whole = replace(sentence.tokens[first], form=match[3])
+        parts = sentence.tokens[first:last]
+        head = next((part for part in parts if part.pos in _CONTENT_TAGS), parts[0])
+        whole = replace(head, form=match[3])
         tokens[first:last] = [whole, *[None] * (last - first - 1)]
     return replace(sentence, tokens=tuple(filter(None, tokens)), origin=None)
 
@@ -49,26 +77,51 @@ def tagged_lesson(sentence: Sentence) -> Lesson:
     return Lesson(plain_forms(sentence.forms), classes)
 
 
-def _lines(path: Path) -> Iterator[tuple[str, Sentence]]:
-    language = language_named(language_of(path))
-    with open_bytes(path) as stream:
-        for number, line in numbered_lines(stream, None):
-            if tokens := language.tokenize(line):
-                yield str(number), Sentence(line, tokens)
+def read_translations(paths: Sequence[Path]) -> dict[str, list[SentencePair]]:
+    """By the code of the foreign language.
 
-
-def read_translations(paths: Sequence[Path]) -> Translations:
-    """Text files match line by line, and treebanks by their sentences' ids."""
-    found: Translations = defaultdict(dict)
+    Text files match line by line, and treebanks by their sentences' ids. A file such as
+    eng-spa.tsv has an everyday English sentence and its translation on each line.
+    """
+    pairs: dict[str, list[SentencePair]] = defaultdict(list)
+    keyed: dict[str, dict[str, str | Sentence]] = defaultdict(dict)
     for file in (file for path in paths for file in corpus_files(path)):
-        if without_compression(file).suffix == ".conllu":
-            found[language_of(file)] |= {str(s.id): s for s in treebank_sentences(file)}
+        suffix, code = without_compression(file).suffix, language_of(file)
+        if suffix == ".tsv":
+            pairs[code] += _everyday_pairs(file)
+        elif suffix == ".conllu":
+            keyed[code] |= {str(sentence.id): sentence for sentence in treebank_sentences(file)}
         else:
-            found[language_of(file)] |= dict(_lines(file))
-    for code, sentences in found.items():
-        if strays := sentences.keys() - found.get("en", {}).keys():
+            keyed[code] |= {str(number): line for number, line in _lines(file)}
+    english = {key: _text_of(it) for key, it in keyed.pop("en", {}).items()}
+    numbers = [key for key in english if key.isdigit()]
+    held_out = set(numbers[int(len(numbers) * (1 - _HELD_OUT_SHARE)) :])
+    for code, own in keyed.items():
+        if strays := own.keys() - english.keys():
             raise InputError(
                 f"{len(strays):,} sentence(s) in '{code}' have no English original, such as "
                 f"{min(strays)}. Give the English file too."
             )
-    return found
+        pairs[code] += (SentencePair(english[key], it, key in held_out) for key, it in own.items())
+    return pairs
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    with open_bytes(path) as stream:
+        for number, line in numbered_lines(stream, None):
+            if text := line.strip():
+                yield number, text
+
+
+def _text_of(sentence: str | Sentence) -> str:
+    return sentence if isinstance(sentence, str) else sentence.text
+
+
+def _everyday_pairs(path: Path) -> Iterator[SentencePair]:
+    """An English sentence is held out in every language or in none."""
+    for number, line in _lines(path):
+        english, *others = line.split("\t")
+        if not others:
+            raise InputError(f"{path}, line {number}: no tab parts it from a translation.")
+        is_held_out = zlib.crc32(english.encode()) % _HELD_OUT_ONE_IN == 0
+        yield SentencePair(english, others[0], is_held_out, is_everyday=True)

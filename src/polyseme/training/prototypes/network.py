@@ -61,7 +61,7 @@ class Body(nn.Module):
     """The trainable encoder. It gives word vectors, as `TransformerEncoder` does.
 
     With no `rank` every weight is trained. With one, LoRA is applied to all but the lowest
-    `n_frozen` layers. It computes in bfloat16 on a GPU, and with `is_rough` on a CPU too.
+    `n_frozen` layers. It computes in bfloat16 on a GPU.
     """
 
     def __init__(
@@ -72,10 +72,8 @@ class Body(nn.Module):
         dropout: float,
         *,
         n_frozen: int = 0,
-        is_rough: bool = False,
     ) -> None:
         super().__init__()
-        self._is_rough = is_rough
         self._checkpoint, self._layers, self._rank = checkpoint, layers, rank
         self.bert: Any = bert_module(checkpoint, max(layers))
         for module in self.bert.modules():
@@ -94,10 +92,7 @@ class Body(nn.Module):
         device = batch.ids.device.type
         # A mask in this shape is used as it is, with no wait for the device to inspect it.
         mask = batch.mask[:, None, None]
-        is_rough = self._is_rough or device == "cuda"
-        # In bfloat16, the CPU's flash attention is ten times slower backwards than forwards.
-        attention = [SDPBackend.MATH] if is_rough and device == "cpu" else _ATTENTION
-        with torch.autocast(device, torch.bfloat16, is_rough), sdpa_kernel(attention):
+        with torch.autocast(device, torch.bfloat16, device == "cuda"), sdpa_kernel(_ATTENTION):
             states = self.bert(
                 input_ids=batch.ids.long(), attention_mask=mask, output_hidden_states=True
             ).hidden_states
