@@ -24,8 +24,11 @@ def build(cli, tiny, monkeypatch):
     Path("news").mkdir()
     Path("news/a.eng.txt").write_text("\n".join(ENGLISH * 20))
     Path("news/a.spa.txt").write_text("\n".join(SPANISH * 20))
+    Path("news/eng-spa.tsv").write_text(
+        "\n".join(map("\t".join, zip(ENGLISH, SPANISH, strict=True)))
+    )
     Path("es_tiny.conllu").write_text("\n".join([TREEBANK] * 20))
-    sources = ("--translations", "news", "--treebank", "es_tiny.conllu")
+    sources = ("--translations", "news", "--treebank", "es_tiny.conllu", "--synsets", 3)
     return lambda: cli(
         "build", "multi", tiny.corpus, "-o", "m", "--encoder", tiny.encoder, *sources
     )
@@ -56,9 +59,44 @@ def test_a_treebanks_contractions_are_learned_as_they_are_written(tmp_path):
     assert lesson.classes == ["VERB:inflected", "ADP", "NOUN"]
 
 
+def test_a_word_with_a_prefix_is_tagged_as_its_content_word(tmp_path):
+    from polyseme.training.multilingual.sources import tagged_lesson, treebank_sentences
+
+    rows = ["1-2 הבית _ _", "1 ה ה DET", "2 בית בית NOUN"]
+    lines = ("\t".join([*row.split(), *"______"]) for row in rows)
+    (path := tmp_path / "he_tiny.conllu").write_text("\n".join(lines) + "\n", "utf-8")
+    (lesson,) = map(tagged_lesson, treebank_sentences(path))
+    assert (lesson.words, lesson.classes) == (["הבית"], ["NOUN:inflected"])
+
+
+def test_the_same_english_is_held_out_in_every_language(tmp_path):
+    from polyseme.training.multilingual.sources import read_translations
+
+    english = [f"Sentence {number}." for number in range(200)]
+    (tmp_path / "news.eng.txt").write_text("\n".join(english[:20]))
+    for code in ("spa", "deu"):
+        (tmp_path / f"news.{code}.txt").write_text(f"{code}\n" * 20)
+        (tmp_path / f"eng-{code}.tsv").write_text("".join(f"{it}\t{code}\n" for it in english))
+    spanish, german = (
+        [(it.english, it.is_everyday) for it in own if it.is_held_out]
+        for own in read_translations([tmp_path]).values()
+    )
+    assert spanish == german
+    assert [text for text, is_everyday in spanish if not is_everyday] == english[18:20]
+    assert 0 < sum(is_everyday for _, is_everyday in spanish) < 20
+
+
 def test_words_are_aligned_only_if_each_is_the_others_nearest():
     from polyseme.training.multilingual.translations import mutual_matches
 
-    ours = np.array([[1, 0, 0], [0.9, 0.3, 0], [0, 0, 1], [0, 1, 0]], np.float32)
-    theirs = np.array([[0, 2, 0], [3, 0, 0], [-1, -1, 0.2]], np.float32)
-    assert list(mutual_matches(ours, theirs)) == [(0, 1), (3, 0)]
+    likeness = np.array([[0, 1, 0], [0.3, 0.9, 0], [0, 0, 0.1], [1, 0, 0]], np.float32)
+    assert list(mutual_matches(likeness)) == [(0, 1), (3, 0)]
+
+
+def test_a_synset_is_shown_by_its_definition_and_its_examples(wordnet):
+    from polyseme.training.multilingual.glosses import illustrations
+
+    sentences = list(illustrations(wordnet.sense("bank%1:17:01::").label))
+    assert sentences[0].text.startswith("bank - sloping land")
+    assert [it.forms[it.targets[0].tokens[0]] for it in sentences] == ["bank"] * 3
+    assert {it.targets[0].gold for it in sentences} == {("bank%1:17:01::",)}
