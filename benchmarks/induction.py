@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import polyseme
 
-SETS = ("semeval2010", "senseval3", "russe", "russe_test", "rudsi")
+SETS = ("semeval2010", "senseval3", "russe", "russe_test", "rutenten", "rudsi")
 
 
 def scores(gold: list[str], found: list[str]) -> tuple[float, float, float, int]:

@@ -91,6 +91,10 @@ def russe_test() -> Iterator[Use]:
     return russe("test-solution")
 
 
+def rutenten() -> Iterator[Use]:
+    return _like_russe(lzma.decompress(data("usages/russe-rutenten.csv.xz").read_bytes()).decode())
+
+
 def rudsi() -> Iterator[Use]:
     ((_, text),) = members("rudsi", r"\.tsv$")
     return _like_russe(text)
