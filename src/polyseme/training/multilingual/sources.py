@@ -3,24 +3,28 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes, without_compression
-from polyseme.base.text import Sentence, Token, plain_forms
+from polyseme.base.text import UNSPACED, Sentence, Token, plain_forms
 from polyseme.corpora.reading import corpus_files, read_treebank
 from polyseme.finders.multilingual.unspaced import cut_into_words
 from polyseme.finders.tagger import token_class
 from polyseme.formats.conllu import ConlluBlock
 from polyseme.formats.decoding import numbered_lines
 from polyseme.inventories.linked import LinkedWordnet
-from polyseme.languages import language_named
+from polyseme.inventories.shipped import shipped_languages
+from polyseme.languages import Language, language_named
 from polyseme.training.multilingual.lessons import UNKNOWN_CLASS, Lesson
 
 _RANGE = re.compile(r"(\d+)-(\d+)\t([^\t]+)")
+_JOINT = regex.compile(r"[\p{L}\p{M}]{2}")
 _CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
 # Held out: the end of the text files, which is whole articles, and some everyday sentences.
 _HELD_OUT_SHARE, _HELD_OUT_ONE_IN = 0.1, 40
@@ -40,8 +44,9 @@ class SentencePair(NamedTuple):
     def translation(self, wordnet: LinkedWordnet) -> Sentence:
         if isinstance(self.foreign, Sentence):
             return self.foreign
-        tokens = language_named(wordnet.language).tokenize(self.foreign)
-        return Sentence(self.foreign, cut_into_words(tokens, wordnet))
+        language = language_named(wordnet.language)
+        tokens = cut_into_words(language.tokenize(self.foreign), wordnet)
+        return Sentence(self.foreign, _as_shown(tokens, language))
 
 
 def language_of(path: Path) -> str:
@@ -52,24 +57,51 @@ def language_of(path: Path) -> str:
     return language_named(name.stem.split("-" if name.suffix == ".tsv" else ".")[-1]).code
 
 
-def as_written(sentence: Sentence) -> Sentence:
-    """A treebank splits "del" into "de" and "el", but raw text has one token.
+def _as_shown(tokens: Iterable[Token], language: Language) -> tuple[Token, ...]:
+    """In the script that tagging shows to the encoder."""
+    standard = language.standard
+    return tuple(
+        replace(it, form=standard(it.form), lemma=it.lemma and standard(it.lemma)) for it in tokens
+    )
 
-    It is tagged as its content word, if it has one, or else as its first part.
-    """
+
+def _whole(parts: Sequence[Token], form: str) -> Token:
+    """It is tagged as its content word, if it has one, or else as its first part."""
+    head = next((part for part in parts if part.pos in _CONTENT_TAGS), parts[0])
+    return replace(head, form=form, start=parts[0].start, end=parts[-1].end)
+
+
+def _with_contractions(sentence: Sentence) -> Iterator[Token]:
+    """A treebank splits "del" into "de" and "el", but raw text has one token."""
     assert isinstance(sentence.origin, ConlluBlock)
     tokens: list[Token | None] = list(sentence.tokens)
     for match in filter(None, map(_RANGE.match, sentence.origin.lines)):
         first, last = int(match[1]) - 1, int(match[2])
-        parts = sentence.tokens[first:last]
-        head = next((part for part in parts if part.pos in _CONTENT_TAGS), parts[0])
-        whole = replace(head, form=match[3])
+        whole = _whole(sentence.tokens[first:last], match[3])
         tokens[first:last] = [whole, *[None] * (last - first - 1)]
-    return replace(sentence, tokens=tuple(filter(None, tokens)), origin=None)
+    return filter(None, tokens)
+
+
+def _with_clitics(tokens: Iterable[Token]) -> Iterator[Token]:
+    """Some treebanks show that two words are written as one only by the lack of a space."""
+    runs: list[list[Token]] = []
+    for token in tokens:
+        last = runs[-1][-1] if runs else None
+        if last and last.end == token.start and _JOINT.fullmatch(last.form[-1] + token.form[0]):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    return (_whole(run, "".join(part.form for part in run)) for run in runs)
 
 
 def treebank_sentences(path: Path) -> Iterator[Sentence]:
-    return map(as_written, read_treebank(path))
+    """With the tokens that tagging would make of their text."""
+    language = language_named(language_of(path))
+    for sentence in read_treebank(path):
+        tokens = _with_contractions(sentence)
+        if not UNSPACED.search(sentence.text):
+            tokens = _with_clitics(tokens)
+        yield replace(sentence, tokens=_as_shown(tokens, language), origin=None)
 
 
 def tagged_lesson(sentence: Sentence) -> Lesson:
@@ -87,7 +119,13 @@ def read_translations(paths: Sequence[Path]) -> dict[str, list[SentencePair]]:
     keyed: dict[str, dict[str, str | Sentence]] = defaultdict(dict)
     for file in (file for path in paths for file in corpus_files(path)):
         suffix, code = without_compression(file).suffix, language_of(file)
+        if code != "en" and code not in shipped_languages():
+            raise InputError(f"{file}: no wordnet is shipped for '{code}'.")
         if suffix == ".tsv":
+            if code == "en" or not file.name.startswith("eng-"):
+                raise InputError(
+                    f"{file}: English must come first, as in eng-spa.tsv."
+                )
             pairs[code] += _everyday_pairs(file)
         elif suffix == ".conllu":
             keyed[code] |= {str(sentence.id): sentence for sentence in treebank_sentences(file)}

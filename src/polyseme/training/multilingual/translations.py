@@ -86,7 +86,7 @@ def _likeness(
 
 
 def _as_translated(meaning: TokenMeaning, synsets: frozenset[int]) -> TokenMeaning:
-    """Where the teacher was in doubt, the translator's choice of word decides."""
+    """Where the teacher doubted, the translator's word decides the label. The point stays."""
     shared = (label for label in (meaning.label, *meaning.runners_up) if label in synsets)
     rivals = tuple(dict.fromkeys((*meaning.rivals, *sorted(synsets))))
     return replace(meaning, label=next(shared, meaning.label), rivals=rivals)
@@ -108,7 +108,8 @@ def switched(
             (word,) = rng.choices(choices, [1 / rank for rank in range(1, len(choices) + 1)])
             own = wordnet.entries(word).values()
             (senses,) = (s for s in own if any(sense.label == meaning.label for sense in s))
-            words[i], classes[i] = word.replace("_", " "), UNKNOWN_CLASS
+            words[i] = language_named(wordnet.language).standard(word.replace("_", " "))
+            classes[i] = UNKNOWN_CLASS
             meanings[i] = replace(meaning, rivals=tuple(s.label for s in senses), senses=senses)
         elif lesson.is_held_out:
             del meanings[i]
