@@ -141,6 +141,20 @@ def test_a_model_saved_on_top_of_it_keeps_opening(multi, caplog):
     assert caplog.messages == []
 
 
+@pytest.mark.parametrize(
+    ("text", "sense"),
+    [
+        ("Я забыл ключ от двери в кармане.", "от замка"),
+        ("У подножия горы течёт чистый ключ.", "родник"),
+        ("Мы купили на рынке лук и картошку.", "овощ"),
+        ("Стрелок поднял лук и прицелился.", "оружие"),
+    ],
+)
+def test_a_model_that_a_release_trained_on_its_points_still_answers_rightly(multi, text, sense):
+    mine = polyseme.load(FIXTURES / "multi-ru-points")
+    assert [t.sense for t in mine(text).targets] == [sense]
+
+
 @pytest.mark.needs("spacy")
 @pytest.mark.parametrize("code", ["es", "xx"])
 def test_spacy(multi, code):

@@ -51,7 +51,8 @@ def test_a_translation_with_no_original_is_refused(build):
 
 
 def test_a_treebanks_contractions_are_learned_as_they_are_written(tmp_path):
-    from polyseme.training.multilingual.sources import tagged_lesson, treebank_sentences
+    from polyseme.training.multilingual.lessons import tagged_lesson
+    from polyseme.training.multilingual.sources import treebank_sentences
 
     (path := tmp_path / "es_tiny.conllu").write_text(TREEBANK)
     (lesson,) = map(tagged_lesson, treebank_sentences(path))
@@ -60,13 +61,71 @@ def test_a_treebanks_contractions_are_learned_as_they_are_written(tmp_path):
 
 
 def test_a_word_with_a_prefix_is_tagged_as_its_content_word(tmp_path):
-    from polyseme.training.multilingual.sources import tagged_lesson, treebank_sentences
+    from polyseme.training.multilingual.lessons import tagged_lesson
+    from polyseme.training.multilingual.sources import treebank_sentences
 
     rows = ["1-2 הבית _ _", "1 ה ה DET", "2 בית בית NOUN"]
     lines = ("\t".join([*row.split(), *"______"]) for row in rows)
     (path := tmp_path / "he_tiny.conllu").write_text("\n".join(lines) + "\n", "utf-8")
     (lesson,) = map(tagged_lesson, treebank_sentences(path))
     assert (lesson.words, lesson.classes) == (["הבית"], ["NOUN:inflected"])
+
+
+@pytest.mark.parametrize(
+    ("code", "rows", "words"),
+    [
+        ("ar", ["لِ ADP SpaceAfter=No", "بيت NOUN SpaceAfter=No", ". PUNCT _"], ["لبيت", "."]),
+        ("zh", ["銀行 NOUN SpaceAfter=No", "開門 VERB _"], ["银行", "开门"]),
+    ],
+)
+def test_a_treebank_is_taught_in_the_tokens_and_script_of_tagging(tmp_path, code, rows, words):
+    from polyseme.training.multilingual.sources import treebank_sentences
+
+    lines = (
+        "\t".join([str(number), form, form, pos, *"_____", spacing])
+        for number, (form, pos, spacing) in enumerate(map(str.split, rows), 1)
+    )
+    (path := tmp_path / f"{code}_tiny.conllu").write_text("\n".join(lines) + "\n", "utf-8")
+    (sentence,) = treebank_sentences(path)
+    assert [token.form for token in sentence.tokens] == words
+    assert sentence.tokens[0].pos == "NOUN"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("spa-eng", "English must come"), ("deu-spa", "English must come"), ("eng-swa", "no wordnet")],
+)
+def test_everyday_sentences_that_cannot_be_taught_are_refused(build, name, cause):
+    Path(f"news/{name}.tsv").write_text("one\ttwo\n")
+    assert build().refused(f"{name}.tsv", cause)
+
+
+def test_the_topic_drifts_only_when_the_encoder_is_tuned(tiny, wordnet):
+    import torch
+
+    from polyseme.classifiers.space import shared_space
+    from polyseme.encoders.checkpoint import open_checkpoint
+    from polyseme.training.multilingual.lessons import Lesson, TokenMeaning, batches_of
+    from polyseme.training.multilingual.objective import KeepingTopics
+    from polyseme.training.prototypes.network import Body, Heads, SenseNetwork
+
+    checkpoint, classifier = open_checkpoint(str(tiny.encoder)), shared_space().classifier
+    dim, words = classifier.weights.shape[1], ENGLISH[0].split()
+    meaning = TokenMeaning(np.ones(dim, np.float16), 0, (0, 1))
+    _, (batch,) = batches_of([Lesson(words, ["X"] * len(words), {4: meaning})], checkpoint, 64)
+    body = Body(checkpoint, (1,), 2, 0, n_frozen=0)
+    network = SenseNetwork(body, Heads(checkpoint.config["hidden_size"], dim, 1))
+    objective = KeepingTopics(network, classifier, checkpoint).eval()
+
+    def drift():
+        objective.loss(batch)
+        return objective._drift(batch).item()
+
+    assert drift() < 1e-5
+    torch.manual_seed(0)
+    for weights in filter(lambda it: it.requires_grad, body.parameters()):
+        torch.nn.init.normal_(weights)
+    assert drift() > 1e-3
 
 
 def test_the_same_english_is_held_out_in_every_language(tmp_path):

@@ -79,7 +79,11 @@ def multi(
         int, typer.Option(metavar="N", min=1, help="Of each treebank.")
     ] = 500,
 ) -> None:
-    """A multilingual model, taught by an English one. Run it again to resume."""
+    """A multilingual model, taught by an English one. Run it again to resume.
+
+    Left out, for measuring: a treebank's first third, a text file's last tenth, and one in forty
+    lines of a TSV file.
+    """
     from polyseme.base.errors import missing_extra
     from polyseme.saved import storage
     from polyseme.training.multilingual.course import Course

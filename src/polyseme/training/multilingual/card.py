@@ -39,7 +39,10 @@ def multilingual_card(
         "",
         encoder_line(encoder),
         "- Fine-tuned by differences of low rank, which are stored in this model.",
-        f"- Taught by `{teacher}`. Every sense outside `{course.corpus}` is model-labelled.",
+        f"- Taught by `{teacher}`. Senses are model-labelled, but for those of `{course.corpus}` "
+        "and the headwords of WordNet's definitions and examples.",
+        "- Left out, for measuring: the first third of each treebank, the last tenth of each text "
+        "file, and one in forty everyday sentences.",
         f"- Confidence: {confidence}",
         "",
         "## Training data",

@@ -16,11 +16,10 @@ from polyseme.inventories.wordnet import shipped_wordnet
 from polyseme.languages import language_named
 from polyseme.training.multilingual.english import EnglishTeacher
 from polyseme.training.multilingual.glosses import illustrations
-from polyseme.training.multilingual.lessons import Lesson
+from polyseme.training.multilingual.lessons import Lesson, tagged_lesson
 from polyseme.training.multilingual.sources import (
     SentencePair,
     read_translations,
-    tagged_lesson,
     treebank_sentences,
 )
 from polyseme.training.multilingual.translations import aligned, switched

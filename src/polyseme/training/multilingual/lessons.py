@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from polyseme.base.text import Sentence, plain_forms
 from polyseme.encoders.checkpoint import Checkpoint
+from polyseme.finders.tagger import token_class
 from polyseme.inventories import Sense
 from polyseme.training.prototypes.batches import Batch, BatchBuilder
 from polyseme.training.prototypes.training_data import TrainingData, TrainingDataBuilder
@@ -38,6 +40,11 @@ class Lesson:
     classes: list[str]
     meanings: dict[int, TokenMeaning] = field(default_factory=dict)
     is_held_out: bool = False
+
+
+def tagged_lesson(sentence: Sentence) -> Lesson:
+    classes = [token_class(token) if token.pos else UNKNOWN_CLASS for token in sentence.tokens]
+    return Lesson(plain_forms(sentence.forms), classes)
 
 
 def batches_of(

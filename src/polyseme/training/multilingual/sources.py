@@ -12,16 +12,14 @@ import regex
 
 from polyseme.base.errors import InputError
 from polyseme.base.files import open_bytes, without_compression
-from polyseme.base.text import UNSPACED, Sentence, Token, plain_forms
+from polyseme.base.text import UNSPACED, Sentence, Token
 from polyseme.corpora.reading import corpus_files, read_treebank
 from polyseme.finders.multilingual.unspaced import cut_into_words
-from polyseme.finders.tagger import token_class
 from polyseme.formats.conllu import ConlluBlock
 from polyseme.formats.decoding import numbered_lines
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.inventories.shipped import shipped_languages
 from polyseme.languages import Language, language_named
-from polyseme.training.multilingual.lessons import UNKNOWN_CLASS, Lesson
 
 _RANGE = re.compile(r"(\d+)-(\d+)\t([^\t]+)")
 _JOINT = regex.compile(r"[\p{L}\p{M}]{2}")
@@ -104,11 +102,6 @@ def treebank_sentences(path: Path) -> Iterator[Sentence]:
         yield replace(sentence, tokens=_as_shown(tokens, language), origin=None)
 
 
-def tagged_lesson(sentence: Sentence) -> Lesson:
-    classes = [token_class(token) if token.pos else UNKNOWN_CLASS for token in sentence.tokens]
-    return Lesson(plain_forms(sentence.forms), classes)
-
-
 def read_translations(paths: Sequence[Path]) -> dict[str, list[SentencePair]]:
     """By the code of the foreign language.
 
@@ -123,15 +116,13 @@ def read_translations(paths: Sequence[Path]) -> dict[str, list[SentencePair]]:
             raise InputError(f"{file}: no wordnet is shipped for '{code}'.")
         if suffix == ".tsv":
             if code == "en" or not file.name.startswith("eng-"):
-                raise InputError(
-                    f"{file}: English must come first, as in eng-spa.tsv."
-                )
+                raise InputError(f"{file}: English must come first, as in eng-spa.tsv.")
             pairs[code] += _everyday_pairs(file)
         elif suffix == ".conllu":
             keyed[code] |= {str(sentence.id): sentence for sentence in treebank_sentences(file)}
         else:
             keyed[code] |= {str(number): line for number, line in _lines(file)}
-    english = {key: _text_of(it) for key, it in keyed.pop("en", {}).items()}
+    english = {key: text_of(it) for key, it in keyed.pop("en", {}).items()}
     numbers = [key for key in english if key.isdigit()]
     held_out = set(numbers[int(len(numbers) * (1 - _HELD_OUT_SHARE)) :])
     for code, own in keyed.items():
@@ -151,7 +142,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, text
 
 
-def _text_of(sentence: str | Sentence) -> str:
+def text_of(sentence: str | Sentence) -> str:
     return sentence if isinstance(sentence, str) else sentence.text
 
 

@@ -16,8 +16,12 @@ from polyseme.finders.tagger import INFLECTED
 from polyseme.inventories.linked import LinkedWordnet
 from polyseme.languages import language_named
 from polyseme.languages.inflections import Inflections
-from polyseme.training.multilingual.lessons import UNKNOWN_CLASS, Lesson, TokenMeaning
-from polyseme.training.multilingual.sources import tagged_lesson
+from polyseme.training.multilingual.lessons import (
+    UNKNOWN_CLASS,
+    Lesson,
+    TokenMeaning,
+    tagged_lesson,
+)
 
 _LEAST_LIKENESS = 0.3
 # What two words' cosine gains if they share a synset, and loses from one end to the other.
