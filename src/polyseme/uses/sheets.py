@@ -155,7 +155,7 @@ def _text_of(row: TableRow) -> MarkedText | Location:
 
 
 def _listed(word: str, label: str, inventory: Inventory) -> Listed | None:
-    sense = inventory.named(word, label) if label and not label.isdigit() else None
+    sense = inventory.sense_of_key(word, label) if label and not label.isdigit() else None
     if sense is None:
         return Listed(label, label) if label else None
     return Listed.of(sense, inventory)

@@ -63,7 +63,7 @@ def in_category(use: Use, selection: Selection, pipeline: Pipeline) -> Use:
         answer = selection.categorised(replace(use.prediction, query=use.word))
         return with_answer(replace(use, listed=None), answer, selection.answering)
     inventory = pipeline.lexicons.of(use.language).inventory
-    sense = None if use.label.isdigit() else inventory.named(use.lemma, use.label)
+    sense = None if use.label.isdigit() else inventory.sense_of_key(use.lemma, use.label)
     names = names_of(sense.key, inventory.describe(sense)) if sense else []
     category = selection.scheme.category(sense.lemma if sense else use.lemma, [use.label, *names])
     return replace(use, listed=_shared_listed(category, category))
