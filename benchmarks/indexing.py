@@ -1,21 +1,28 @@
 """The cost of an index of English Wikipedia, and what it saves. Each time is of a whole process.
 
 With --copies N, only every Nth paragraph is encoded, and a large index is made of N copies of
-those. Each copy's sentences end in its number, so that they do not pass for repeated lines.
+those. The copies lack the word that is asked about. Its real sentences are all added instead, so
+its questions meet the true vocabulary, and their answers can be compared with the whole text's.
 FOLDER keeps the texts and the indexes, so that the questions can be timed again.
 """
 
 import argparse
+import csv
 import lzma
 import os
+import re
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from measuring import POLYSEME, Usage, measure
 
 WIKIPEDIA = Path(os.environ.get("POLYSEME_DATA", ""), "text", "enwiki.txt.xz")
 WORD, LIKE = "state", "The country is a federation of nine [states]."
+FORMS = re.compile(r"(?i)\bstat(?:e|es|ed|ing)\b")
 QUESTIONS = {"count": ("--words", WORD), "search": ("--like", LIKE)}
 
 
@@ -41,6 +48,18 @@ def write_sample(path: Path, stride: int) -> int:
     return n_words
 
 
+def write_lines(path: Path) -> None:
+    """Every sentence that has the word."""
+    from polyseme.formats.columns import ReadOptions
+    from polyseme.languages.sentences import split_sentences
+    from polyseme.uses.sources import sources_of
+
+    (source,) = sources_of(WIKIPEDIA, ReadOptions())
+    split = partial(split_sentences, sieve=lambda text, language: bool(FORMS.search(text)))
+    lines = (s.text for s in source.sentences("en", split) if FORMS.search(s.text))
+    path.write_text("\n\n".join(lines), "utf-8")
+
+
 def write_copies(text: Path, index: Path, copies: int) -> None:
     """Through the index's own writer, and with the word counts of the whole of Wikipedia."""
     import polyseme
@@ -64,17 +83,17 @@ def write_copies(text: Path, index: Path, copies: int) -> None:
         pending = writer.plan(files, [folder], ReadOptions(), try_reading, prune=False)
         batches = PartEncoder(pipeline).batches(file_sentences(pending[:1], "en", 0))
         parts = [part for batch in batches for part in batch]
+        for part in parts:
+            part.sentences = [s for s in part.sentences if not FORMS.search(s.text.decode())]
         for file in pending:
-            shift, ending = (file.id - pending[0].id) * PER_FILE, f" {file.id}".encode()
+            shift = (file.id - pending[0].id) * PER_FILE
             writer.add(
                 [
                     replace(
                         part,
                         file=file.id,
                         sentences=[
-                            s._replace(
-                                id=s.id + shift, stretch=s.stretch + shift, text=s.text + ending
-                            )
+                            s._replace(id=s.id + shift, stretch=s.stretch + shift)
                             for s in part.sentences
                         ],
                         stretches={
@@ -86,7 +105,7 @@ def write_copies(text: Path, index: Path, copies: int) -> None:
                     for part in parts
                 ]
             )
-        print(f"{writer.finish()[1]:,} words in the copies.")
+        writer.finish()
 
 
 def build(folder: Path, copies: int) -> None:
@@ -99,9 +118,25 @@ def build(folder: Path, copies: int) -> None:
     print(f"index / tag: {ratio(indexing, tagging)}")
     print(f"bytes a word: {index.stat().st_size / n_words:.0f}", flush=True)
     if copies > 1:
-        (large := folder / "copies.index").unlink(missing_ok=True)
-        write_copies(text, large, copies)
-        print(f"bytes a word of the copies: {large.stat().st_size / n_words / copies:.0f}")
+        build_large(text, copies)
+
+
+def build_large(text: Path, copies: int) -> None:
+    (large := text.with_name("copies.index")).unlink(missing_ok=True)
+    write_copies(text, large, copies)
+    write_lines(lines := text.with_name("lines.txt"))
+    adding = measure(*POLYSEME, "index", lines, "-o", large)
+    print(f"Adding {len(lines.read_bytes().split()):,} real words: {cost(adding)}")
+    with closing(sqlite3.connect(large)) as db:
+        n_words = sum(len(own.split()) for (own,) in db.execute("SELECT text FROM sentences"))
+    print(f"{n_words:,} words in all. bytes a word: {large.stat().st_size / n_words:.0f}")
+
+
+def answers(table: Path) -> list[tuple[str | None, ...]]:
+    """Each sense with its count, or each line that was found."""
+    with table.open(encoding="utf-8-sig", newline="") as rows:
+        names = "sense", "count", "left", "right"
+        return [tuple(map(row.get, names)) for row in csv.DictReader(rows)]
 
 
 def ask(folder: Path, copies: int, from_text: list[str]) -> None:
@@ -114,8 +149,7 @@ def ask(folder: Path, copies: int, from_text: list[str]) -> None:
             text = WIKIPEDIA if copies > 1 else folder / "sample.txt"
             slow = measure(*POLYSEME, command, text, *flags, "-o", tables[1])
             print(f"{command} of the text: {cost(slow)}. text / index: {ratio(slow, quick)}")
-            if copies == 1:
-                print("The same table:", tables[0].read_bytes() == tables[1].read_bytes())
+            print("The same answers:", answers(tables[0]) == answers(tables[1]), flush=True)
     print(f"--any-word: {cost(measure(*POLYSEME, 'search', index, '--like', LIKE, '--any-word'))}")
 
 
