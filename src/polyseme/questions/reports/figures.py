@@ -189,14 +189,22 @@ class Chart:
         ranks = [self.word.senses.index(sense) for sense in senses]
         return list(map(pen, ranks if max(ranks) < len(PENS) else range(len(senses))))
 
-    def _legend(self, senses: Sequence[SenseProfile], top: float, *, lines: bool) -> list[Shape]:
+    def _legend(
+        self, senses: Sequence[SenseProfile], y: float, *, lines: bool
+    ) -> tuple[list[Shape], float]:
+        """With the place of the row after it. Senses share a row unless there are glosses."""
         shapes: list[Shape] = []
-        for position, (sense, own) in enumerate(zip(senses, self._pens(senses), strict=True)):
-            y = top + position * _ROW
-            shapes += [own.line([(_MARGIN, y - 4), (_MARGIN + 44, y - 4)])] * lines
-            shapes.append(own.dot((_MARGIN + (22 if lines else 6), y - 4)))
-            shapes += self._named(sense, _MARGIN + (52 if lines else 18), y)
-        return shapes
+        x, key = float(_MARGIN), 52 if lines else 18
+        has_glosses = any(self._name(sense)[1] for sense in senses)
+        for sense, own in zip(senses, self._pens(senses), strict=True):
+            width = key + _width(self._name(sense)[0], 14)
+            if shapes and (has_glosses or x + width > WIDTH - _MARGIN):
+                x, y = _MARGIN, y + _ROW
+            shapes += [own.line([(x, y - 4), (x + 44, y - 4)])] * lines
+            shapes.append(own.dot((x + (22 if lines else 6), y - 4)))
+            shapes += self._named(sense, x + key, y)
+            x += width + _MARGIN
+        return shapes, y + _ROW
 
     def _timeline(self, senses: Sequence[SenseProfile], years: list[float]) -> Figure:
         ticks, left, bottom = self._ticks(senses), 58, _TOP + _PLOT_HEIGHT
@@ -217,9 +225,8 @@ class Chart:
             estimates = zip(xs, map(self.estimate, sense.shares), strict=True)
             known = sorted((x, *map(y, own)) for x, own in estimates if own)
             shapes += _curve(known, self._pens(senses)[position], position - (len(senses) - 1) / 2)
-        shapes += self._legend(senses, bottom + 56, lines=True)
-        end = bottom + 56 + len(senses) * _ROW
-        shapes += self._left_out(senses, end)
+        legend, end = self._legend(senses, bottom + 56, lines=True)
+        shapes += [*legend, *self._left_out(senses, end)]
         return Figure(f"The senses of {self.word.word} over time", end + 10, shapes)
 
     def _time_axis(self, xs: Sequence[float], y: float) -> Iterator[Shape]:
@@ -323,8 +330,8 @@ class Chart:
             tip = f"{left}{form}{right}\n{use.group} {use.source}"
             at = (_MARGIN + 12 + x * (width - 24), top + 12 + y * (height - 24))
             shapes.append(pen(word.labels[position]).dot(at, tip, caption))
-        shapes += self._legend(shown, bottom + 40, lines=False)
-        end = bottom + 40 + len(shown) * _ROW
+        legend, end = self._legend(shown, bottom + 40, lines=False)
+        shapes += legend
         if rest := word.senses[len(shown) :]:
             shapes.append(_RARER.dot((_MARGIN + 6, end - 4)))
             shapes.append(Label((_MARGIN + 18, end), f"{len(rest)} rarer", colour=GREY))
