@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from polyseme.base.words import units, word_key
 from polyseme.languages.word_matcher import WordMatcher
 
 
@@ -35,3 +38,18 @@ def test_the_longest_and_then_the_exact_word_wins():
     matcher = WordMatcher(["glass", "glasses", "glass ceiling"], "en", {"glaas": "glass"})
     found = matcher.find("glasses, glass ceilings, glaas")
     assert [match.word for match in found] == ["glasses", "glass ceiling", "glass"]
+
+
+@given(st.text(st.characters(min_codepoint=32, max_codepoint=126)))
+def test_plain_text_is_cut_as_any_other(text):
+    assert list(units(text)) == list(units(f"{text} é"))[:-1]
+    assert word_key(text) == word_key(f"{text} é")[:-1]
+
+
+def test_ruling_words_out_by_their_initial_loses_no_form():
+    text = "Better players went on, and the goodness of them was (going) elsewhere."
+    for has_all in (False, True):
+        words, irregular = ["good", "go", "they"], {"better": ["good"]}
+        matcher = WordMatcher(words, "en", {}, irregular, has_all_irregular=has_all)
+        found = [text[own.start : own.end] for own in matcher.find(text)]
+        assert found == ["Better", "went", "them", "going"]

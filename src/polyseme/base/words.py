@@ -1,5 +1,6 @@
 """One spelling for a word, whatever its case, typography, hyphens or underscores."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -16,13 +17,16 @@ WORD = rf"{_LETTERS}(?:{_JOINT}{_LETTERS})*"
 # Passes over a terminal's colour code, which would otherwise stick to the next word.
 COLOUR_CODE = r"\x1b\[[\d;]*[mK](*SKIP)(*FAIL)"
 _UNIT = regex.compile(rf"{COLOUR_CODE}|{WORD}|[^\s\p{{Cf}}_'\u2019\u02bc\u2010\u2011\-]")
+# The same for printable ASCII, and several times as fast.
+_PLAIN_UNIT = re.compile(r"[A-Za-z0-9]+|[^ _'-]")
 
 WordKey = tuple[str, ...]
 
 
 def units(text: str) -> Iterator[tuple[str, int, int]]:
     """Runs of letters, and symbols, with their offsets. Hyphens and apostrophes only separate."""
-    return ((match[0], *match.span()) for match in _UNIT.finditer(text))
+    unit = _PLAIN_UNIT if text.isascii() and text.isprintable() else _UNIT
+    return ((match[0], *match.span()) for match in unit.finditer(text))
 
 
 @lru_cache(1 << 15)
@@ -34,4 +38,6 @@ def folded(unit: str) -> str:
 @lru_cache(1 << 15)
 def word_key(word: str) -> WordKey:
     """The same for "Hot dog", "hot-dog" and "hot_dog"."""
+    if word.isascii() and word.isalnum():
+        return (word.lower(),)
     return tuple(folded(unit) for unit, _, _ in units(word))

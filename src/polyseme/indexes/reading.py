@@ -97,7 +97,7 @@ class IndexFile:
         if row is None:
             raise damaged(self.path, "a row is missing")
         self._checked(row[1], row[0])
-        return json.loads(row[0])
+        return json.loads(row[0].decode())
 
     def setting(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
@@ -105,9 +105,8 @@ class IndexFile:
             raise damaged(self.path, f"its {name} are missing")
         return decompressed(row[0])
 
-    def entry(self, id_: int) -> list[Any]:
-        query = "SELECT entry, checksum FROM entries WHERE id = ?"
-        return list(self._json(self._db.execute(query, (id_,)).fetchone()))
+    def entries(self, ids: Iterable[int]) -> Iterator[list[Any]]:
+        return (self._json(row[1:]) for row in self._rows("entries", ids))
 
     def _read_stretch(self, id_: int) -> list[Any]:
         query = "SELECT stretch, checksum FROM stretches WHERE id = ?"
@@ -138,7 +137,7 @@ class IndexFile:
             found = self._db.execute(f"SELECT * FROM {table} WHERE id {_IN_LIST}", [str(batch)])
             rows = {row[0]: row for row in found}
             if len(rows) < len(batch):
-                raise damaged(self.path, "a sentence is missing")
+                raise damaged(self.path, "a row is missing")
             yield from map(rows.__getitem__, batch)
 
     def sentences(self, ids: Iterable[int]) -> Iterator[StoredSentence]:

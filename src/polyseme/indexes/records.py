@@ -117,4 +117,6 @@ class StoredSentence:
 
     def spans(self, row: Sequence[Any]) -> Spans:
         start = self.sentence.start
+        if len(row) == 5:
+            return ((start + row[3], start + row[4]),)
         return tuple((start + row[i], start + row[i + 1]) for i in range(3, len(row), 2))

@@ -14,6 +14,8 @@ from polyseme.languages.readings import readings_in
 
 # With no lemmatiser, a word this long is also found with up to this many letters after it.
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 6
+# "Them" and "whom" are forms that WordNet does not list.
+_LONGEST_PRONOUN = 5
 _REMEMBERED = 1 << 16
 _HYPHEN = re.compile(r"[-\u2010\u2011](?:[ \t]*[\r\n]\s*)?")
 
@@ -50,9 +52,12 @@ class WordMatcher:
         forms: Mapping[str, str],
         irregular: Mapping[str, Sequence[str]] | None = None,
         wildcards: Iterable[str] = (),
+        *,
+        has_all_irregular: bool = False,
     ) -> None:
         """`forms` are other spellings of the words, and may be inflected. `irregular` has
-        lemmas that the language's lemmatiser may not know.
+        lemmas that the language's lemmatiser may not know. If it `has_all_irregular` forms, as
+        WordNet does, most of a text's words need not be lemmatised.
         """
         self._lemmas, self._irregular = readings_in(language), irregular or {}
         spellings = {**forms, **{word: word for word in words}}
@@ -67,6 +72,8 @@ class WordMatcher:
                     self._by_first_unit[reading].append((key, word))
         keys = [key for own in self._by_first_unit.values() for key, _ in own]
         self._has_multiwords = any(len(parts) > 1 for parts in (*keys, *self._patterns.values()))
+        is_by_initial = has_all_irregular and not self._patterns
+        self._initials = {first[:1] for first in self._by_first_unit} if is_by_initial else None
         self._is_promising = lru_cache(_REMEMBERED)(self._has_a_beginning)
 
     @property
@@ -100,8 +107,17 @@ class WordMatcher:
         part = key[position]
         return self._lemmas(part) if self._lemmas and len(key) > 1 else frozenset([part])
 
+    def _is_ruled_out(self, unit: str) -> bool:
+        """By its spelling alone, as a regular form begins as its lemma does."""
+        if self._initials is None or (word := unit.lower())[0] in self._initials:
+            return False
+        is_regular = len(word) > _LONGEST_PRONOUN and word not in self._irregular
+        return is_regular and unit.isascii() and unit.isalnum()
+
     def may_begin_with(self, unit: str) -> bool:
-        return any(reading in self._by_first_unit for reading in self.readings(unit)) or any(
+        if self._is_ruled_out(unit):
+            return False
+        return not self._by_first_unit.keys().isdisjoint(self.readings(unit)) or any(
             self._fits(unit, parts[0]) for parts in self._patterns.values()
         )
 
@@ -110,6 +126,10 @@ class WordMatcher:
         return unit[0].isalnum() and any(fnmatchcase(reading, pattern) for reading in readings)
 
     def _has_a_beginning(self, chunk: str) -> bool:
+        if chunk.isascii() and chunk.isalnum():
+            return self.may_begin_with(chunk)
+        if chunk.isascii() and chunk[:-1].isalnum():
+            return self._is_promising(chunk[:-1]) or self._is_promising(chunk[-1])
         return any(self.may_begin_with(unit) for unit, _, _ in units(UNSPACED.sub("\0", chunk)))
 
     def _stretch_to_search(self, text: str) -> tuple[int, int]:
@@ -134,7 +154,7 @@ class WordMatcher:
         spaced = UNSPACED.sub("\0", text[low:high])
         found = [(unit, low + start, low + end) for unit, start, end in units(spaced)]
         for i, (unit, start, _) in enumerate(found):
-            if not self._patterns and self._by_first_unit.keys().isdisjoint(self.readings(unit)):
+            if not (self._patterns or self.may_begin_with(unit)):
                 continue
             entries = {e for r in self.readings(unit) for e in self._by_first_unit.get(r, ())}
             for key, word in sorted(entries, key=lambda e: _preference(e[0], e[1], unit)):

@@ -1,9 +1,9 @@
 """The words that go with a sense: within five words of it or, in parsed text, by relation."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 from math import log, log2
 
 from polyseme.base.text import UNSPACED, Sentence
@@ -79,15 +79,15 @@ def _strongest_first(found: list[Collocate]) -> list[Collocate]:
 
 
 def _neighbours(use: Use) -> set[str]:
-    def words(text: str) -> list[str]:
-        if UNSPACED.search(text):
+    def nearest(text: str, step: int) -> Iterator[str]:
+        if not text.isascii() and UNSPACED.search(text):
             tokens = language_named(use.language or "und").tokenize(text, 0)
-            forms: Iterable[str] = (folded(token.form) for token in tokens)
+            forms: Iterable[str] = (folded(token.form) for token in tokens[::step])
         else:
-            forms = chain.from_iterable(map(word_key, text.split(" ")))
-        return [form for form in forms if form[:1].isalnum()]
+            forms = (form for chunk in text.split(" ")[::step] for form in word_key(chunk)[::step])
+        return islice((form for form in forms if form[:1].isalnum()), _SPAN)
 
-    close = {*words(use.left[-_REACH:])[-_SPAN:], *words(use.right[:_REACH])[:_SPAN]}
+    close = {*nearest(use.left[-_REACH:], -1), *nearest(use.right[:_REACH], 1)}
     return {word for word in close if word[0].isalpha()} - {folded(use.form), folded(use.lemma)}
 
 

@@ -247,7 +247,8 @@ def _profile(
             collocates(lines, found.frequencies),
             good_examples(surest, found.study.style.examples),
         )
-        senses.append(rates.added_to(profile, own, checks) if rates else profile)
+        n_distinct = int((labels[originals] == label).sum())
+        senses.append(rates.added_to(profile, own, n_distinct, checks) if rates else profile)
     return WordProfile(
         word, len(uses), tuple(senses), tuple(notes), lines=uses, labels=labels.tolist()
     )

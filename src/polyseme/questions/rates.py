@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from polyseme.questions.profiles import SenseProfile, Share
-from polyseme.questions.sizes import FEWEST_LINES, Sizes, distinct
+from polyseme.questions.sizes import FEWEST_LINES, Sizes
 from polyseme.questions.statistics.estimates import Estimate
 from polyseme.questions.statistics.intervals import (
     Counts,
@@ -29,13 +29,16 @@ class Rates:
             self._positions |= {unit: position for position, unit in enumerate(by_unit)}
 
     def added_to(
-        self, sense: SenseProfile, uses: Sequence[Use], checks: Mapping[str, Estimate]
+        self,
+        sense: SenseProfile,
+        uses: Sequence[Use],
+        n_distinct: int,
+        checks: Mapping[str, Estimate],
     ) -> SenseProfile:
         """`checks` has the sense's corrected share in each group that was checked."""
         hits = {group: np.zeros(len(words)) for group, words in self._words.items()}
         for use in uses:
             hits[use.group][self._positions[self._sizes.unit_of(use)]] += 1
-        n_distinct = len(distinct(uses))
         pooled = overdispersion((hits[group], words) for group, words in self._words.items())
         copies = len(uses) / n_distinct if uses else 1
 

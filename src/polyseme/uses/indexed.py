@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse, repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from polyseme.base.errors import InputError
 from polyseme.base.parallel import batched
 from polyseme.base.products import Matrix
 from polyseme.base.results import Prediction
-from polyseme.base.text import Sentence
+from polyseme.base.text import Sentence, Target
 from polyseme.disambiguator.coarse import ClassOf, classes
 from polyseme.disambiguator.predictions import Ranking, prediction_of
 from polyseme.finders import Mention
@@ -47,6 +48,7 @@ class IndexReader(Reader):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         self.maker: Maker | None = None
+        self._entries: dict[int, tuple[Target, int]] = {}
         self._mentions: dict[int, Mention] = {}
         self._classes: dict[str | None, ClassOf] = {}
 
@@ -97,7 +99,9 @@ class IndexReader(Reader):
         request = self.request
         stored = index.every_sentence() if ids is None else index.sentences(ids)
         for batch in batched(stored, _ANSWERED_AT_ONCE, lambda _: 1):
-            answers = [self._answers(index, own) for own in batch]
+            targets = [json.loads(own.targets.decode()) for own in batch]
+            self._read_entries(index, {row[0] for rows in targets for row in rows})
+            answers = [self._answers(index, *pair) for pair in zip(batch, targets, strict=True)]
             unsettled = (own for own, found in zip(batch, answers, strict=True) if found is None)
             again = request.tagged([self._to_tag(index, own) for own in unsettled])
             for own, found in zip(batch, answers, strict=True):
@@ -113,9 +117,15 @@ class IndexReader(Reader):
         near = {own.id - stored.id: own.tokenised() for own in index.around(stored.id, 1, 1)}
         return between(near.get(-1), near[0], near.get(1), n_words)
 
+    def _read_entries(self, index: IndexFile, ids: set[int]) -> None:
+        """Of most, only the word and its number of senses are needed."""
+        new = sorted(filterfalse(self._entries.__contains__, ids))
+        for id_, (_, lemma, pos, keys) in zip(new, index.entries(new), strict=True):
+            self._entries[id_] = Target((), lemma, pos), len(keys)
+
     def _mention(self, index: IndexFile, id_: int) -> Mention:
         if id_ not in self._mentions:
-            entry = index.entry(id_)
+            (entry,) = index.entries([id_])
             mention = mention_of(entry, self.request.pipeline.lexicons.of(entry[0]).inventory)
             if mention is None:
                 raise InputError(
@@ -125,23 +135,25 @@ class IndexReader(Reader):
             self._mentions[id_] = mention
         return self._mentions[id_]
 
-    def _answers(self, index: IndexFile, stored: StoredSentence) -> _IndexAnswers | None:
+    def _answers(
+        self, index: IndexFile, stored: StoredSentence, rows: Sequence[Sequence[Any]]
+    ) -> _IndexAnswers | None:
         """What tagging would give. None if the index lacks a target or a point that is needed."""
         request, sentence = self.request, stored.sentence
-        rows = json.loads(stored.targets)
-        mentions = [self._mention(index, row[0]) for row in rows]
+        entries = [self._entries[row[0]] for row in rows]
         chosen: Mapping[int, str | None] | None = dict.fromkeys(range(len(rows)))
         if request.search:
-            targets = [(m.target, stored.spans(row)) for m, row in zip(mentions, rows, strict=True)]
+            targets = [(own[0], stored.spans(row)) for own, row in zip(entries, rows, strict=True)]
             chosen = request.search.choose_stored(sentence, targets)
         if chosen is None:
             return None
         predictions, at = [], 0
-        for n, (mention, row) in enumerate(zip(mentions, rows, strict=True)):
+        for n, row in enumerate(rows):
             if n in chosen:
+                mention = self._mention(index, row[0])
                 asked = Mention(mention.target, mention.candidates, chosen[n])
                 predictions.append(self._prediction(stored, *stored.target(row, asked, at)))
-            at += 1 + len(mention.candidates)
+            at += 1 + entries[n][1]
         if not request.points:
             return _IndexAnswers(predictions, stored, {})
         packed = index.points(stored.id)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import filterfalse
 
 import regex
@@ -24,8 +24,6 @@ _BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _AS_SPACES = bytes.maketrans(_BETWEEN_LETTERS, b" " * len(_BETWEEN_LETTERS))
 _ACCENTS_AND_INVISIBLES = regex.compile(r"[\p{Mn}\p{Cf}\u2065\ufffe\uffff]+")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
-# "Them" and "whom" are forms that WordNet does not list.
-_LONGEST_PRONOUN = 5
 _REMEMBERED = 1 << 19
 
 
@@ -138,18 +136,16 @@ class Spellings:
         spelled = {key: own[0].word for key, own in self.queries.items()}
         wildcards = [spelled.pop(key) for key, word in [*spelled.items()] if has_wildcard(word)]
         forms = {form: word for word in spelled.values() for form in inventory.forms_of(word)}
-        self.matcher = WordMatcher(
-            spelled.values(), language, forms, _irregular(inventory), wildcards
-        )
+        is_wordnets = bool(inventory.wordnet and inventory.wordnet.language == language)
+        matcher = partial(WordMatcher, has_all_irregular=is_wordnets)
+        self.matcher = matcher(spelled.values(), language, forms, _irregular(inventory), wildcards)
         # Of a multiword, the longest part is the one to look out for.
         keys = [*spelled, *map(word_key, forms)]
         parts = {max(key, key=len) for key in keys if key}
         longest = [max(wildcard_parts(word), key=len) for word in wildcards]
-        self._parts = WordMatcher(parts, language, {}, _irregular(inventory), longest)
+        self._parts = matcher(parts, language, {}, _irregular(inventory), longest)
         self._joined = [_run_together(_unaccented("".join(key))) for key in keys]
         self._absent: set[str] = set()
-        self._irregular = _irregular(inventory)
-        is_wordnets = inventory.wordnet and inventory.wordnet.language == language
         self._initials = {part[0] for part in parts} if is_wordnets and not wildcards else set()
 
     def queries_for(self, word: str) -> list[Query]:
@@ -158,12 +154,10 @@ class Spellings:
         return [query for own in (word, *found) for query in self.queries.get(word_key(own), ())]
 
     def _spellings_of(self, unit: str) -> list[str]:
-        """Those that are worth lemmatising. Where WordNet lists the irregular forms, few are."""
         word = unit.lower()
         if word[0] in self._initials:
             return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
-        is_regular = word.isascii() and len(word) > _LONGEST_PRONOUN and word not in self._irregular
-        return [] if self._initials and is_regular else [unit]
+        return [unit]
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
