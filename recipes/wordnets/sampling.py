@@ -10,7 +10,7 @@ from polyseme.languages.affixes import affixes_of
 from polyseme.model import Disambiguator
 from recipes.wordnets.bitext import translations_of
 from recipes.wordnets.counting import aligned_held_out
-from recipes.wordnets.held_out import write_held_out
+from recipes.wordnets.held_out import HeldOut, write_held_out
 from recipes.wordnets.teacher import Teacher
 from recipes.wordnets.translations import Pair, read_pairs
 
@@ -27,7 +27,7 @@ def build_held_out(folders: Sequence[Path], output: Path, codes: Collection[str]
     }
     samples = {code: _spread(_unseen(own), _SAMPLE) for code, own in pairs.items()}
     teacher = Teacher(Disambiguator.load("en-small"), chain.from_iterable(samples.values()))
-    sentences = []
+    sentences: list[HeldOut] = []
     with stage("Aligning", len(pairs)) as advance:
         for code, own in pairs.items():
             others = _spread([it for it in own if not it.is_held_out], _FOR_THE_ALIGNER)

@@ -177,7 +177,12 @@ class _JobRun:
         return {
             "model": self._pipeline.name,
             "format": job.format,
-            "options": [*map(asdict, (job.reading, job.selection, job.arrangement)), lexicon],
+            "options": [
+                asdict(job.reading),
+                asdict(job.selection),
+                asdict(job.arrangement),
+                lexicon,
+            ],
             "--ask": job.ask.ask,
             "--ask-below": job.ask.ask_below if self._opinion else None,
             "--ask-limit": job.ask.ask_limit,

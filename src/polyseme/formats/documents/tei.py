@@ -63,7 +63,8 @@ def read_tei(stream: io.BufferedReader, options: ReadOptions) -> Iterator[Piece]
     """Each <TEI> of a corpus is a document."""
     file, omissions = stream.name, Omissions()
     events = one_reading(Inclusions(file, omissions).events(stream), file, omissions)
-    n_documents, doubts = 0, []
+    n_documents = 0
+    doubts: list[str] = []
     with tempfile.SpooledTemporaryFile(_BLOCK, "w+", encoding="utf-8", newline="") as spool:
         text, part = _Document(omissions, spool), Part(file)
         for position, event in enumerate(events):
