@@ -143,8 +143,8 @@ def measure(name: str, method: ByCosine | BySearch, asked: list[Query]) -> None:
         result = query.strict[first].mean(), query.shared[first].mean(), *presences, query.weight
         found["all"].append(result)
         found[query.pos].append(result)
-    for part in ("all", "n", "v", "a"):
-        strict, shared, present, matched, absent, weights = np.array(found[part]).T
+    for part, results in found.items():
+        strict, shared, present, matched, absent, weights = np.array(results).T
         line = (
             f"{name}, {part}: P@{TOP} {np.average(strict, weights=weights):.3f} strict, "
             f"{np.average(shared, weights=weights):.3f} shared; "
