@@ -1,5 +1,6 @@
 """Many short lines in one string, at a third of the memory that a list of them would take."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 _STRIDE = 16
+_LAST_CHARACTER = chr(sys.maxunicode)
 
 
 class Lines(Sequence[str]):
@@ -46,8 +48,9 @@ class Lines(Sequence[str]):
     @cached_property
     def _stride_index(self) -> tuple[list[str], list[int]]:
         """The first line of each stride, and where the strides begin and end."""
-        firsts = [self[number] for number in range(0, len(self), _STRIDE)]
-        return firsts, [*self._edges[:-1:_STRIDE], len(self.text)]
+        text, starts, ends = self.text, self._edges[:-1:_STRIDE].tolist(), self._edges[1::_STRIDE]
+        firsts = [text[start : end - 1] for start, end in zip(starts, ends, strict=True)]
+        return firsts, [*starts, len(text)]
 
     def _find(self, prefix: str) -> int:
         firsts, starts = self._stride_index
@@ -60,11 +63,10 @@ class Lines(Sequence[str]):
         return "\n" not in prefix and self._find(prefix) >= 0
 
     def starting_with(self, prefix: str) -> list[str]:
-        text, found = self.text, []
-        at = -1 if "\n" in prefix else self._find(prefix)
-        while at >= 0 and text.startswith(prefix, at):
-            end = text.find("\n", at)
-            end = len(text) if end < 0 else end
-            found.append(text[at:end])
-            at = end + 1
-        return found
+        if "\n" in prefix or (start := self._find(prefix)) < 0:
+            return []
+        text, (firsts, starts) = self.text, self._stride_index
+        beyond = bisect_left(firsts, prefix + _LAST_CHARACTER)
+        last = max(text.rfind("\n" + prefix, start, starts[beyond]) + 1, start)
+        end = text.find("\n", last)
+        return text[start : len(text) if end < 0 else end].split("\n")

@@ -90,9 +90,9 @@ class BlockedLines:
         self._bytes, self._edges = tensors["bytes"], tensors["edges"]
         self._block = cache(self._unpacked)
 
-    def _unpacked(self, number: int) -> tuple[bytes, NDArray[np.intp]]:
+    def _unpacked(self, number: int) -> tuple[bytes, memoryview]:
         content = inflate(self._bytes[self._edges[number] : self._edges[number + 1]])
-        return content, np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+        return content, np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n")).data
 
     def __getitem__(self, number: int) -> str:
         block, line = divmod(number, _BLOCK_LINES)

@@ -50,6 +50,17 @@ def _answer(synonyms: tuple[str, ...], *fields: str | None) -> tuple[str, str, s
     )
 
 
+@lru_cache(_REMEMBERED // 16)
+def _circumstances(
+    group: str | None, query: str | None, guessed: bool, decided_by: str | None
+) -> tuple[str, str]:
+    return (
+        f'"group": {_string(group)}, "query": {_string(query)}, '
+        f'"guessed": {"true" if guessed else "false"}',
+        f'"decided_by": {_string(decided_by)}',
+    )
+
+
 def _target(p: Prediction) -> str:
     answer, ids, own_name = _answer(
         p.synonyms, p.lemma, p.pos, p.sense, p.synset, p.name, p.supersense, p.definition,
@@ -61,14 +72,13 @@ def _target(p: Prediction) -> str:
             a.synonyms, a.sense, a.synset, a.name, a.definition, a.supersense, a.own_name
         )
         alternatives.append(f"{before}{a.confidence}{after}")
+    before_name, after_name = _circumstances(p.group, p.query, p.guessed, p.decided_by)
     spans = ", ".join([f"[{start}, {end}]" for start, end in p.spans])
     return (
         f'{{"start": {p.start}, "end": {p.end}, "text": {_string(p.text)}, {answer}, '
         f'"confidence": {_number(p.confidence)}, "alternatives": [{", ".join(alternatives)}], '
         f'"basis": "{p.basis}", "spans": [{spans}], "id": {_string(p.id)}, {ids}, '
-        f'"fit": {_number(p.fit)}, "group": {_string(p.group)}, "query": {_string(p.query)}, '
-        f'"guessed": {"true" if p.guessed else "false"}, {own_name}, '
-        f'"decided_by": {_string(p.decided_by)}}}'
+        f'"fit": {_number(p.fit)}, {before_name}, {own_name}, {after_name}}}'
     )
 
 

@@ -54,6 +54,9 @@ def tag(
     ] = 50_000,
 ) -> None:
     """Tag text with senses. With no FILE and no --text, reads standard input."""
+    if not ray:
+        # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
+        gc.set_threshold(2_000_000)
     from polyseme.file_jobs.job import FileJob
     from polyseme.file_jobs.running import run_job
     from polyseme.model import open_model, pipeline_of
@@ -80,8 +83,6 @@ def tag(
         raise InputError("--workers needs --ray.")
     # The two steps of `tag_files`, apart, so that a mistake is found before a model is fetched.
     job = FileJob.of(named, keywords | {"output": output, "format": kind, "text": text})
-    # Tagging makes hardly any cycles, so a sweep would only walk the tables of words.
-    gc.set_threshold(2_000_000)
     if files:
         from polyseme.indexes.maker import with_maker
 

@@ -51,8 +51,9 @@ class ModernWatch:
             vectors = sentence.vectors
             if vectors is not None:
                 is_english = (sentence.language or self._pipeline.language) == "en"
-                for found, target in zip(sentence.targets or (), targets, strict=True):
-                    if is_english and self._may_change(target):
+                pairs = zip(sentence.targets or (), targets, strict=True)
+                for found, target in pairs if is_english and self.is_looking else ():
+                    if self._may_change(target):
                         span = span_vector(vectors, found.tokens)
                         self._check(target, np.asarray(features_of([span], projection)))
                 sentence = replace(sentence, vectors=None)

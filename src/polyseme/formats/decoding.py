@@ -20,6 +20,7 @@ _SAMPLE_BYTES = 1 << 15
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # What ASCII text never holds. All that comes before it reads the same in any encoding.
 _TELLING_BYTE = re.compile(rb"[\0\x80-\xff]")
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 # An accent or two is slight evidence, and these encodings are far commoner than their rivals.
 _ODDS: dict[str | None, float] = {"cp1252": 3, "cp1251": 1.5}
 _DECLARATION = re.compile(rb"(?i)<(?:meta|\?xml)\s[^<>]{0,200}(?:charset|encoding)[^<>]{0,200}>")
@@ -50,7 +51,20 @@ def _encoding_of(raw: bytes, named: str | None, head: bytes = b"") -> str | None
     start = next(_TELLING_BYTE.finditer(raw)).start()
     # The library heeds a declaration at the start of what it is given, and looks at little more.
     declaration = found[0] if (found := _DECLARATION.search(head or raw)) else b""
-    return _detected(declaration + raw[max(start - 1000, 0) // 4 * 4 :][:_SAMPLE_BYTES])
+    sample = raw[max(start - 1000, 0) // 4 * 4 :][:_SAMPLE_BYTES]
+    # Loading the library would add a tenth of a second to nearly every run.
+    return (
+        "utf-8" if not declaration and _is_plain_utf8(sample) else _detected(declaration + sample)
+    )
+
+
+def _is_plain_utf8(sample: bytes) -> bool:
+    """Whether it is valid, but for a last character that is cut, and cannot be UTF-16 or ASCII."""
+    try:
+        text = codecs.getincrementaldecoder("utf-8")().decode(sample)
+    except UnicodeDecodeError:
+        return False
+    return not (text.isascii() or text.startswith(BYTE_ORDER_MARK) or _CONTROL.search(sample))
 
 
 def head_text(stream: io.BufferedReader, encoding: str | None = None) -> str:

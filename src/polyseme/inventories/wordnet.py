@@ -123,14 +123,18 @@ class WordNet(Inventory):
 
     def _entries(self, lemma: str) -> dict[str, tuple[Sense, ...]]:
         """A lemma's senses, by part-of-speech letter."""
-        lines = [line.split() for line in self.tables.senses.starting_with(f"{lemma}%")]
-        if len(lines) > 1:
-            lines.sort(key=lambda fields: int(fields[2]))
         found: dict[str, tuple[Sense, ...]] = {}
-        for sense in map(_sense, lines):
-            letter = LETTER_OF_POS[str(sense.pos)]
+        lemma = intern(lemma)
+        for key, label, _, count in self._in_order(f"{lemma}%"):
+            letter = LETTER_OF_TYPE[key[key.rindex("%") + 1]]
+            sense = _new_sense(key, lemma, POS_OF_LETTER[letter], int(label), int(count))
             found[letter] = (*found.get(letter, ()), sense)
         return found
+
+    def _in_order(self, prefix: str) -> list[list[str]]:
+        """The fields of the senses whose keys begin so, by sense number."""
+        lines = list(map(str.split, self.tables.senses.starting_with(prefix)))
+        return sorted(lines, key=lambda fields: int(fields[2])) if len(lines) > 1 else lines
 
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         return self.entries(_spelled(lemma)).get(LETTER_OF_POS.get(pos, ""), ())
@@ -153,7 +157,7 @@ class WordNet(Inventory):
         return _sense(lines[0].split()) if lines else None
 
     def lemmas_from(self, prefix: str) -> list[str]:
-        return list(map(lemma_of_key, self.tables.senses.starting_with(prefix)))
+        return [line.rpartition("%")[0] for line in self.tables.senses.starting_with(prefix)]
 
     def irregular_lemmas(self, form: str, letter: str) -> list[str]:
         if form not in self._irregular:
@@ -192,25 +196,28 @@ class WordNet(Inventory):
 
     def _describe(self, sense: Sense) -> Description:
         synset, _, *words = self.tables.synsets[sense.label].split()
-
-        def name(word: str) -> str:
-            # Names follow NLTK, which numbers satellites among themselves.
-            fellows = self.entries(word)[LETTER_OF_POS[str(sense.pos)]]
-            labels = [other.label for other in fellows if synset[-1] != "s" or "%5" in other.key]
-            return f"{word}.{synset[-1]}.{labels.index(sense.label) + 1:02d}"
-
         ili, oewn, definition = self._gloss(sense).split("\t")
-        first, own_name = words[0].lower(), name(sense.lemma)
+        first, kind = words[0].lower(), synset[-1]
+        own_name = self._name(sense.lemma, kind, sense.label)
         return _description(
             synset,
-            own_name if first == sense.lemma else name(first),
+            own_name if first == sense.lemma else self._name(first, kind, sense.label),
             supersense_of_key(sense.key),
-            tuple(word for word in words if word.lower() != sense.lemma),
+            tuple([word for word in words if word.lower() != sense.lemma]),
             definition or None,
             ili or None,
             oewn or None,
             own_name,
         )
+
+    def _name(self, word: str, kind: str, label: int) -> str:
+        """Names follow NLTK, which numbers satellites among themselves."""
+        number = 0
+        for other in self.entries(word)["a" if kind == "s" else kind]:
+            number += kind != "s" or "%5" in other.key
+            if other.label == label:
+                return f"{word}.{kind}.{number:02d}"
+        raise ValueError(f"{word} is not in synset {label}")
 
     def _gloss(self, sense: Sense) -> str:
         """Found by sense key, since some copies of WordNet 3.0 have other offsets."""

@@ -155,8 +155,11 @@ class EnglishFinder:
             elif chance <= 0.5 and self._judge.has_space:
                 for i in match.tokens:
                     rejected[i] = max(rejected.get(i, 0), chance)
-        for i in range(len(parse.words)):
-            if i not in taken and (mention := self._word(analysis, i, 1 - rejected.get(i, 0))):
+        for i, tag in enumerate(parse.tags):
+            may_have_sense = i in analysis.cohorts or tag.pos in CONTENT_TAGS
+            if i in taken or not may_have_sense:
+                continue
+            if mention := self._word(analysis, i, 1 - rejected.get(i, 0)):
                 mentions.append(mention)
         mentions.sort(key=lambda mention: mention.target.tokens)
         mentions = self._names.placed(parse, mentions)

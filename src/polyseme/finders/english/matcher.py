@@ -51,6 +51,7 @@ class Matcher:
         self._morphology = morphology
         self._spellings = lru_cache(_REMEMBERED)(self._list_spellings)
         self._followers = lru_cache(_REMEMBERED)(self._list_followers)
+        self._heads = lru_cache(_REMEMBERED)(self._list_heads)
 
     def _list_spellings(self, word: str) -> _Paths:
         american = list(dict.fromkeys(american_spellings(word)))
@@ -68,13 +69,15 @@ class Matcher:
 
     def _list_followers(self, word: str) -> frozenset[str]:
         """The words that follow this one in some multiword."""
-        prefixes = [own + joint for own, _ in self._spellings(word) for joint in "_-"]
-        found = {
-            head
-            for prefix in prefixes
-            if (lemmas := self._wordnet.lemmas_from(prefix))
-            for head in _HEADS.findall("\n".join(["", *lemmas]).replace(f"\n{prefix}", "\n"))
-        }
+        found = [own for spelling, _ in self._spellings(word) if (own := self._heads(spelling))]
+        return found[0] if len(found) == 1 else _NOTHING.union(*found) if found else _NOTHING
+
+    def _list_heads(self, spelling: str) -> frozenset[str]:
+        """The same for one spelling, which a word's inflections share."""
+        found: list[str] = []
+        for prefix in (f"{spelling}_", f"{spelling}-"):
+            if lemmas := self._wordnet.lemmas_from(prefix):
+                found += _HEADS.findall("\n".join(["", *lemmas]).replace(f"\n{prefix}", "\n"))
         return frozenset(map(intern, found)) if found else _NOTHING
 
     def _may_follow(self, first: str, second: str) -> bool:
@@ -106,11 +109,12 @@ class Matcher:
             joints, spellings = _joints(tokens, words, last), self._spellings(words[last])
             paths = tuple(
                 [
-                    (prefix + joint + spelling, implied or letter)
+                    (longer, implied or letter)
                     for prefix, implied in paths
                     for joint in joints
+                    if begins(prefix + joint)
                     for spelling, letter in spellings
-                    if not (implied and letter) and begins(prefix + joint + spelling)
+                    if not (implied and letter) and begins(longer := prefix + joint + spelling)
                 ]
             )
             if not paths:
