@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import sys
 from unittest import mock
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from polyseme import InputError
 from polyseme.base.files import open_bytes
 from polyseme.formats import decoding
-from polyseme.formats.decoding import decode_blocks, whole_lines
+from polyseme.formats.decoding import decode_blocks, head_text, whole_lines
 
 WESTERN = "We met in a small café.\r\nIt’s “fine”.\r\n"
 RUSSIAN = "Он потерял ключ от квартиры.\r\nМы напились воды из ключа.\r\n"
@@ -93,3 +94,9 @@ def test_an_endless_line_is_refused(tmp_path):
     (tmp_path / "f").write_bytes(gzip.compress(b"ok\n" + b"a" * (decoding.LONGEST_LINE + 1), 1))
     with open_bytes(tmp_path / "f") as stream, pytest.raises(InputError, match="line 2: longer"):
         list(whole_lines(stream))
+
+
+@pytest.mark.parametrize("raw", ["café".encode(), "naïve €".encode()[:-1]])
+def test_plain_utf8_needs_no_detector(raw, monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert head_text(io.BufferedReader(io.BytesIO(raw)))[:3] == raw.decode(errors="replace")[:3]

@@ -78,6 +78,20 @@ def test_a_comment_that_swallows_the_rest_of_a_page_is_reported(caplog, end):
     assert ("never closed" in caplog.text) == (not end)
 
 
+@pytest.mark.parametrize(
+    ("rest", "is_lost"),
+    [
+        ('href="x>link</a> two<p>Three <a href="y">', True),
+        ('href="x>link</a> two', True),
+        ('href="x">', False),
+        ('href="data:text/html,<b>x</b>" title="a>b</a>">', False),
+    ],
+)
+def test_an_address_that_swallows_text_is_reported(caplog, rest, is_lost):
+    assert texts("a.html", f"<p>One <a {rest}") == ["One"]
+    assert ("whose quote is not closed (1)" in caplog.text) == is_lost
+
+
 def test_wikiextractors_documents_have_their_attributes():
     first, second = read(
         "wiki_00",
@@ -252,6 +266,25 @@ def test_a_message_whose_parts_cannot_be_found_says_so(boundary, caplog):
 def test_a_message_that_is_cut_short_is_read_so_far_and_reported(content, caplog):
     assert texts("a.eml", content) == ["The bank."]
     assert "messages that are cut short (1)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "rest", "note"),
+    [
+        ("text/plain", "\n--b--", "broken MIME"),
+        ("multipart/mixed", "\n--b--\nA footer", "text after the last part"),
+        (
+            "multipart/mixed",
+            "\n--b\nContent-Type: multipart/mixed; boundary=c\n\n--c\n\n--b\n\n--c\n--b--",
+            "broken MIME",
+        ),
+        ("multipart/mixed", "\n--bank\n--b--\n\n", ""),
+    ],
+)
+def test_a_boundary_out_of_place_is_reported(kind, rest, note, caplog):
+    content = f"Content-Type: {kind}; boundary=b\n\n--b\n\nThe bank.\n{rest}"
+    assert "The bank." in texts("a.eml", content)
+    assert note in caplog.text if note else not caplog.text
 
 
 def test_a_stub_gives_way_to_the_page_that_it_stands_for():

@@ -30,6 +30,14 @@ from polyseme.uses.sources import sources_of
         ),
         ('<s><w>She</w><w>ca</w><w join="left">n\'t</w><pc>.</pc></s>', ["She can't."]),
         ('the<milestone unit="line"/>bank', ["the\nbank"]),
+        (
+            'mother<pc force="strong">-</pc>\n<lb break="no"/>in-law, ba-<lb break="no"/>nk',
+            ["mother-in-law, bank"],
+        ),
+        ("<abbr>Dr</abbr><expan>Doctor</expan> Lee", ["Doctor Lee"]),
+        ("<abbr>UN</abbr> (<expan>United Nations</expan>)", ["UN (United Nations)"]),
+        ("<abbr>Dr</abbr><expan/> Lee, <abbr>MD</abbr><abbr>MA</abbr>", ["Dr Lee, MD MA"]),
+        ("<expan><abbr>Aug</abbr><ex>ustus</ex></expan>", ["Augustus"]),
         ('<w>ba<milestone unit="line"/>nk</w>', ["bank"]),
         ("<lg><l>She sat</l><l>down</l></lg>", ["She sat\ndown"]),
         ("The <app><rdg/><rdg>bank</rdg><rdg>shore</rdg><wit>A</wit></app>", ["The bank"]),
@@ -120,6 +128,13 @@ def test_a_transcription_by_pages_is_read_only_where_there_is_no_other_text(capl
     documents = f"<TEI>{pages}<text>The bank</text></TEI><TEI>{pages}<text><p/></text></TEI>"
     assert texts("a.xml", f"<teiCorpus>{documents}</teiCorpus>") == ["The bank", "The\nbank"]
     assert "transcriptions in <sourceDoc> (1)" in caplog.text
+
+
+def test_every_author_is_kept_once_and_only_the_first_title():
+    authors = "".join(f"<author>{name}</author>" for name in ("Beaumont", "Fletcher", "Beaumont"))
+    header = f"<titleStmt><title>A</title><title>B</title>{authors}</titleStmt>"
+    (sentence,) = read("a.xml", tei("<p>One</p>", header))
+    assert said(sentence) == {"title": "A", "author": "Beaumont; Fletcher"}
 
 
 def test_an_author_of_several_elements_is_a_name():

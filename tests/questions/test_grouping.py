@@ -31,6 +31,14 @@ from polyseme.questions.metadata_table import MetadataTable
         ("date:month", "25.03.1990", "1990-03"),
         ("date:month", "March 5th, 1990", "1990-03"),
         ("date:century", "1790", "1700–1799"),
+        ("date:century", "0975", "900–999"),
+        ("date:month", "0975-03-15", "975-03"),
+        ("date:year", "-0044-03-15", "-44"),
+        ("date:decade", "-0044", "-50–-41"),
+        ("date:year", "0000-00-00", ""),
+        ("date:year", "MDCCXLIX", "1749"),
+        ("date:year", "M.DC.XXIIII.", "1624"),
+        ("date:year", "MILD", ""),
         ("file:part2", "2024-x/1790-Washington-1.txt.gz", "Washington"),
         ("file:part-1", "a/1790-Washington-1.txt", "1"),
         ("file:part1:25years", "1790_1850.txt", "1775–1799"),
@@ -178,3 +186,9 @@ def test_lines_that_tag_chose_do_not_pass_for_the_corpus(cli, en_small, option):
     said = str(polyseme.count("a.jsonl", "bank", model=en_small))
     assert f"tag --{next(iter(option))}` chose" in said
     assert "no rates" in said
+
+
+def test_periods_before_our_era_come_first():
+    periods = ["-200–-101", "-100–-1", "0–99", "900–999", "1700–1799"]
+    assert in_natural_order(set(periods)) == periods
+    assert are_ordered(periods)

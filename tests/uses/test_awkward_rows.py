@@ -130,7 +130,7 @@ SKETCH_ENGINE = """"corpus","birds"
 
 
 @pytest.mark.parametrize("content", [QUANTEDA, SKETCH_ENGINE], ids=["quanteda", "Sketch Engine"])
-def test_another_tools_concordance_is_a_sheet_of_uses_of_one_word(cli, content):
+def test_another_tools_concordance_is_a_sheet_of_uses_of_one_word(cli, en_small, content):
     Path("kwic.csv").write_text(content, "utf-8")
     (word,) = cli("count", "kwic.csv", "--json").json["words"]
     assert (word["word"], word["uses"]) == ("crane", 3)
@@ -138,6 +138,8 @@ def test_another_tools_concordance_is_a_sheet_of_uses_of_one_word(cli, content):
     assert [line["targets"][0]["text"] for line in lines] == ["crane", "cranes", "Cranes"]
     assert not any("<" in line["text"] for line in lines)
     assert len(cli("tag", "kwic.csv", "--words", "crane", "-f", "jsonl").targets) == 3
+    with pytest.raises(polyseme.InputError, match=r"a concordance.*Name its word with --words"):
+        list(en_small.stream_files("kwic.csv"))
 
 
 @given(

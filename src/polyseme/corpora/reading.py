@@ -33,7 +33,7 @@ from polyseme.formats.recognition import (
 )
 from polyseme.formats.running_text import text_lines
 from polyseme.formats.tables import TableRow
-from polyseme.formats.writers.folder import JOURNAL, UNFINISHED
+from polyseme.formats.writers.folder import JOURNAL, UNFINISHED, orphans_in
 from polyseme.languages.detection import detect_language
 from polyseme.languages.sentences import split_sentences
 from polyseme.resources.datasets import catalogue
@@ -89,10 +89,8 @@ def corpus_files(path: Path, besides: Collection[str] = ()) -> list[Path]:
             len(runs),
             runs[0],
         )
-    for run in filter(_is_unfinished, sorted({path, *(file.parent for file in visible)})):
-        logger.warning(
-            "%s: tag has not finished this folder, so part of its corpus is missing.", run
-        )
+    for folder in sorted({path, *(file.parent for file in visible)}):
+        _warn_of_run(folder)
     suffixes = set(_READ_IN_FOLDERS).difference(besides)
     files = [file for file in visible if suffix_of(file) in suffixes]
     if not files:
@@ -132,9 +130,20 @@ def files_read(paths: Iterable[Path]) -> Iterator[Path]:
             yield from (path, *included_files(path))
 
 
-def _is_unfinished(folder: Path) -> bool:
+def _warn_of_run(folder: Path) -> None:
+    """If `tag` wrote this folder, and it holds less or more than the corpus."""
     has_begun, has_ended = ((folder / marker).exists() for marker in _MARKERS)
-    return (has_begun and not has_ended) or (folder / UNFINISHED).exists()
+    if (has_begun and not has_ended) or (folder / UNFINISHED).exists():
+        logger.warning(
+            "%s: tag has not finished this folder, so part of its corpus is missing.", folder
+        )
+    if orphans := orphans_in(folder):
+        logger.warning(
+            "%s: %d output(s), such as %s, are read though their inputs were deleted or renamed.",
+            folder,
+            len(orphans),
+            orphans[0],
+        )
 
 
 def warn_if_in_corpus(output: Path, named: Iterable[Path]) -> None:

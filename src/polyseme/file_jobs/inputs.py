@@ -1,6 +1,7 @@
 """A job's files: which they are, how each is read, and which outputs would replace one."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,6 +58,22 @@ def _outside(folder: Path, named: Sequence[Path], files: Sequence[Path]) -> list
     return outside
 
 
+def _advising(sentences: Iterator[Sentence], source: Source) -> Iterator[Sentence]:
+    """A concordance's lines are cut and overlap, so only the word in the middle is tagged."""
+    try:
+        yield from sentences
+    except InputError:
+        is_kwic = False
+        with suppress(InputError):
+            is_kwic = isinstance(path := source.content, Path) and path.is_file() and source.is_kwic
+        if not is_kwic:
+            raise
+        raise InputError(
+            f"{source.content}: this is a concordance. Name its word with --words, or a column of "
+            "text with --text-column."
+        ) from None
+
+
 class JobInputs:
     def __init__(self, job: "FileJob", pipeline: Pipeline) -> None:
         self._job, self._pipeline = job, pipeline
@@ -86,7 +103,7 @@ class JobInputs:
                 return stored.selected()
             if source.is_kwic:
                 return source.sentences(pipeline.language, split)
-        return read_for_tagging(path, source.reading, pipeline.language, split)
+        return _advising(read_for_tagging(path, source.reading, pipeline.language, split), source)
 
     def chosen(self, sentences: Iterable[Sentence], *, keeps_vectors: bool) -> Iterator[Tagged]:
         """Those with the job's words, in any sense. Answers that were stored are kept."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from dateutil import parser
@@ -28,6 +29,11 @@ _YEAR_AND_MONTH = re.compile(rf"(?<!\d)(?!1[0-8]\d{{4}})({_YEAR})(?:[-_/.]?(0[1-
 _MONTH_AND_YEAR = re.compile(rf"(0?[1-9]|1[0-2])[-/.]({_YEAR})")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d{4}\b)?")
 _SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
+# As ISO 8601 and TEI write a year before 1000, or before our era.
+_EARLY_DATE = re.compile(r"(?!-?0000)(-[0-3]\d{3}|0\d{3})(?:-(0[1-9]|1[0-2])(?:-[0-3]\d)?)?")
+# Title pages have IIII as well as IV.
+_ROMAN_YEAR = re.compile(r"M(?=.)M?(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})")
+_ROMAN_DIGITS = {"M": 1000, "D": 500, "C": 100, "L": 50, "X": 10, "V": 5, "I": 1}
 _FIRST_DAY = datetime(2000, 1, 1)
 
 
@@ -42,6 +48,8 @@ def readings(value: str) -> dict[str, Month]:
     text = _TIME_OF_DAY.sub(" ", value).strip()
     if _SHORT_DATE.fullmatch(text):
         raise InputError(f"'{value}' does not say its century. Write the year in full.")
+    if month := _early_or_roman(text):
+        return dict.fromkeys(("dmy", "mdy"), month)
     dated = [own for found in _WHOLE_DATE.finditer(text) if (own := _parsed(found))]
     if dated and all(own == dated[0] for own in dated):
         return dated[0]
@@ -58,6 +66,16 @@ def readings(value: str) -> dict[str, Month]:
         years = " and ".join(str(month.year) for month in sorted(months, key=lambda m: m.year))
         raise InputError(f"'{value}' has more than one date, in {years}.")
     return dict.fromkeys(("dmy", "mdy"), months.pop()) if months else {}
+
+
+def _early_or_roman(text: str) -> Month | None:
+    """Only a whole value is read so, as a name's 0975 or MIX is no year."""
+    if found := _EARLY_DATE.fullmatch(text):
+        return Month(int(found[1]), int(found[2]) if found[2] else None)
+    if found := _ROMAN_YEAR.fullmatch(re.sub("[., ]", "", text)):
+        digits = pairwise([*map(_ROMAN_DIGITS.__getitem__, found[0]), 0])
+        return Month(sum(own if own >= after else -own for own, after in digits), None)
+    return None
 
 
 def _parsed(found: re.Match[str]) -> dict[str, Month]:

@@ -18,7 +18,9 @@ _SEPARATORS = re.compile(r"[-_./\s]+")
 _DATE_FOLDER = re.compile(r"[\d._-]+s?")
 _SPAN_OF_YEARS = re.compile(r"\d+s|\d{4}[-_]\d{4}")
 _NUMBER = re.compile(r"(\d{1,18})")
-_ORDINAL = re.compile(r"-?\d+(?:s|[-–./]\d+)*")
+_ORDINAL = re.compile(r"-?\d+(?:s|[-–./]\d+|–-\d+)*")
+_PERIOD = re.compile(r"(-?\d{1,4})(?:s|-\d\d|–-?\d{1,4})")
+_YEARS_IN = {"decade": 10, "century": 100}
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
 _YEAR_LAST = re.compile(r"\d\d?[-./](?:\d\d?[-./]\d\d(?:\d\d)?|\d{4})")
@@ -110,9 +112,9 @@ class Column:
             return ""
         if self.period == "year":
             return str(year)
-        if self.period == "decade":
+        if self.period == "decade" and year >= 10:
             return f"{year // 10}0s"
-        length = 100 if self.period == "century" else int(self.period.removesuffix("years"))
+        length = _YEARS_IN.get(self.period) or int(self.period.removesuffix("years"))
         first = year // length * length
         return f"{first}–{first + length - 1}"
 
@@ -146,6 +148,9 @@ def in_natural_order(groups: Collection[str]) -> list[str]:
     """So that 9 comes before 10, and -2 before -1."""
     if all(map(_WHOLE_NUMBER.fullmatch, groups)):
         return sorted(sorted(groups), key=int)
+    starts = {group: int(found[1]) for group in groups if (found := _PERIOD.fullmatch(group))}
+    if len(starts) == len(groups) and min(starts.values()) < 0:
+        return sorted(sorted(groups), key=starts.__getitem__)
 
     def key(group: str) -> list[str | int]:
         return [int(p) if i % 2 else p.casefold() for i, p in enumerate(_NUMBER.split(group))]

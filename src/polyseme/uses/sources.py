@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -38,13 +37,13 @@ from polyseme.formats.tables import TableRow, Wanted, cell_text
 from polyseme.formats.text_sheets import table_in
 from polyseme.indexes.database import is_index
 from polyseme.indexes.reading import open_index
+from polyseme.uses.own_outputs import ROW_OF_FILE, without_own_outputs
 from polyseme.word_search.selection import Splitter
 
 logger = logging.getLogger(__name__)
 
 _TAGGED_FIELDS = {"source", "text", "start", "targets"}
 _LOCATING = ("lemma", "word", "sentence", "start", "end", "span")
-_ROW_OF_FILE = re.compile(r":\d+$|#[^/\\]*$")
 _LONGEST_PATH = 1000
 _TEXT_IS_NEEDED = "A column called text or sentence is needed, or one named with --text-column."
 _LINES = Wanted(
@@ -195,7 +194,8 @@ def sources_of(data: Data, reading: ReadOptions, corpus: str = "") -> list[Sourc
         raise InputError(f"{pipes[0]}: this command reads its input twice, so save it to a file.")
     readings = {file: reading_of(file, reading, is_alone=len(files) == 1) for file in files}
     sources = [Source(file, own, corpus) for file, own in readings.items()]
-    sources = without_textless(sources, set(map(Path, paths)))
+    named = set(map(Path, paths))
+    sources = without_own_outputs(without_textless(sources, named), named)
     if rows:
         sources.append(Source(rows, reading, corpus))
     if not sources:
@@ -255,5 +255,5 @@ def stored_sentence(row: TableRow) -> Sentence:
     if not (isinstance(source, str) and isinstance(text, str) and isinstance(start, int)):
         raise not_tagged(row)
     # Earlier releases wrote no metadata, but a source begins with its file.
-    metadata = of_file(_ROW_OF_FILE.sub("", source)) | metadata
+    metadata = of_file(ROW_OF_FILE.sub("", source)) | metadata
     return Sentence(text, (), (), start, source, metadata=metadata)

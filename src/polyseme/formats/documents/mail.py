@@ -3,7 +3,7 @@
 import base64
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from email import errors, message_from_bytes, policy
 from email.message import Message
@@ -29,6 +29,7 @@ _ENVELOPE = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
 _HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
 # Spaces may be added to a line on its way, and hide a soft line break from the library.
 _PADDED_BREAK = re.compile(rb"(?<=\S)=[ \t]++\n")
+_DELIMITER = re.compile(rb"^--(.+)", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _FLOWED_END = re.compile(r" \n(?:>+ ?| )?")
 # Mail programs give these names to text in the larger sets that hold them.
@@ -157,18 +158,20 @@ def message_text(
 
 
 def _shown(message: Message, omissions: Omissions) -> Iterator[Message]:
-    waiting = [message]
+    waiting, boundaries = [message], {part.get_boundary() for part in message.walk()} - {None}
     while waiting:
         part = waiting.pop()
         if part.get_content_disposition() == "attachment":
             omissions["attachments"] += 1
         elif part.is_multipart():
+            has_epilogue = any(map(str.isalpha, part.epilogue or ""))
+            omissions["text after the last part of a message"] += has_epilogue
             inner = [one for one in part.get_payload() if isinstance(one, Message)]
             if part.get_content_subtype() == "alternative":
                 inner = _best([one for one in inner if _has_text(one)])
             waiting += reversed(inner)
         elif _is_text(part):
-            is_broken = part.get_content_maintype() == "multipart"
+            is_broken = part.get_content_maintype() == "multipart" or _holds(part, boundaries)
             omissions["broken MIME, whose source is taken as text"] += is_broken
             yield part
         else:
@@ -188,6 +191,13 @@ def _best(forms: list[Message]) -> list[Message]:
 def _is_text(part: Message) -> bool:
     """A part that is called multipart, and has no boundary, is shown as it is."""
     return part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
+
+
+def _holds(part: Message, boundaries: Collection[str | None]) -> bool:
+    """Whether its text has a line that was meant to divide parts."""
+    lines = _DELIMITER.finditer(_payload(part) if boundaries else b"")
+    names = (line[1].rstrip().decode("latin-1") for line in lines)
+    return any(name in boundaries or name.removesuffix("--") in boundaries for name in names)
 
 
 def _has_text(part: Message) -> bool:

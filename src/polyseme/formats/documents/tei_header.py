@@ -46,8 +46,7 @@ class TeiHeader:
         for event in events:
             names = {outer.name for outer in around} if event.step == 1 else set()
             if event.name in ("title", "author") and "titleStmt" in names:
-                if value := _value(events):
-                    self.fields.setdefault(event.name, value)
+                self._add_field(event.name, _value(events))
             elif _dates_the_work(event.name, names):
                 self._add_date(event, _value(events), around)
             elif event.step == 1:
@@ -59,6 +58,13 @@ class TeiHeader:
             # No edition is older than the work. Of equal years, the first is kept.
             earliest = min(own, key=lambda date: (date.year is None, date.year))
             self.fields["date"] = earliest.value
+
+    def _add_field(self, name: str, value: str) -> None:
+        """A further title is a subtitle or a translation, but a further author is as much one."""
+        known = self.fields.get(name, "")
+        is_further = name == "author" and value not in known.split("; ")
+        if value and (not known or (is_further and len(known) < _LONGEST_FIELD)):
+            self.fields[name] = f"{known}; {value}" if known else value
 
     def _add_date(self, date: XmlEvent, text: str, around: list[XmlEvent]) -> None:
         point, bound = (

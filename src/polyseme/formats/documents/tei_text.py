@@ -9,6 +9,9 @@ from polyseme.formats.documents.flow import LINE, SPACE, Flow, Omissions, Style
 from polyseme.formats.documents.xinclude import XmlEvent, rest_of_element, skip_element
 
 LONGEST_ALTERNATIVE = 1_000_000
+_TOO_LONG = f"is over {LONGEST_ALTERNATIVE:,} characters long, the limit"
+_READING = f"a reading in <app> or <choice> {_TOO_LONG} for any but <lem> or the editor's"
+_ABBREVIATION = f"an <abbr> or its <expan> {_TOO_LONG}"
 _BLOCKS = frozenset([
     "ab", "argument", "back", "bibl", "biblStruct", "body", "byline", "castGroup", "castItem",
     "castList", "cell", "closer", "dateline", "div", *(f"div{level}" for level in range(8)),
@@ -60,6 +63,32 @@ _END_OF_LINE = re.compile(r"(?<=[^\W\d]{2})∣(?=[^\W\d])")
 
 def one_reading(events: Iterator[XmlEvent], file: str, omissions: Omissions) -> Iterator[XmlEvent]:
     """With the content of one alternative in the place of each <choice> and <app>."""
+    return _expanded(_settled(events, file, omissions), file, omissions)
+
+
+def _expanded(events: Iterator[XmlEvent], file: str, omissions: Omissions) -> Iterator[XmlEvent]:
+    """An <abbr> and the <expan> that touches it are alternatives, even with no <choice>."""
+    short: list[XmlEvent] = []
+    for event in events:
+        if event.step == 1 and event.name == "abbr":
+            yield from short
+            short = [event, *_held(events, file, _ABBREVIATION), event._replace(step=-1)]
+            continue
+        if not short:
+            yield event
+            continue
+        following = [event]
+        if event.step == 1 and event.name == "expan":
+            following += [*_held(events, file, _ABBREVIATION), event._replace(step=-1)]
+            if any(own.text.strip() for own in following):
+                omissions["abbreviations beside their expansions"] += 1
+                short = []
+        yield from (*short, *following)
+        short = []
+    yield from short
+
+
+def _settled(events: Iterator[XmlEvent], file: str, omissions: Omissions) -> Iterator[XmlEvent]:
     for event in events:
         if event.name not in ("choice", "app"):
             yield event
@@ -67,7 +96,7 @@ def one_reading(events: Iterator[XmlEvent], file: str, omissions: Omissions) -> 
             # This apparatus points at a stretch of the text, which its <lem> only repeats.
             omissions["variant readings"] += skip_element(events)
         else:
-            yield from one_reading(_chosen(event, events, file, omissions), file, omissions)
+            yield from _settled(_chosen(event, events, file, omissions), file, omissions)
 
 
 def _chosen(
@@ -103,16 +132,13 @@ def _chosen(
     omissions[kind] += max(n_alternatives - is_chosen, 0)
 
 
-def _held(events: Iterator[XmlEvent], file: str) -> list[XmlEvent]:
+def _held(events: Iterator[XmlEvent], file: str, fault: str = _READING) -> list[XmlEvent]:
     held, length = [], 0
     for event in rest_of_element(events):
         held.append(event)
         length += len(event.text) or len(event.name) + sum(map(len, event.attributes.values())) + 2
         if length > LONGEST_ALTERNATIVE:
-            raise InputError(
-                f"{file}: a reading in <app> or <choice> is over {LONGEST_ALTERNATIVE:,} "
-                "characters long, the limit for any but <lem> or the editor's."
-            )
+            raise InputError(f"{file}: {fault}.")
     return held
 
 
@@ -122,7 +148,7 @@ class TeiText:
     def __init__(self, omissions: Omissions) -> None:
         self.flow = Flow(omissions)
         self._open: list[tuple[str, Style]] = [("", Style.PLAIN)]
-        self._has_word_ended = self._is_empty = False
+        self._has_word_ended = self._is_empty = self._is_hyphen_hard = False
 
     def meet(self, event: XmlEvent, events: Iterator[XmlEvent]) -> None:
         """`events` are those that follow. It consumes any that are not text."""
@@ -134,6 +160,7 @@ class TeiText:
                 text = _END_OF_LINE.sub("", event.text) if "∣" in event.text else event.text
                 self.flow.text.add(text, Style.PLAIN if is_plain else style)
                 self._has_word_ended = False
+                self._is_hyphen_hard &= parent == "pc" or text.isspace()
         elif event.step == -1:
             self._open.pop()
             self._cross(event)
@@ -155,10 +182,11 @@ class TeiText:
         elif attributes.get("break") == "no" or (
             _begins_a_line(event) and (in_word or text.ends_with("¬"))
         ):
-            text.join(drops_hyphen=True)
+            text.join(drops_hyphen=not self._is_hyphen_hard)
         elif _begins_a_line(event) or attributes.get("break") == "yes":
             text.gap(LINE)
         elif name in ("w", "pc"):
+            self._is_hyphen_hard = name == "pc" and attributes.get("force") == "strong"
             joins = ("left" if is_start else "right", "both")
             if attributes.get("join") in joins or (is_start and attributes.get("part") in _LATER):
                 text.join(drops_hyphen="part" in attributes)

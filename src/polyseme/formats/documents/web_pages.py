@@ -46,6 +46,10 @@ _BOXES = frozenset([
 _VOID = ("embed", "keygen", "source", "track", "wbr")
 _INLINE_BLOCKS = ("button", "label", "option", "optgroup", "text", "textarea", "title")
 _PAGE_NUMBERS = "page numbers"
+# An address whose quote is not closed runs on to the next one, and so holds the end of its tag.
+_SWALLOWED = re.compile(r"(?is)(?!\s*(?:data|javascript):)[^<>]*>.*<[/a-z]")
+_OPENS_ADDRESS = re.compile(r'(?i)\s(?:href|src)="\Z')
+_UNCLOSED = "text after an address whose quote is not closed"
 _VERBATIM = ("pre", "listing", "plaintext", "xmp")
 _PROPERTY = re.compile(r"(?:^|;)\s*(display|visibility|vertical-align)\s*:\s*([\w-]+)")
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
@@ -121,6 +125,8 @@ class _Page:
             raise InputError(f"{self._file}: its tags nest over {DEEPEST:,} deep, the limit.")
         if attributes:
             self.check_length(sum(map(len, attributes.values())))
+            if _SWALLOWED.match(attributes.get("href") or attributes.get("src") or ""):
+                self._omissions[_UNCLOSED] += 1
         if self._tags[-1] == "p" and tag in _BLOCKS and tag not in _INLINE_BLOCKS:
             # A block ends a paragraph, though the parser knows that only of HTML 4's blocks.
             self._open[-1] = self._open[-2]
@@ -207,18 +213,23 @@ def page_text(blocks: Iterable[str], file: str, omissions: Omissions) -> Iterato
     page = _Page(file, omissions)
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     parser.feed(b" ")
-    waiting, end = 0, ""
+    waiting, end, recent, last_quoted = 0, "", "", ""
     for block in blocks:
         before = page.n_events
         parser.feed(block.encode(errors="replace"))
         waiting = waiting + len(block) if page.n_events == before else 0
         page.check_length(waiting)
         end = (end + block).rstrip()[-len("-->") :]
+        recent = recent[-len(" href=") :] + block
+        if '"' in block:
+            last_quoted = recent[: recent.rfind('"') + 1][-len(' href="') :]
         yield page.text.take()
     parser.close()
     # Only a comment that was never closed runs to the very end of the file.
     if end and end != "-->" and page.last_comment.rstrip().endswith(end):
         omissions["the rest of the page, after a <!-- that is never closed"] += 1
+    if _OPENS_ADDRESS.search(last_quoted):
+        omissions[_UNCLOSED] += 1
     yield page.text.take(is_last=True)
 
 

@@ -82,6 +82,30 @@ class _FolderEntry(NamedTuple):
     called: str | None = None
 
 
+def _read_journal(journal: Path) -> tuple[str, dict[str, _FolderEntry]]:
+    """The run's settings as they were written, and each output's entry."""
+    text = journal.read_text("ascii", "replace") if journal.exists() else ""
+    recorded, *lines = text.split("\n")
+    entries = {}
+    for line in lines:
+        # A killed run may have left half a line.
+        with suppress(ValueError, TypeError):
+            fields = json.loads(line)
+            is_old = isinstance(fields, list)
+            entry = _FolderEntry(fields[0], str(fields[1:])) if is_old else _FolderEntry(**fields)
+            entries[entry.name] = entry
+    return recorded, entries
+
+
+def orphans_in(folder: Path) -> list[str]:
+    """The outputs whose inputs are gone. If all are, the corpus was only moved or left behind."""
+    entries = _read_journal(folder / JOURNAL)[1].values()
+    sources = {own.name: own.source for own in entries if (folder / own.name).is_file()}
+    known = {name: source for name, source in sources.items() if source}
+    gone = sorted(name for name, source in known.items() if not os.path.exists(source))
+    return gone if len(gone) < len(known) else []
+
+
 class OutputFolder:
     """`names` gives each input's output. `model_files` are the other files that answers depend on.
 
@@ -127,17 +151,7 @@ class OutputFolder:
             opened._tidy()
 
     def _resume(self, run: Mapping[str, Any]) -> None:
-        text = self._journal.read_text("ascii", "replace") if self._journal.exists() else ""
-        recorded, *lines = text.split("\n")
-        for line in lines:
-            # A killed run may have left half a line.
-            with suppress(ValueError, TypeError):
-                fields = json.loads(line)
-                is_old = isinstance(fields, list)
-                entry = (
-                    _FolderEntry(fields[0], str(fields[1:])) if is_old else _FolderEntry(**fields)
-                )
-                self._entries[entry.name] = entry
+        recorded, self._entries = _read_journal(self._journal)
         if self._entries:
             refuse_other_run(self._folder, run, recorded)
         self._refuse_unrecorded()

@@ -34,9 +34,10 @@ def _cited(file: str) -> str:
 
 def _tagging(survey: Survey) -> Iterator[str]:
     selection, provenance = survey.selection, survey.provenance
-    uses = counted(sum(map(len, survey.words.values())), "use")
-    words = _quoted(survey.words)
-    yield f"The {uses} of {words} in {provenance.corpus} were given senses by {provenance.tagger}."
+    n_uses = sum(map(len, survey.words.values()))
+    uses = f"{counted(n_uses, 'use')} of {_quoted(survey.words)} in {provenance.corpus}"
+    given = "was given a sense" if n_uses == 1 else "were given senses"
+    yield f"The {uses} {given} by {provenance.tagger}."
     forms = Counter(" ".join(use.form.lower().split()) for use in chain(*survey.words.values()))
     if len(forms) > 1 and len(survey.words) <= _MOST_WITH_FORMS:
         yield f"Their forms are {some_of([f'{f} ({n:,})' for f, n in forms.most_common()], 8)}."
