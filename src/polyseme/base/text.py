@@ -155,7 +155,9 @@ def plain_forms(forms: Sequence[str]) -> list[str]:
 
     A sentence in capitals is lowered, as cased encoders shatter such words into letters.
     """
-    plain = [plain_form(form) for form in forms]
+    text = "".join(forms)
+    is_plain = text.isascii() and text.isprintable()
+    plain = list(map(_PENN_FORMS.get, forms, forms) if is_plain else map(plain_form, forms))
     if "".join(plain).isupper() and sum(len(form) > 1 and form.isalpha() for form in plain) > 1:
         plain = [form if form == "I" else form.lower() for form in plain]
         plain[0] = plain[0].capitalize()

@@ -37,6 +37,7 @@ from polyseme.inventories.wordnet_files import FILE_SUFFIXES, WordNetFiles
 
 SHIPPED_WORDNET = SHIPPED / "space" / "wordnet.safetensors"
 _REMEMBERED = 1 << 14
+_TYPE_OF_KIND = {"n": 1, "v": 2, "r": 4, "s": 5}
 _new_sense, _description = quick(Sense), quick(Description)
 
 
@@ -201,7 +202,7 @@ class WordNet(Inventory):
         own_name = self._name(sense.lemma, kind, sense.label)
         return _description(
             synset,
-            own_name if first == sense.lemma else self._name(first, kind, sense.label),
+            own_name if first == sense.lemma else self._first_name(first, kind, sense.label),
             supersense_of_key(sense.key),
             tuple([word for word in words if word.lower() != sense.lemma]),
             definition or None,
@@ -209,6 +210,14 @@ class WordNet(Inventory):
             oewn or None,
             own_name,
         )
+
+    def _first_name(self, word: str, kind: str, label: int) -> str:
+        """A synonym is seldom in the text too, so its senses are not worth building."""
+        if kind == "a":
+            return self._name(word, kind, label)
+        fellows = self._in_order(f"{word}%{_TYPE_OF_KIND[kind]}")
+        number = [fields[1] for fields in fellows].index(str(label)) + 1
+        return f"{word}.{kind}.{number:02d}"
 
     def _name(self, word: str, kind: str, label: int) -> str:
         """Names follow NLTK, which numbers satellites among themselves."""

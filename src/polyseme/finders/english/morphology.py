@@ -62,7 +62,11 @@ class Morphology:
         found, listed = {}, self._wordnet.entries(word)
         for letter in POS_OF_LETTER:
             own = listed.get(letter, ()) if word.isalpha() else self._entry(word, letter)
-            stemmed = [e for stem in self.stems(word, letter) if (e := self._entry(stem, letter))]
+            if not (stems := self.stems(word, letter)):
+                if own:
+                    found[letter] = Entries(own, ())
+                continue
+            stemmed = [e for stem in stems if (e := self._entry(stem, letter))]
             if letter == "v" and len(stemmed) > 1:
                 stemmed = [e for e in stemmed if not would_double(e[0].lemma, word)] or stemmed
             if len(stemmed) > 1 and DOUBLED[letter].fullmatch(word):

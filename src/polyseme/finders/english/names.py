@@ -35,7 +35,9 @@ class Names:
     def is_acronym(self, sense: Sense) -> bool:
         """Symbols such as "Ba" count too."""
         spellings = self.spellings(sense)
-        return len(sense.lemma) > 1 and bool(spellings) and all(map(_is_letters, spellings))
+        if not spellings or sense.lemma in spellings:
+            return False
+        return len(sense.lemma) > 1 and all(map(_is_letters, spellings))
 
     def fitting(self, form: str, senses: Senses) -> Senses:
         """Without the acronyms, unless the word is written as one."""
