@@ -31,6 +31,20 @@ def test_outputs_beside_their_sources_are_passed_over_even_after_a_move(corpus, 
     assert n_uses(en_small, corpus.rename("moved/corpus")) == 2
 
 
+def test_an_index_passes_over_an_output_too(corpus, en_small):
+    en_small.tag_files(corpus / "a.txt", corpus / "tagged.jsonl")
+    assert n_uses(en_small, polyseme.index(corpus, "corpus.index", model=en_small)) == 2
+
+
+@pytest.mark.parametrize(("name", "is_link"), [("talk #1.txt", False), ("link.txt", True)])
+def test_a_source_is_known_by_the_name_that_tag_gave_it(corpus, en_small, name, is_link):
+    moved = (corpus / "a.txt").rename("elsewhere.txt" if is_link else corpus / name)
+    if is_link:
+        (corpus / name).symlink_to(moved.resolve())
+    en_small.tag_files(corpus / name, corpus / "tagged.jsonl")
+    assert n_uses(en_small, corpus) == 2
+
+
 def test_an_output_is_read_if_it_is_named_or_its_source_is_not(corpus, en_small):
     en_small.tag_files(corpus / "a.txt", corpus / "tagged.jsonl")
     assert n_uses(en_small, [corpus / "a.txt", corpus / "tagged.jsonl"]) == 2

@@ -21,6 +21,7 @@ from polyseme.indexes.maker import Maker, with_maker
 from polyseme.indexes.reading import with_indexed
 from polyseme.indexes.writing import IndexPart, IndexWriter, PendingFile, index_writer
 from polyseme.model import Disambiguator, model_of, open_model, pipeline_of
+from polyseme.uses.own_outputs import without_own_outputs
 from polyseme.uses.sources import Source, reading_of, without_textless
 
 logger = logging.getLogger(__name__)
@@ -81,7 +82,8 @@ def index(
     known = {file.resolve() for file in with_indexed([] if is_new else [path])}
     kept = {*named, *(file for file in files if file.resolve() in known)}
     sources = [Source(file, reading_of(file, reading, is_alone=False)) for file in files]
-    files = [Path(str(source.content)) for source in without_textless(sources, kept)]
+    sources = without_own_outputs(without_textless(sources, kept), kept)
+    files = [Path(str(source.content)) for source in sources]
     if isinstance(model, Disambiguator):
         wsd = model_of(model, loading)
     else:

@@ -50,6 +50,10 @@ def _first_source(source: _Source, path: Path) -> str | None:
     return None
 
 
+def _end_of(name: str) -> tuple[str, ...]:
+    return tuple(part for part in PurePath(name).parts[-2:] if part != "..")
+
+
 def without_own_outputs(sources: list[S], named: Collection[Path]) -> list[S]:
     """One that is `named` is read. A source is known by its path's end, as corpora get moved."""
     files = {own.content: own for own in sources if isinstance(own.content, Path)}
@@ -60,12 +64,15 @@ def without_own_outputs(sources: list[S], named: Collection[Path]) -> list[S]:
     }
     if not outputs:
         return sources
-    texts = (path.resolve().parts for path in files if path not in outputs)
-    ends = {parts[-n:] for parts in texts for n in (1, 2)}
+    texts = [path for path in files if path not in outputs]
+    # A link may have been tagged under its own name, or under that of its file.
+    places = [*map(Path.absolute, texts), *map(Path.resolve, texts)]
+    ends = {place.parts[-n:] for place in places for n in (1, 2)}
     doubles = set()
     for path, first in outputs.items():
-        parts = PurePath(file := ROW_OF_FILE.sub("", first)).parts
-        if tuple(part for part in parts[-2:] if part != "..") in ends:
+        # What looks like the number of a row may be part of the name: "talk #1.txt".
+        names = (first, ROW_OF_FILE.sub("", first))
+        if file := next((name for name in names if _end_of(name) in ends), None):
             doubles.add(path)
             logger.warning(
                 "%s is not read, as tag made it from %s, which is. To read it, name it.", path, file
