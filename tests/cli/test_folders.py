@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -100,6 +101,16 @@ def test_a_corrected_output_is_kept_even_when_its_input_changes(tmp_path, caplog
     assert "kept though out of date" in caplog.text
     (out / "a.jsonl").unlink()
     assert run_into(out, source, "tagged") == [source]
+
+
+def test_a_run_that_is_stopped_between_an_output_and_its_record_is_resumed(tmp_path):
+    source, out = tmp_path / "a.txt", tmp_path / "out"
+    source.write_text(SHORE)
+    opened = OutputFolder.opened(out, {}, {source: Path("a.jsonl")}, [])
+    with suppress(KeyboardInterrupt), opened as folder, folder.writing(source) as path:
+        path.write_text("tagged")
+        raise KeyboardInterrupt
+    assert run_into(out, source, "again") == [source]
 
 
 def test_a_file_that_no_run_recorded_is_not_replaced(tag):

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 # The run's settings, then a line for each finished file. The last line of a name is what counts.
 JOURNAL = ".polyseme-run.jsonl"
-# It lies in the folder for as long as some input lacks its output.
+# It lies in the folder for as long as some input lacks its output, and names the one in hand.
 UNFINISHED = ".polyseme-run.unfinished"
 _LOCK = ".polyseme-run.lock"
 _MOST_NAMED = 5
@@ -116,6 +116,7 @@ class OutputFolder:
         self, folder: Path, names: Mapping[Path, Path], model_files: Sequence[Path]
     ) -> None:
         self._folder, self._names, self._journal = folder, names, folder / JOURNAL
+        self._marker = folder / UNFINISHED
         self._model = [remembered_digest(file) for file in model_files if file.is_file()]
         self._sources = set(map(os.path.abspath, names))
         self._entries: dict[str, _FolderEntry] = {}
@@ -161,8 +162,13 @@ class OutputFolder:
                 stream.write(json.dumps(run))
 
     def _refuse_unrecorded(self) -> None:
-        """Checked sheets are often copied without the hidden journal."""
-        outputs = (self._folder / name for name in sorted(self._unfinished - self._entries.keys()))
+        """Checked sheets are often copied without the hidden journal.
+
+        A run that was killed may have finished the output in hand, and not yet recorded it.
+        """
+        in_hand = self._marker.read_bytes() if self._marker.exists() else b""
+        unrecorded = self._unfinished - self._entries.keys() - {os.fsdecode(in_hand)}
+        outputs = (self._folder / name for name in sorted(unrecorded))
         if found := [output for output in outputs if output.is_file() and output.stat().st_size]:
             raise InputError(
                 f"{self._folder}: {len(found)} file(s), such as {found[0].name}, would be "
@@ -205,7 +211,7 @@ class OutputFolder:
         for file in files:
             self._refuse_namesake(file)
         if files:
-            (self._folder / UNFINISHED).touch()
+            self._marker.touch()
         return files
 
     def _refuse_namesake(self, file: Path) -> None:
@@ -253,6 +259,7 @@ class OutputFolder:
         digest, name = self._digest(file), self._names[file].as_posix()
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        self._marker.write_bytes(os.fsencode(name))
         yield path
         output = (path.stat().st_size, content_digest(path))
         self._record(_FolderEntry(name, digest, os.path.abspath(file), *output, self.called(file)))
@@ -270,8 +277,10 @@ class OutputFolder:
     def _tidy(self) -> None:
         """Whoever reads the folder would count all that is in it, so nothing stale goes unsaid."""
         ours = {name.as_posix() for name in self._names.values()}
-        if not self._unfinished:
-            (self._folder / UNFINISHED).unlink(missing_ok=True)
+        if self._unfinished:
+            self._marker.write_bytes(b"")
+        else:
+            self._marker.unlink(missing_ok=True)
         # A run that was killed leaves the file that it was writing. Others' files are not ours.
         for scratch, meant in leftovers_below(self._folder):
             if meant.relative_to(self._folder).as_posix() in ours:
