@@ -36,6 +36,8 @@ from polyseme.questions.metadata_table import MetadataTable
         ("date:year", "-0044-03-15", "-44"),
         ("date:decade", "-0044", "-50–-41"),
         ("date:year", "0000-00-00", ""),
+        ("date:year", "0001-01-01 00:00:00", ""),
+        ("date:year", "0001", "1"),
         ("date:year", "MDCCXLIX", "1749"),
         ("date:year", "M.DC.XXIIII.", "1624"),
         ("date:year", "MILD", ""),
@@ -49,6 +51,13 @@ from polyseme.questions.metadata_table import MetadataTable
 def test_a_value_gives_its_group(by, value, group):
     column = Column(by)
     assert column.value({column.name: value}) == group
+
+
+def test_a_dash_before_a_late_year_is_an_open_range_and_is_noted_once(caplog):
+    column = Column("date:year")
+    years = [column.value({"date": value}) for value in ("-1990", "-1200", "-0800")]
+    assert years == ["1990", "1200", "-800"]
+    assert caplog.text.count("and not as BC") == 1
 
 
 @given(

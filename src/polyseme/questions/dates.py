@@ -29,8 +29,11 @@ _YEAR_AND_MONTH = re.compile(rf"(?<!\d)(?!1[0-8]\d{{4}})({_YEAR})(?:[-_/.]?(0[1-
 _MONTH_AND_YEAR = re.compile(rf"(0?[1-9]|1[0-2])[-/.]({_YEAR})")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d{4}\b)?")
 _SHORT_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
-# As ISO 8601 and TEI write a year before 1000, or before our era.
-_EARLY_DATE = re.compile(r"(?!-?0000)(-[0-3]\d{3}|0\d{3})(?:-(0[1-9]|1[0-2])(?:-[0-3]\d)?)?")
+# As ISO 8601 and TEI write a year before 1000, or before our era. Programs write 0001-01-01 for
+# no date, and catalogues write -1990 for "until 1990".
+_EARLY_DATE = re.compile(
+    r"(?!-?0000|0001-01-01)(-[03]\d{3}|0\d{3})(?:-(0[1-9]|1[0-2])(?:-[0-3]\d)?)?"
+)
 # Title pages have IIII as well as IV.
 _ROMAN_YEAR = re.compile(r"M(?=.)M?(?:C[MD]|D?C{0,4})(?:X[CL]|L?X{0,4})(?:I[XV]|V?I{0,4})")
 _ROMAN_DIGITS = {"M": 1000, "D": 500, "C": 100, "L": 50, "X": 10, "V": 5, "I": 1}
@@ -101,6 +104,11 @@ def evident_order(values: Iterable[str]) -> str | None:
 
 def year_in(value: str) -> int | None:
     return next((month.year for month in readings(value).values()), None)
+
+
+def may_be_bc(value: str) -> bool:
+    """Whether a dash that is read as an open range could be a minus."""
+    return bool(re.match(rf"-{_YEAR}(?!\d)", value))
 
 
 def refuse_future(name: str) -> None:

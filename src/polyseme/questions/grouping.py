@@ -1,5 +1,6 @@
 """What `--by` means: which group a sentence is in, and what that group is called."""
 
+import logging
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
@@ -9,6 +10,8 @@ from polyseme.base.errors import InputError
 from polyseme.base.files import without_compression
 from polyseme.formats.metadata import key_named
 from polyseme.questions import dates
+
+logger = logging.getLogger(__name__)
 
 _COLUMN = re.compile(
     r"(?P<name>.+?)(?::part(?P<part>-?[1-9]\d?)|:/(?P<pattern>.+)/)?"
@@ -42,7 +45,7 @@ class Column:
             raise InputError(f"{option} {typed}: the pattern is wrong: {error}.") from None
         self._keys: dict[tuple[str, ...], str | None] = {}
         self._example: str | None = None
-        self.is_found = False
+        self.is_found = self._has_warned = False
 
     @property
     def is_whole_path(self) -> bool:
@@ -105,6 +108,11 @@ class Column:
         return _dated_end(value, key) if self.period and key in ("file", "folder") else value
 
     def _period_of(self, value: str) -> str:
+        if not self._has_warned and dates.may_be_bc(value):
+            self._has_warned = True
+            logger.warning(
+                "%s: '%s' is read as a year of our era, and not as BC.", self.typed, value
+            )
         if self.period == "month":
             found = dates.month_in(value, self._date_order)
             return f"{found.year}-{found.month:02}" if found and found.month else ""
