@@ -27,6 +27,8 @@ from recipes.wordnets.treebanks import GoldSentence, GoldWord, language_of, untr
 
 _TREEBANK_WORDS = 1200
 _CALQUE_OVER_HEAD = 3
+# Treebanks do not tell a reflexive verb from its plain one. With its pronoun it starts level.
+_SETTLED = {"reflexive": 1.5}
 _SCORE = "score"
 
 Choices = list[list[Option]]
@@ -47,9 +49,10 @@ def build_judges(held_out: Path, treebanks: Sequence[Path]) -> None:
     sentences = {code: halves(own)[0] for code, own in read_held_out(held_out).items()}
     model = remembering(Disambiguator.load("multi"))
     words = [choice for path in treebanks for choice in _word_choices(model, path)]
-    weights["words, unscored"] = fit_choices(_unscored(words))
+    weights["words, unscored"] = fit_choices(_unscored(words), _SETTLED)
     read = [it for own in sentences.values() for it in _read_held_out(model, own)]
-    weights["words"] = fit_choices([*words, *(c for it in read for c in _entry_choices(it))])
+    entries = [choice for it in read for choice in _entry_choices(it)]
+    weights["words"] = fit_choices([*words, *entries], _SETTLED)
     phrases = [choice for it in read for choice in _multiword_choices(it)]
     weights["multiwords"] = fit_choices(phrases)
     weights["multiwords, unscored"] = fit_choices(_unscored(phrases))

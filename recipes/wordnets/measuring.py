@@ -80,7 +80,7 @@ def agreements(model: Disambiguator, sentences: Sequence[HeldOut]) -> list[bool]
 def measure_languages(held_out: Path, labelled: Sequence[Path], output: Path) -> None:
     """`labelled` are treebanks, and test sets with names such as semeval2013-es.data.xml."""
     sentences, codes = read_held_out(held_out), {path: _code_of(path) for path in labelled}
-    lines = []
+    lines = [f'"model": {json.dumps(Disambiguator.load("multi").name)}']
     for code in sorted({*sentences, *codes.values()}):
         own = [path for path in labelled if codes[path] == code]
         lines.append(f'"{code}": {json.dumps(_figures(code, sentences.get(code, ()), own))}')

@@ -1,6 +1,7 @@
 """The built-in model `multi`, from raw text and through every door."""
 
 import csv
+import json
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import polyseme
 from polyseme.inventories.linked import label_of_offset
+from polyseme.inventories.shipped import FOLDER, MEASURED
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 _LINES = (FIXTURES / "homonyms.tsv").read_text("utf-8").splitlines()[1:]
@@ -45,6 +47,17 @@ def test_homonyms_get_their_lemma_and_mostly_their_sense(multi, wordnet):
     assert wrong_lemmas == []
     assert n_right >= 0.8 * len(HOMONYMS)
     assert all(sum(own) >= len(own) / 2 for own in right.values())
+
+
+def test_the_figures_are_of_these_weights(multi):
+    """If not, run the recipes `judges` and `measure` again."""
+    assert json.loads((FOLDER / MEASURED).read_bytes())["model"] == multi.name
+
+
+def test_the_readmes_example(multi):
+    found = multi("Se sentó en un banco del parque.").targets
+    assert [t.name.partition(".")[0] for t in found][1:] == ["bench", "park"]
+    assert found[0].name in ("sit.v.01", "sit_down.v.01")
 
 
 def test_a_multiword_must_fit_better_than_its_words(multi):

@@ -59,6 +59,8 @@ CASES = [
     # Learned affixes.
     ("tr", "kitaplarımızdan", "NOUN", "kitap/n", "kitap"),
     ("ko", "친구들에게 읽었어요", "NOUN VERB", "친구/n 읽다/v", "친구 읽다"),
+    ("ko", "먹었다는 크네요", "VERB ADJ", "먹다/v 크다/a", "먹다 크다"),
+    ("fr", "Il peint", "PRON VERB", "peindre/v", "peindre"),
     ("ar", "وَسَيَّارَتُهُ", "NOUN", "سَيّارة/n", "سَيّارة"),
     ("he", "ומהשולחן", "NOUN", "שולחן/n", "שולחן"),
     # An inventory in either script serves text in the other.

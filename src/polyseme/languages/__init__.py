@@ -33,6 +33,7 @@ class Language:
     elisions: Sequence[str] = ()
     contractions: Mapping[str, str] = field(default_factory=dict)
     endings: Mapping[str, str] = field(default_factory=dict)
+    conjugates_adjectives: bool = False
     shared_stems: Mapping[str, Sequence[str]] = field(default_factory=dict)
     clitics: Sequence[str] = ()
     reflexives: Sequence[str] = ()

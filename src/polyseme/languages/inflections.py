@@ -57,6 +57,8 @@ class Inflections:
         # One run may meet many languages, and Polish alone would take 400 MB.
         self._lemmas = lemmas_in(language.code, low_memory=True)
         self._endings = {pos: _pairs(rules) for pos, rules in language.endings.items()}
+        if language.conjugates_adjectives:
+            self._endings["ADJ"] = self._endings["VERB"]
         self._respellings = _pairs(language.respellings)
         # To leave out a letter, as Hebrew may, gives another word more often than to replace one.
         self._doubt = _OMISSION_COST * any(not new for _, new in self._respellings)
@@ -84,7 +86,8 @@ class Inflections:
         changed = [
             word.removesuffix(ending) + replacement
             for ending, replacement in self._endings.get(pos, ())
-            if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_STEM
+            if word.endswith(ending)
+            and len(normalize("NFD", word.removesuffix(ending))) >= SHORTEST_STEM
         ]
         if pos == "VERB":
             # Stems change too, and only the lemmatiser knows how.
@@ -102,6 +105,9 @@ class Inflections:
             return
         yield from self._by_suffix(word, pos)
         yield from self._by_learned_affixes(word, pos)
+        # The learned endings finish what a listed one began: 먹었다는, 먹었다, 먹다.
+        for form in () if self.has_lemmatiser else self.by_ending(word, pos):
+            yield from self._by_learned_affixes(form, pos)
         for host in self._hosts_of_clitics(word) if pos == "VERB" else ():
             for lemma, route, cost in self._by_suffix(host, pos):
                 yield Analysis(lemma, route, cost + _CLITIC_COST)
