@@ -28,7 +28,8 @@ from recipes.wordnets.treebanks import GoldSentence, GoldWord, language_of, untr
 _TREEBANK_WORDS = 1200
 _CALQUE_OVER_HEAD = 3
 # Treebanks do not tell a reflexive verb from its plain one. With its pronoun it starts level.
-_SETTLED = {"reflexive": 1.5}
+# And they are of edited text, in which a variant spelling is rarer than in users' text.
+_SETTLED = {"reflexive": 1.5, "variant": -0.7, "other s": 0.8}
 _SCORE = "score"
 
 Choices = list[list[Option]]
@@ -117,8 +118,10 @@ def _word_choices(model: Disambiguator, treebank: Path) -> Iterator[list[Option]
         for token, readings in zip(sentence.tokens, words, strict=True):
             parts = [it for it in gold.words if token.start <= it.start and it.end <= token.end]
             content = [it for it in parts if it.pos in CONTENT_TAGS]
-            # A treebank's auxiliaries are verbs of a wordnet as often as not.
-            if len(content) > 1 or not parts or (not content and parts[0].pos in ("AUX", "X")):
+            if len(content) > 1 or not parts:
+                continue
+            # A treebank's other auxiliaries are verbs of a wordnet as often as not.
+            if not (content or parts[0].helps_participle) and parts[0].pos in ("AUX", "X"):
                 continue
             right = _right_readings(readings, (content or parts)[0])
             yield [(it.cues | {FIT: it.fit}, any(it is own for own in right)) for it in readings]

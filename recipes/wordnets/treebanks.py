@@ -12,12 +12,13 @@ from polyseme.languages import language_named
 
 
 class GoldWord(NamedTuple):
-    """The parts of a contraction share its span."""
+    """The parts of a contraction share its span. One that `helps_participle` forms a tense."""
 
     start: int
     end: int
     lemmas: list[str]
     pos: str
+    helps_participle: bool
 
 
 class GoldSentence(NamedTuple):
@@ -43,6 +44,7 @@ def untrained_sentences(treebank: Path, *, from_end: bool = False) -> Iterator[G
 
 def _placed(sentence: Any, text: str, language: str) -> Iterator[GoldWord]:
     start = end = last_part = 0
+    participles = {it["id"] for it in sentence if (it["feats"] or {}).get("VerbForm") == "Part"}
     for token in sentence:
         number = token["id"]
         if isinstance(number, tuple) and number[1] == ".":
@@ -54,7 +56,8 @@ def _placed(sentence: Any, text: str, language: str) -> Iterator[GoldWord]:
         if isinstance(number, tuple):
             last_part = number[2]
         else:
-            yield GoldWord(start, end, _citation_forms(token, language), token["upos"])
+            helps = token["deprel"].startswith("aux") and token["head"] in participles
+            yield GoldWord(start, end, _citation_forms(token, language), token["upos"], helps)
 
 
 def _citation_forms(token: Any, language: str) -> list[str]:

@@ -76,6 +76,14 @@ def test_a_form_of_two_verbs_gets_the_one_that_fits(multi, text, lemma):
     assert next(t.lemma for t in multi(text).targets if t.text == "fueron") == lemma
 
 
+def test_an_auxiliary_gets_no_sense_and_a_copula_with_no_subject_does(multi):
+    def verbs(text):
+        return [t.lemma for t in multi(text).targets if t.pos == "VERB"]
+
+    assert verbs("J'ai pris un café au comptoir. Nous avons un chien.") == ["prendre", "avoir"]
+    assert verbs("Estoy muy cansada, así que voy a acostarme pronto.")[0] == "estar"
+
+
 def test_an_unmeasured_language_is_said_to_be_so_once(multilingual_encoder, caplog):
     wsd = polyseme.load("multi")
     list(wsd.stream([TEXTS[0], *["Etxe handi batean bizi dira mendiaren ondoan."] * 2]))

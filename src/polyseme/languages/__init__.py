@@ -35,6 +35,7 @@ class Language:
     endings: Mapping[str, str] = field(default_factory=dict)
     conjugates_adjectives: bool = False
     shared_stems: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    copulas: Sequence[str] = ()
     clitics: Sequence[str] = ()
     reflexives: Sequence[str] = ()
     attached_words: str = ""

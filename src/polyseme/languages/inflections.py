@@ -27,8 +27,10 @@ _MOST_CLITICS = 2
 _WITHOUT_ACUTE = str.maketrans("áéíóú", "aeiou")
 _NO_MARKS = dict.fromkeys(range(0x300, 0x370))
 
-Route = Literal["itself", "lemmatiser", "listed ending", "learned ending", "variant", "respelled"]
-"""A variant is another way to write a form. A respelled form needs an ending as well."""
+Route = Literal[
+    "itself", "lemmatiser", "listed ending", "learned ending", "variant", "other s", "respelled"
+]
+"""A variant is another way to write a form, as is ss for ß. A respelled one needs an ending too."""
 
 
 class Analysis(NamedTuple):

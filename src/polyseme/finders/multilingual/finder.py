@@ -15,9 +15,11 @@ from polyseme.finders.multilingual.multiwords import multiword_cues, multiword_r
 from polyseme.finders.multilingual.particles import separable_verbs
 from polyseme.finders.multilingual.readings import (
     CONTENT_TAGS,
+    VARIANTS,
     Reading,
     TaggedTokens,
     WordReader,
+    is_before_verb,
     with_given_tag,
 )
 from polyseme.finders.multilingual.unspaced import cut_into_words
@@ -30,7 +32,7 @@ from polyseme.languages.inflections import OPEN_CLASSES
 _REMEMBERED = 1 << 15
 # The senses of another lemma of the form are candidates too, if it has this chance.
 _RIVAL_CHANCE = 0.02
-_SAME_WORD = ("itself", "variant")
+_SAME_WORD = ("itself", *VARIANTS)
 # Inventories of Japanese list many of its verbs and adjectives as nouns, and the other way round.
 _SEGMENTERS_DOUBTS = {
     "NOUN": {"NOUN": 0.9, "ADJ": 0.05, "ADV": 0.05},
@@ -184,15 +186,23 @@ class MultilingualFinder:
     def _tagged(self, sentence: Sentence, vectors: Matrix) -> TaggedTokens:
         """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
         tags = self._tagger.tag(vectors, sentence.forms)
+        words = [self._lower(token.form) for token in sentence.tokens]
         for i, token in enumerate(sentence.tokens):
             if token.pos:
                 tags[i] = with_given_tag(tags[i], token.pos)
+            elif tags[i].pos == "PRON" and self._is_form_of_copula(words[i]):
+                is_copula = not is_before_verb(tags, i)
+                tags[i] = replace(with_given_tag(tags[i], "AUX"), is_copula=is_copula)
             if token.pos in _SEGMENTERS_DOUBTS and token.lemma and self._language.segmenter:
                 tags[i].chances = _SEGMENTERS_DOUBTS[token.pos]
             if tags[i].is_copula and tags[i].pos == "AUX":
                 tags[i] = replace(with_given_tag(tags[i], "VERB"), is_inflected=True, inflection=1)
-        words = [self._lower(token.form) for token in sentence.tokens]
         return TaggedTokens(sentence.tokens, words, tags)
+
+    def _is_form_of_copula(self, word: str) -> bool:
+        """The tagger learned from translations, in which "estoy" is aligned with "I"."""
+        copulas = self._language.copulas
+        return any(verb in self._lookup.inflections.by_lemmatiser(word) for verb in copulas)
 
     def _in_multiwords(self, text: TaggedTokens) -> list[tuple[str, ...]]:
         """Each token's spellings. After its pronoun, "dio" may begin "darse cuenta"."""

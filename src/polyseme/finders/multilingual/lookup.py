@@ -21,6 +21,7 @@ _DETOURS: dict[Route, float] = {
     "itself": -0.1,
     "listed ending": 0.5,
     "variant": 0.5,
+    "other s": 0.5,
     "respelled": 1.0,
 }
 _SHORTEST_MODIFIER, _SHORTEST_HEAD = 3, 3
@@ -157,4 +158,4 @@ def _entry(analysis: Analysis, senses: tuple[Sense, ...]) -> Entry:
     """Inventories file ß under ss, but "Masse" is "Maße" only in Swiss spelling."""
     lemma, route, cost = analysis
     alike = tuple(sense for sense in senses if ("ß" in sense.lemma) == ("ß" in lemma))
-    return Entry(alike, route, cost) if alike else Entry(senses, "variant", cost + _OTHER_S)
+    return Entry(alike, route, cost) if alike else Entry(senses, "other s", cost + _OTHER_S)

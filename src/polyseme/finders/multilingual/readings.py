@@ -16,7 +16,8 @@ from polyseme.languages.inflections import OPEN_CLASSES
 CONTENT_TAGS = (*OPEN_CLASSES, "PROPN")
 # Keeps the logarithm of a chance finite, and so lets an entry that fits overrule the tagger.
 _TAG_FLOOR, _INFLECTION_FLOOR = 0.001, 0.02
-_SURELY_CLOSED = 0.999
+_SURELY_CLOSED, _POSSIBLE_AUXILIARY = 0.999, 0.05
+VARIANTS = ("variant", "other s")
 _BY_RULE = ("listed ending", "learned ending", "respelled")
 
 Cues = dict[str, float]
@@ -60,6 +61,8 @@ class WordReader:
         if closed:
             cues = self._tagged("function word", sum(closed.values()))
             cues["function word, letters"] = math.log(len(normalize("NFD", text.words[i])))
+            if closed.get("AUX", 0) > _POSSIBLE_AUXILIARY and is_before_verb(text.tags, i):
+                cues["auxiliary"] = 1
             found.append(Reading((i,), max(closed, key=closed.__getitem__), (), cues))
         return found
 
@@ -121,7 +124,7 @@ class WordReader:
         agreement = 1 - tag.inflection if entry.route == "itself" else tag.inflection
         # The tagger learned inflection from lemmatised text, and a variant may be either.
         is_telling = self._language.is_trained and not self._language.is_uninflected
-        is_telling &= self._lookup.inflections.has_lemmatiser and entry.route != "variant"
+        is_telling &= self._lookup.inflections.has_lemmatiser and entry.route not in VARIANTS
         return {
             entry.route: 1,
             "cost": entry.cost,
@@ -170,6 +173,12 @@ class WordReader:
             if self._headwords.is_name(sense)
             and not (is_in_longer_name and self._headwords.is_person(sense))
         )
+
+
+def is_before_verb(tags: Sequence[Tag], i: int) -> bool:
+    """Adverbs may stand between an auxiliary and its verb."""
+    following = (tag.pos for tag in tags[i + 1 :] if tag.pos != "ADV")
+    return next(following, None) in ("VERB", "AUX")
 
 
 def with_given_tag(tag: Tag, pos: str) -> Tag:
