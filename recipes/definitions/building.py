@@ -1,14 +1,14 @@
 """Train one built-in model's weights for reading definitions."""
 
 import random
-import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import torch
 
 from polyseme.base.errors import InputError
-from polyseme.base.progress import counted, stage
+from polyseme.base.progress import stage
+from polyseme.definitions.cues import Towers
 from polyseme.definitions.scorer import definition_encoder
 from polyseme.definitions.weights import DefinitionWeights, weights_path
 from polyseme.saved import storage
@@ -17,8 +17,10 @@ from recipes.definitions.perceptrons import train_choice, train_fit
 from recipes.definitions.settings import SETTINGS
 from recipes.definitions.store import VectorStore
 from recipes.definitions.towers import train_towers
-from recipes.definitions.trials import TrialMaker
+from recipes.definitions.trials import CueTable, WordTrial
 from recipes.definitions.viewing import ProfiledWord, fit_viewer, profiled_words
+
+_USES_TRIED = 3000
 
 
 def build_definitions(
@@ -36,23 +38,32 @@ def build_definitions(
     projection = storage.load(storage.locate(model))[0].projection
     assert projection
     viewer = fit_viewer(dictionaries, store.vectors, projection)
-    words = [word for it in dictionaries for word in profiled_words(it, store.vectors, viewer)]
+    profiled = {it.name: profiled_words(it, store.vectors, viewer) for it in dictionaries}
 
-    # The towers are too sure of words that they have learned, so the cues are weighed on others.
-    towers = train_towers([word for word in words if not _is_tried(word)], settings.epochs)
-    chance = random.Random(0)
-    makers = [TrialMaker(word, towers, chance) for word in words if _is_tried(word)]
-    with stage("Trying held-out words", 2 * len(makers)) as advance:
-        choices = [table for maker in counted(makers, advance) for table in maker.choices()]
-        fits = [table for maker in counted(makers, advance) for table in maker.fits()]
-    choice = train_choice(choices, settings)
-    fit = train_fit(fits, choice)
+    def towers_of(names: Collection[str]) -> Towers:
+        return train_towers([word for name in names for word in profiled[name]], settings)
 
-    towers = train_towers(words, settings.epochs)
+    # The towers are too sure of dictionaries that they have learned, and a user's is another one.
+    # So the cues are weighed on each half of the dictionaries, with towers from the other half.
+    first = [name for name in profiled if name in settings.first_half]
+    second = [name for name in profiled if name not in first]
+    tables: list[CueTable] = []
+    for learned, tried in ((first, second), (second, first)):
+        towers = towers_of(learned)
+        tables += [table for name in tried for table in _tried(profiled[name], towers)]
+    choice = train_choice([table for table in tables if table.is_whole], settings)
+    weights = DefinitionWeights(viewer, towers_of(profiled), choice, train_fit(tables, choice))
     output.mkdir(parents=True, exist_ok=True)
-    DefinitionWeights(viewer, towers, choice, fit).write(weights_path(model, output))
+    weights.write(weights_path(model, output))
 
 
-def _is_tried(word: ProfiledWord) -> bool:
-    """A quarter of the words."""
-    return zlib.crc32(word.headword.encode()) // 10 % 4 == 0
+def _tried(words: Sequence[ProfiledWord], towers: Towers) -> Iterator[CueTable]:
+    """A sample of one dictionary's words."""
+    chance, n_uses = random.Random(0), 0
+    with stage(f"Trying {words[0].dictionary}") as advance:
+        for word in chance.sample(words, len(words)):
+            trial = WordTrial(word, towers, chance)
+            yield from trial.tables()
+            advance(len(trial.uses))
+            if (n_uses := n_uses + len(trial.uses)) >= _USES_TRIED:
+                return

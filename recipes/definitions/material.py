@@ -50,11 +50,11 @@ def training_dictionaries(data: Path, model: str) -> Iterator[CitedDictionary]:
             folder = labelled / f"elexis-{code}"
             words = read_sheets(folder / "dictionary.csv", folder / "train.csv")
             yield CitedDictionary(folder.name, code, words, running_text=True)
-        yield entries("wiktionary-ru", "ru", 10_000)
-        yield entries("wiktionary-fr-en", "fr", 3_500)
-        yield entries("wiktionary-es-en", "es", 2_500)
+        yield entries("wiktionary-ru", "ru", 6_000)
+        yield entries("wiktionary-fr-en", "fr", 3_000)
+        yield entries("wiktionary-es-en", "es", 2_000)
         yield entries("jmdict-tanaka", "ja", 4_000)
-        yield (english := entries("wiktionary-en", "en", 4_000))
+        yield (english := entries("wiktionary-en", "en", 2_500))
         n_abbreviated, n_named = 1_200, 400
     else:
         yield (english := entries("wiktionary-en", "en", 22_000))

@@ -14,11 +14,11 @@ from polyseme.definitions.weights import Perceptron, choice_inputs, fit_inputs, 
 from recipes.definitions.settings import DefinitionSettings
 from recipes.definitions.trials import CueTable
 
-_HIDDEN_UNITS = 32
-_STEPS, _BATCH = 1000, 256
-_LEARNING_RATE, _DECAY = 5e-3, 0.3
-_DROPOUT = 0.1
-_RANK_BIAS, _SYNSET_BIAS = 0.9, -0.5
+# Several small networks are trained apart, and their mean is one wider network.
+_N_NETWORKS, _HIDDEN_UNITS = 3, 32
+_STEPS, _BATCH = 600, 256
+_LEARNING_RATE, _DECAY = 5e-3, 1.0
+_RANK_BIAS, _SYNSET_BIAS = 0.7, -0.5
 
 Loss = Callable[[nn.Module, torch.Tensor, torch.Tensor], torch.Tensor]
 """From the network, all the standardised rows, and the numbers of a batch's tables."""
@@ -35,7 +35,7 @@ def train_choice(tables: Sequence[CueTable], settings: DefinitionSettings) -> Pe
         places = torch.arange(int(sizes[batch].max()))
         is_sense = places < sizes[batch, None]
         senses = (starts[batch, None] + places)[is_sense]
-        scores = network(rows[senses])[:, 0] + biases[senses]
+        scores = network(rows.index_select(0, senses))[:, 0] + biases[senses]
         padded = torch.full(is_sense.shape, -torch.inf).masked_scatter(is_sense, scores)
         return functional.cross_entropy(padded, right[batch])
 
@@ -53,7 +53,7 @@ def _sampling_bias(table: CueTable) -> Matrix:
 
 
 def train_fit(tables: Sequence[CueTable], choice: Perceptron) -> Perceptron:
-    """Half of the tables lack the right sense, so the output is a ratio of likelihoods."""
+    """About half of the tables lack the right sense, so the output is a ratio of likelihoods."""
     fits = torch.tensor([[float(table.right is not None)] for table in tables])
 
     def loss(network: nn.Module, rows: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
@@ -74,18 +74,25 @@ def _shares(tables: Sequence[CueTable]) -> torch.Tensor:
 def _trained(inputs: Matrix, tables: Sequence[CueTable], loss: Loss) -> Perceptron:
     torch.manual_seed(0)
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
-    rows = torch.from_numpy((inputs - mean) / spread)
+    rows, shares = torch.from_numpy((inputs - mean) / spread), _shares(tables)
+    networks = [_network(rows, shares, loss) for _ in range(_N_NETWORKS)]
+    weights = ([it.detach().numpy() for it in network.parameters()] for network in networks)
+    firsts, first_biases, seconds, second_biases = zip(*weights, strict=True)
+    first = np.vstack(firsts) / spread
+    hidden = np.vstack([first.T, np.hstack(first_biases) - first @ mean])
+    return Perceptron(hidden, np.vstack([np.hstack(seconds).T, sum(second_biases)]) / _N_NETWORKS)
+
+
+def _network(rows: torch.Tensor, shares: torch.Tensor, loss: Loss) -> nn.Module:
     hidden, output = nn.Linear(rows.shape[1], _HIDDEN_UNITS), nn.Linear(_HIDDEN_UNITS, 1)
-    network = nn.Sequential(hidden, nn.ReLU(), nn.Dropout(_DROPOUT), output)
-    optimiser = torch.optim.AdamW(network.parameters(), _LEARNING_RATE, weight_decay=_DECAY)
+    network = nn.Sequential(hidden, nn.ReLU(), output)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), _LEARNING_RATE, weight_decay=_DECAY, fused=True
+    )
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
-    for batch in torch.multinomial(_shares(tables), _STEPS * _BATCH, True).view(_STEPS, _BATCH):
+    for batch in torch.multinomial(shares, _STEPS * _BATCH, True).view(_STEPS, _BATCH):
         optimiser.zero_grad()
         loss(network, rows, batch).backward()
         optimiser.step()
         schedule.step()
-    first, first_bias, second, second_bias = (it.detach().numpy() for it in network.parameters())
-    first = first / spread
-    return Perceptron(
-        np.vstack([first.T, first_bias - first @ mean]), np.vstack([second.T, second_bias])
-    )
+    return network

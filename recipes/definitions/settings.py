@@ -4,18 +4,46 @@ from typing import NamedTuple
 
 
 class DefinitionSettings(NamedTuple):
-    """`sampling_bias` is how much to correct for training on dictionaries' examples, and not on
-    running text. The choice's scores are multiplied by `boldness`.
+    """The towers start as sums of a profile's views, with the shares `of_use` and `of_definition`.
+
+    `first_half` names half of the dictionaries. `sampling_bias` is how much to correct for training
+    on dictionaries' examples, and not on running text. The choice's scores are multiplied by
+    `boldness`.
     """
 
     epochs: int
+    of_use: tuple[float, ...]
+    of_definition: tuple[float, ...]
+    first_half: tuple[str, ...]
     sampling_bias: float
     boldness: float
 
 
-# No running text in English is labelled with a dictionary that the weights may learn from, and they
-# are too sure of themselves on other dictionaries than their two.
 SETTINGS = {
-    "en-small": DefinitionSettings(epochs=2, sampling_bias=1, boldness=0.75),
-    "multi": DefinitionSettings(epochs=6, sampling_bias=0.2, boldness=1),
+    # No running text in English is labelled with a dictionary that the weights may learn from, and
+    # the glossaries that are made from Wikipedia are easier than real ones.
+    "en-small": DefinitionSettings(
+        epochs=2,
+        of_use=(1, 0.5, 0.2, 0.2, 0.3),
+        of_definition=(1, 0.2, 0.2, 0.6, 0.4),
+        first_half=("wiktionary-en", "named-things"),
+        sampling_bias=1,
+        boldness=0.72,
+    ),
+    # The last towers learn from twice as much as those with which the cues are weighed.
+    "multi": DefinitionSettings(
+        epochs=4,
+        of_use=(0.7, 0.5, 1, 0, 0.2),
+        of_definition=(0.7, 0, 0.3, 0.5, 1),
+        first_half=(
+            "elexis-es",
+            "elexis-nl",
+            "wiktionary-ru",
+            "wiktionary-fr-en",
+            "wiktionary-en",
+            "named-things",
+        ),
+        sampling_bias=0,
+        boldness=1.1,
+    ),
 }

@@ -14,44 +14,53 @@ from polyseme.base.progress import stage
 from polyseme.definitions.cues import Towers
 from polyseme.definitions.profiles import (
     CONTEXT_TOPIC,
-    N_VIEWS,
+    CONTEXT_VECTOR,
     POINT,
     SIZE,
     TOPIC,
+    VECTOR,
     Bytes,
     as_floats,
 )
+from recipes.definitions.settings import DefinitionSettings
 from recipes.definitions.viewing import ProfiledWord
 
 _LEARNING_RATE, _DECAY, _DROPOUT = 1e-3, 1.0, 0.2
 _SHARPNESS = 12
-_USES_IN_BATCH, _MOST_USES_OF_A_WORD = 256, 16
+_USES_IN_BATCH, _MOST_USES_OF_A_WORD = 384, 12
 # The weight of the loss against other words' definitions, which keeps cosines comparable.
 _STRANGERS = 0.3
+# A word in use means what its definition's text does, so those two views share their weights.
+_COUNTERPARTS = [POINT, CONTEXT_VECTOR, CONTEXT_TOPIC, VECTOR, TOPIC]
 
 
 class _Network(nn.Module):
-    """Both towers start as the point plus the topic, and weight decay pulls them back to that."""
+    """Each tower starts as a sum of the views, and weight decay pulls it back to that."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: DefinitionSettings) -> None:
         super().__init__()
-        start = torch.zeros(N_VIEWS, SIZE, SIZE + 1)
-        for view, share in ((POINT, 1), (TOPIC, 0.5), (CONTEXT_TOPIC, 0.7)):
-            start[view] = share * torch.eye(SIZE, SIZE + 1)
-        self.start = functional.pad(start.flatten(0, 1), (0, 0, 0, 1))
+        self._starts = _sum_of_views(settings.of_use), _sum_of_views(settings.of_definition)
         self.shared, self.use, self.definition = (
-            nn.Parameter(torch.zeros_like(self.start)) for _ in range(3)
+            nn.Parameter(torch.zeros_like(self._starts[0])) for _ in range(3)
         )
 
     def maps(self) -> tuple[torch.Tensor, torch.Tensor]:
-        both = self.start + self.shared
-        return (both + self.use)[:, :SIZE], both + self.definition
+        *views, bias = self.shared.split(SIZE)
+        crossed = torch.cat([*(views[view] for view in _COUNTERPARTS), bias])
+        use, definition = self._starts
+        return (use + self.shared + self.use)[:, :SIZE], definition + crossed + self.definition
 
 
-def train_towers(words: Sequence[ProfiledWord], epochs: int) -> Towers:
-    chance, network = random.Random(0), _Network()
+def _sum_of_views(shares: Sequence[float]) -> torch.Tensor:
+    """With a last row for the bias, and a last column for how common a sense is."""
+    weights = torch.cat([share * torch.eye(SIZE) for share in shares])
+    return functional.pad(weights, (0, 1, 0, 1))
+
+
+def train_towers(words: Sequence[ProfiledWord], settings: DefinitionSettings) -> Towers:
+    chance, network = random.Random(0), _Network(settings)
     noise = np.random.default_rng(0)
-    batches = [batch for _ in range(epochs) for batch in _epoch(words, chance)]
+    batches = [batch for _ in range(settings.epochs) for batch in _epoch(words, chance)]
     optimiser = torch.optim.AdamW(
         network.parameters(), _LEARNING_RATE, weight_decay=_DECAY, fused=True
     )

@@ -22,6 +22,8 @@ _SAMPLED_PASSAGES = 6000
 # A word with this share of all tokens has a salience of a half, as in Arora et al. (2017).
 _HALF_SALIENT = 2e-3
 _RIDGE = 1e-2
+# At 1 all components would count alike, which blurs the topic.
+_WHITENING = 0.25
 _PASSAGES_AT_ONCE = 32
 
 
@@ -59,15 +61,15 @@ def fit_viewer(
     sample, salience = np.concatenate(rows, dtype=np.float32), np.array(targets, np.float32)
     near, far = np.hsplit(sample[salience > 0.5], 2)
     to_point = np.vstack([projection.weights.T, projection.bias])
-    maps = np.hstack([to_point, _whitening(near)]), _whitening(far), _regression(sample, salience)
+    maps = np.hstack([to_point, _components(near)]), _components(far), _regression(sample, salience)
     # Rounded now, as they will be stored.
     return Viewer(*(weights.astype(np.float16).astype(np.float32) for weights in maps))
 
 
-def _whitening(rows: Matrix) -> Matrix:
-    """Onto the first principal components, each with the same variance."""
+def _components(rows: Matrix) -> Matrix:
+    """Onto the first principal components, with their variances a little evened out."""
     variances, directions = np.linalg.eigh(np.cov(rows.T))
-    weights = directions[:, -SIZE:] / np.sqrt(variances[-SIZE:] * SIZE)
+    weights = directions[:, -SIZE:] / variances[-SIZE:] ** (_WHITENING / 2)
     return np.vstack([weights, -rows.mean(axis=0) @ weights])
 
 

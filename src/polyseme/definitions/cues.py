@@ -36,6 +36,7 @@ _OF_USE = [*range(N_VIEWS + 1), VECTOR, TOPIC, CONTEXT_VECTOR, CONTEXT_TOPIC]
 _OF_SENSE = [*range(N_VIEWS + 1), CONTEXT_VECTOR, CONTEXT_TOPIC, VECTOR, TOPIC]
 # Two of the columns of the cues: the log of a sense's number, and of its chance by way of synsets.
 RANK_CUE, SYNSET_CUES = -1, slice(20, 23)
+_N_SYNSET_CUES = 25
 # What a cosine is multiplied by, when a synset is shared out among the definitions.
 _LINK_SHARPNESS = 15
 _SMALL_CHANCE = 0.02
@@ -125,8 +126,10 @@ class RivalSenses:
 
         rank = np.array(ranks)
         is_abbreviation = [sense.is_abbreviation for sense in senses]
+        # A definition that resembles its own headword is near to every use of the word.
+        generality = np.vecdot(views[:, [VECTOR, TOPIC]], views[:, [CONTEXT_VECTOR, CONTEXT_TOPIC]])
         own = [is_abbreviation, outputs[:, -1], np.log(self._lengths), rank == 0, np.log1p(rank)]
-        self._own = np.array(own, np.float32)
+        self._own = np.array([*generality.T, *own], np.float32)
         self.has_synsets = bool(len(synsets.weights))
         self._link_to(synsets, views)
 
@@ -139,9 +142,17 @@ class RivalSenses:
         self._sharpness, self._priors = synsets.sharpness, synsets.biases
         by_word = self._best_of_each(as_floats(self._tokens[0]) @ self._prototypes.T)
         by_view = views[:, [POINT, LEARNED]].transpose(1, 0, 2) @ self._prototypes.T
-        self._nearness = np.concatenate([by_view, by_word[None]])
-        self._links = _softmax(_LINK_SHARPNESS * self._nearness, axis=1)
-        self._prior_cues = np.log(self._links @ _softmax(self._priors, axis=0) + _SMALL_CHANCE)
+        nearness = np.concatenate([by_view, by_word[None]])
+        # Each synset is shared out among the definitions, and each definition among the synsets.
+        links = [_softmax(_LINK_SHARPNESS * nearness, axis) for axis in (1, 2)]
+        # A likely synset that no definition is near is a sense that the dictionary lacks.
+        coverage = np.broadcast_to(nearness.max(axis=1, keepdims=True), nearness.shape)
+        self._by_synset = np.concatenate([*links, nearness, coverage])
+        self._before_use = np.zeros((_N_SYNSET_CUES, len(views)), np.float32)
+        priors = _softmax(self._priors, axis=0)
+        self._before_use[12:15] = np.log(links[0] @ priors + _SMALL_CHANCE)
+        self._before_use[15:18], self._before_use[18:21] = coverage @ priors, nearness.max(axis=2)
+        self._before_use[21:23] = [[1], [np.log(len(priors))]]
 
     def _best_of_each(self, rows: Matrix) -> Matrix:
         """From a row for each token of the definitions to a row for each definition."""
@@ -166,13 +177,15 @@ class RivalSenses:
         return np.concatenate([self._best_of_each(both).T, means.T, to_word[:, self._starts]])
 
     def _synset_cues(self, use: EncodedUse) -> Matrix:
-        cues = np.zeros((12, len(self._stems)), np.float32)
-        if len(self._prototypes):
-            cosines = self._prototypes @ use.views[POINT]
-            chances = _softmax(self._sharpness * cosines + self._priors, axis=0)
-            cues[:3] = np.log(self._links @ chances + _SMALL_CHANCE)
-            cues[3:6], cues[6:9] = self._nearness @ chances, self._prior_cues
-            cues[9:] = [[1], [cosines.max()], [chances.max()]]
+        """What the synsets' chances in this use give each sense, and then what their priors do."""
+        if not len(self._prototypes):
+            return np.zeros((_N_SYNSET_CUES, len(self._stems)), np.float32)
+        cosines = self._prototypes @ use.views[POINT]
+        chances = _softmax(self._sharpness * cosines + self._priors, axis=0)
+        cues = self._before_use.copy()
+        cues[:12] = self._by_synset @ chances
+        cues[:6] = np.log(cues[:6] + _SMALL_CHANCE)
+        cues[-2], cues[-1] = cosines.max(), chances.max()
         return cues
 
     def _example_cues(self, use: EncodedUse) -> Matrix:

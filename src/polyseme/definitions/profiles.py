@@ -41,7 +41,7 @@ class TokenViews(NamedTuple):
 class Viewer:
     """The linear maps from an encoder's vector, which has a layer beside it, to a token's views.
 
-    `near` gives the point and the whitened vector, from the first half. `far` gives the whitened
+    `near` gives the point and the vector's main components, from the first half. `far` gives the
     topic, from the second. `salience` reads both. They are (inputs, outputs), with the bias last.
     """
 
