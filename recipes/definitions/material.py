@@ -12,6 +12,7 @@ from recipes.definitions.glossaries import abbreviations, named_things
 from recipes.definitions.sources import CitedWord, read_entries, read_sheets
 
 ELEXIS = ("es", "nl", "da", "bg", "et")
+ABBREVIATIONS = "abbreviations"
 # Encoding takes most of the time, so large sources are sampled.
 _USES_OF_A_SENSE = 3
 _MOST_SENSES = 16
@@ -28,7 +29,8 @@ class CitedDictionary:
 
     def passages(self) -> Iterator[Passage]:
         for word in self.words:
-            yield from word.defining()
+            yield from (definitions := word.defining())
+            yield definitions[0].alone()
             yield from (citation.passage for citation in word.citations)
 
 
@@ -50,12 +52,12 @@ def training_dictionaries(data: Path, model: str) -> Iterator[CitedDictionary]:
             folder = labelled / f"elexis-{code}"
             words = read_sheets(folder / "dictionary.csv", folder / "train.csv")
             yield CitedDictionary(folder.name, code, words, running_text=True)
-        yield entries("wiktionary-ru", "ru", 6_000)
-        yield entries("wiktionary-fr-en", "fr", 3_000)
-        yield entries("wiktionary-es-en", "es", 2_000)
-        yield entries("jmdict-tanaka", "ja", 4_000)
-        yield (english := entries("wiktionary-en", "en", 2_500))
-        n_abbreviated, n_named = 1_200, 400
+        yield entries("wiktionary-ru", "ru", 14_000)
+        yield entries("wiktionary-fr-en", "fr", 4_000)
+        yield entries("wiktionary-es-en", "es", 3_000)
+        yield entries("jmdict-tanaka", "ja", 6_000)
+        yield (english := entries("wiktionary-en", "en", 8_000))
+        n_abbreviated, n_named = 2_000, 600
     else:
         yield (english := entries("wiktionary-en", "en", 22_000))
         folder = labelled / "webster"
@@ -63,7 +65,7 @@ def training_dictionaries(data: Path, model: str) -> Iterator[CitedDictionary]:
         yield CitedDictionary(folder.name, "en", _sampled(words, 9_000))
         n_abbreviated, n_named = 3_600, 1_000
     wikipedia = data / "enwiki.txt.xz"
-    yield CitedDictionary("abbreviations", "en", abbreviations(wikipedia, n_abbreviated), True)
+    yield CitedDictionary(ABBREVIATIONS, "en", abbreviations(wikipedia, n_abbreviated), True)
     yield CitedDictionary("named-things", "en", named_things(wikipedia, english.words, n_named))
 
 

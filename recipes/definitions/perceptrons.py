@@ -11,6 +11,7 @@ from torch.nn import functional
 from polyseme.base.products import Matrix
 from polyseme.definitions.cues import RANK_CUE, SYNSET_CUES
 from polyseme.definitions.weights import Perceptron, choice_inputs, fit_inputs, probabilities_of
+from recipes.definitions.material import ABBREVIATIONS
 from recipes.definitions.settings import DefinitionSettings
 from recipes.definitions.trials import CueTable
 
@@ -19,6 +20,9 @@ _N_NETWORKS, _HIDDEN_UNITS = 3, 32
 _STEPS, _BATCH = 600, 256
 _LEARNING_RATE, _DECAY = 5e-3, 1.0
 _RANK_BIAS, _SYNSET_BIAS = 0.7, -0.5
+# Phrases that share their initials by chance are easier to tell apart than one field's are. Their
+# scores are multiplied by this in training, so the network learns to give milder ones.
+_EASE_OF_ABBREVIATIONS = 1.5
 
 Loss = Callable[[nn.Module, torch.Tensor, torch.Tensor], torch.Tensor]
 """From the network, all the standardised rows, and the numbers of a batch's tables."""
@@ -30,12 +34,14 @@ def train_choice(tables: Sequence[CueTable], settings: DefinitionSettings) -> Pe
     biases = settings.sampling_bias * torch.from_numpy(
         np.concatenate(list(map(_sampling_bias, tables)))
     )
+    is_easy = torch.tensor([table.word.dictionary == ABBREVIATIONS for table in tables])
+    ease = torch.where(is_easy, _EASE_OF_ABBREVIATIONS, 1).repeat_interleave(sizes)
 
     def loss(network: nn.Module, rows: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
         places = torch.arange(int(sizes[batch].max()))
         is_sense = places < sizes[batch, None]
         senses = (starts[batch, None] + places)[is_sense]
-        scores = network(rows.index_select(0, senses))[:, 0] + biases[senses]
+        scores = network(rows.index_select(0, senses))[:, 0] * ease[senses] + biases[senses]
         padded = torch.full(is_sense.shape, -torch.inf).masked_scatter(is_sense, scores)
         return functional.cross_entropy(padded, right[batch])
 

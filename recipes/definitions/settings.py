@@ -20,15 +20,14 @@ class DefinitionSettings(NamedTuple):
 
 
 SETTINGS = {
-    # No running text in English is labelled with a dictionary that the weights may learn from, and
-    # the glossaries that are made from Wikipedia are easier than real ones.
+    # No running text in English is labelled with a dictionary that the weights may learn from.
     "en-small": DefinitionSettings(
         epochs=2,
         of_use=(1, 0.5, 0.2, 0.2, 0.3),
         of_definition=(1, 0.2, 0.2, 0.6, 0.4),
         first_half=("wiktionary-en", "named-things"),
         sampling_bias=1,
-        boldness=0.72,
+        boldness=0.8,
     ),
     # The last towers learn from twice as much as those with which the cues are weighed.
     "multi": DefinitionSettings(

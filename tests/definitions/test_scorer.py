@@ -162,7 +162,7 @@ def test_only_entries_that_are_needed_and_new_are_encoded(load, encoded):
         {"word": "walrus", "definition": "A tusked mammal."},
     ]
     first = load(rows)("The otter swam.").targets
-    assert encoded == ["otter - A sleek", "otter - A board"]
+    assert encoded == ["otter", "otter - A sleek", "otter - A board"]
     encoded.clear()
     assert load(rows)("The otter swam.").targets == first and not encoded
     rows[1]["definition"] = "A kite for fishing."

@@ -34,6 +34,9 @@ LEARNED = N_VIEWS
 # be its synonym, and the word's context with the headword.
 _OF_USE = [*range(N_VIEWS + 1), VECTOR, TOPIC, CONTEXT_VECTOR, CONTEXT_TOPIC]
 _OF_SENSE = [*range(N_VIEWS + 1), CONTEXT_VECTOR, CONTEXT_TOPIC, VECTOR, TOPIC]
+# The views that a headword has even with no context.
+_OF_WORD = [POINT, VECTOR, TOPIC, LEARNED]
+_LEAST_SPREAD = 0.02
 # Two of the columns of the cues: the log of a sense's number, and of its chance by way of synsets.
 RANK_CUE, SYNSET_CUES = -1, slice(20, 23)
 _N_SYNSET_CUES = 25
@@ -44,6 +47,7 @@ _STEM_LETTERS, _SHORTEST_STEM = 5, 4
 
 
 class EncodedSense(NamedTuple):
+    headword: Profile
     definition: Profile
     examples: Sequence[Profile]
     stems: frozenset[str]
@@ -51,10 +55,14 @@ class EncodedSense(NamedTuple):
 
     @classmethod
     def of(cls, passages: Sequence[Passage], profiles: Mapping[Passage, Profile]) -> "EncodedSense":
-        """The first of the passages is the definition, and the others are examples."""
+        """The first of the passages is the definition, and the others are examples.
+
+        `profiles` has them all, and the definition's headword `alone`.
+        """
         definition, *examples = (profiles[passage] for passage in passages)
         is_abbreviation = sum(map(str.isupper, passages[0].tokens[0])) > 1
-        return cls(definition, examples, stems_of(passages[0]), is_abbreviation)
+        headword = profiles[passages[0].alone()]
+        return cls(headword, definition, examples, stems_of(passages[0]), is_abbreviation)
 
 
 class EncodedUse(NamedTuple):
@@ -113,6 +121,8 @@ class RivalSenses:
         outputs = affine(views.reshape(len(senses), -1), towers.definition)
         views = np.concatenate([views, unit_rows(outputs[:, :-1])[:, None]], axis=1)
         self._views = views[:, _OF_SENSE]
+        self._headword = towers.views_of_uses([senses[0].headword])[0, _OF_WORD]
+        self._to_headword = np.vecdot(views[:, _OF_WORD], self._headword).T
         self._stems = [sense.stems for sense in senses]
         self._n_stems = np.array([len(stems) or 1 for stems in self._stems])
 
@@ -164,7 +174,21 @@ class RivalSenses:
         shared = [np.log1p(n_shared), (n_shared / self._n_stems) ** 2]
         similarities = np.vecdot(self._views, use.views[_OF_USE]).T
         groups = (self._token_cues(use), self._synset_cues(use), self._example_cues(use))
-        return np.concatenate([similarities, *groups, shared, self._own], dtype=np.float32).T
+        beyond = self._beyond_the_headword(use, similarities[_OF_WORD])
+        cues = [similarities, *groups, beyond, shared, self._own]
+        return np.concatenate(cues, dtype=np.float32).T
+
+    def _beyond_the_headword(self, use: EncodedUse, similarities: Matrix) -> Matrix:
+        """A use and a definition are alike just by having the same word. These are the cosines of
+        each with that word alone, and their partial correlation, which leaves it out.
+        """
+        of_use, of_senses = (
+            np.vecdot(use.views[_OF_WORD], self._headword)[:, None],
+            self._to_headword,
+        )
+        spread = np.sqrt(_spread_beside(of_use) * _spread_beside(of_senses))
+        partial = (similarities - of_use * of_senses) / spread
+        return np.concatenate([np.broadcast_to(of_use, partial.shape), of_senses, partial])
 
     def _token_cues(self, use: EncodedUse) -> Matrix:
         """How near the definition's words come to the word itself, and to its neighbours."""
@@ -196,6 +220,11 @@ class RivalSenses:
             ahead = nearest - nearest.mean(axis=0)
             cues[:, self._shown] = np.column_stack([np.ones(len(nearest)), nearest, ahead]).T
         return cues
+
+
+def _spread_beside(cosines: Matrix) -> Matrix:
+    """What is left of a vector's variance. A word that stands alone in its text would have none."""
+    return np.asarray(np.maximum(1 - cosines**2, 0) + _LEAST_SPREAD)
 
 
 def _softmax(scores: NDArray[np.floating], axis: int) -> Matrix:

@@ -34,6 +34,10 @@ class Passage(NamedTuple):
         head = head[:_MOST_TOKENS] or ["?"]
         return cls((*head, "-", *body[:_MOST_TOKENS]), 0, len(head))
 
+    def alone(self) -> "Passage":
+        """The word with no context."""
+        return self.cut(0)
+
     def cut(self, reach: int = _EXAMPLE_REACH) -> "Passage":
         """With at most `reach` tokens on either side of the word."""
         low = max(self.start - reach, 0)

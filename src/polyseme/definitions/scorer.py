@@ -204,5 +204,6 @@ class DefinitionScorer:
 
     def _encoded_senses(self, labels: Iterable[int]) -> dict[int, EncodedSense]:
         passages = {label: passages_of(self._dictionary.entry(label)) for label in labels}
-        profiles = self._cache.profiles(passage for own in passages.values() for passage in own)
+        needed = (it for own in passages.values() for it in (own[0].alone(), *own))
+        profiles = self._cache.profiles(needed)
         return {label: EncodedSense.of(own, profiles) for label, own in passages.items()}
