@@ -1,7 +1,8 @@
 """Train one built-in model's weights for reading definitions."""
 
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -14,13 +15,14 @@ from polyseme.definitions.weights import DefinitionWeights, weights_path
 from polyseme.saved import storage
 from recipes.definitions.material import training_dictionaries
 from recipes.definitions.perceptrons import train_choice, train_fit
-from recipes.definitions.settings import SETTINGS
+from recipes.definitions.settings import SETTINGS, DefinitionSettings
 from recipes.definitions.store import VectorStore
 from recipes.definitions.towers import train_towers
 from recipes.definitions.trials import CueTable, WordTrial
 from recipes.definitions.viewing import ProfiledWord, fit_viewer, profiled_words
 
 _USES_TRIED = 3000
+_SHARE_KEPT = 0.25
 
 
 def build_definitions(
@@ -39,22 +41,42 @@ def build_definitions(
     assert projection
     viewer = fit_viewer(dictionaries, store.vectors, projection)
     profiled = {it.name: profiled_words(it, store.vectors, viewer) for it in dictionaries}
-
-    def towers_of(names: Collection[str]) -> Towers:
-        return train_towers([word for name in names for word in profiled[name]], settings)
-
-    # The towers are too sure of dictionaries that they have learned, and a user's is another one.
-    # So the cues are weighed on each half of the dictionaries, with towers from the other half.
-    first = [name for name in profiled if name in settings.first_half]
-    second = [name for name in profiled if name not in first]
-    tables: list[CueTable] = []
-    for learned, tried in ((first, second), (second, first)):
-        towers = towers_of(learned)
-        tables += [table for name in tried for table in _tried(profiled[name], towers)]
+    tables = list(_cue_tables(profiled, settings))
     choice = train_choice([table for table in tables if table.is_whole], settings)
-    weights = DefinitionWeights(viewer, towers_of(profiled), choice, train_fit(tables, choice))
+    towers = train_towers([word for words in profiled.values() for word in words], settings)
+    weights = DefinitionWeights(viewer, towers, choice, train_fit(tables, choice))
     output.mkdir(parents=True, exist_ok=True)
     weights.write(weights_path(model, output))
+
+
+def _cue_tables(
+    profiled: Mapping[str, list[ProfiledWord]], settings: DefinitionSettings
+) -> Iterator[CueTable]:
+    """The towers are too sure of dictionaries that they have learned, and a user's is another.
+
+    So each half of the dictionaries is tried with towers from the other half. Some uses of a corpus
+    are also kept from its own half's towers, to show how a sense that they know stands out.
+    """
+    first = [name for name in profiled if name in settings.first_half]
+    second = [name for name in profiled if name not in first]
+    for learned, others in ((first, second), (second, first)):
+        parted = {name: _parted(profiled[name]) for name in learned if name in settings.corpora}
+        taught = (parted[name][0] if name in parted else profiled[name] for name in learned)
+        towers = train_towers([word for words in taught for word in words], settings)
+        for words in [*(profiled[name] for name in others), *(kept for _, kept in parted.values())]:
+            yield from _tried(words, towers)
+
+
+def _parted(words: Sequence[ProfiledWord]) -> tuple[list[ProfiledWord], list[ProfiledWord]]:
+    """With the uses that are taught, and with the others, as a dictionary of their own."""
+    chance, taught, kept = random.Random(0), [], []
+    for word in words:
+        drawn = [(use, chance.random() < _SHARE_KEPT) for use in word.uses]
+        if uses := [use for use, is_kept in drawn if not is_kept]:
+            taught.append(replace(word, uses=uses))
+        if uses := [use for use, is_kept in drawn if is_kept]:
+            kept.append(replace(word, uses=uses, dictionary=f"the rest of {word.dictionary}"))
+    return taught, kept
 
 
 def _tried(words: Sequence[ProfiledWord], towers: Towers) -> Iterator[CueTable]:

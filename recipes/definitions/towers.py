@@ -25,7 +25,8 @@ from polyseme.definitions.profiles import (
 from recipes.definitions.settings import DefinitionSettings
 from recipes.definitions.viewing import ProfiledWord
 
-_LEARNING_RATE, _DECAY, _DROPOUT = 1e-3, 1.0, 0.2
+_DECAY, _DROPOUT = 1.0, 0.2
+_REPEATS_OF_A_CORPUS = 3
 _SHARPNESS = 12
 _USES_IN_BATCH, _MOST_USES_OF_A_WORD = 384, 12
 # The weight of the loss against other words' definitions, which keeps cosines comparable.
@@ -60,9 +61,11 @@ def _sum_of_views(shares: Sequence[float]) -> torch.Tensor:
 def train_towers(words: Sequence[ProfiledWord], settings: DefinitionSettings) -> Towers:
     chance, network = random.Random(0), _Network(settings)
     noise = np.random.default_rng(0)
+    of_corpora = [word for word in words if word.dictionary in settings.corpora]
+    words = [*words, *of_corpora * (_REPEATS_OF_A_CORPUS - 1)]
     batches = [batch for _ in range(settings.epochs) for batch in _epoch(words, chance)]
     optimiser = torch.optim.AdamW(
-        network.parameters(), _LEARNING_RATE, weight_decay=_DECAY, fused=True
+        network.parameters(), settings.learning_rate, weight_decay=_DECAY, fused=True
     )
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
     with stage("Learning to read definitions", len(batches)) as advance:

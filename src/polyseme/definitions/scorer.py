@@ -169,7 +169,9 @@ class DefinitionScorer:
             for word in (mention.target.tokens for _, mention, _ in own):
                 profiles.append(Profile.of(tokens, word))
                 stems.append(stems_of(Passage(forms, word[0], word[-1] + 1).cut(REACH)))
-        views = self._weights.towers.views_of_uses(profiles) if profiles else []
+        if not profiles:
+            return []
+        views = self._weights.towers.views_of_uses(profiles)
         return list(map(EncodedUse, views, (it.context for it in profiles), stems))
 
     def _rivals(self, offers: Iterable[_Offer]) -> dict[_Offer, RivalSenses]:
