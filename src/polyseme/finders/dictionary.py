@@ -266,7 +266,7 @@ class DictionaryFinder:
                     senses = self._headwords.senses(lemma, pos)
                     yield replace(_mention((i,), pos, senses), chance=_AS_A_NAME)
         else:
-            if pos == "DET" and len(lemmas) > 1 and lemmas[0].startswith(lemmas[1]):
+            if pos in ("DET", "PRON") and len(lemmas) > 1 and lemmas[0].startswith(lemmas[1]):
                 # With no part of speech, the headword "meinen" is the verb, and no form of "mein".
                 is_untagged = not any(s.pos for s in self._headwords.senses(lemmas[0], pos))
                 if is_untagged and self._language.code != "en":
