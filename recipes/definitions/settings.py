@@ -34,7 +34,7 @@ SETTINGS = {
         sampling_bias=1,
         boldness=0.8,
     ),
-    # The last towers learn from twice as much as those with which the cues are weighed.
+    # Bolder scores would suit the corpora better, and a dictionary that was never seen worse.
     "multi": DefinitionSettings(
         epochs=4,
         learning_rate=3e-3,
@@ -49,7 +49,7 @@ SETTINGS = {
             "named-things",
         ),
         sampling_bias=0,
-        boldness=1.1,
+        boldness=1,
         corpora=tuple(f"elexis-{code}" for code in ELEXIS),
     ),
 }
