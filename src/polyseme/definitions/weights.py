@@ -46,11 +46,12 @@ class DefinitionWeights:
     def write(self, path: Path) -> None:
         """The large matrices are stored in half precision."""
         tensors = {
-            f"{name}.{field}": np.ascontiguousarray(
-                matrix, np.float32 if isinstance(part, Perceptron) else np.float16
+            f"{name}.{field.name}": np.ascontiguousarray(
+                getattr(part, field.name),
+                np.float32 if isinstance(part, Perceptron) else np.float16,
             )
             for name, part in vars(self).items()
-            for field, matrix in vars(part).items()
+            for field in fields(part)
         }
         safetensors.numpy.save_file(tensors, path)
 
