@@ -31,6 +31,15 @@ def test_clustering_chooses_the_number_and_assigns_beyond_its_sample(n_senses, n
     assert list(np.bincount(labels)) == sorted(np.bincount(labels), reverse=True)
 
 
+@pytest.mark.parametrize("sizes", [(1, 1), (40, 40), (90, 10)])
+def test_noisy_topics_part_senses_whose_points_are_alike(sizes):
+    rng = np.random.default_rng(0)
+    senses = np.repeat([0, 1], sizes)
+    points, topics = around(np.zeros_like(senses), rng), around(senses, rng, noise=0.15)
+    labels = cluster(points, n_clusters=2, topics=topics.__getitem__)
+    assert adjusted_rand_score(senses, labels) == 1
+
+
 @given(st.lists(st.integers(0, 3), max_size=12), st.sampled_from([0, 0.3]), st.integers(0, 4))
 def test_any_points_get_labels_with_no_gaps_and_places_on_the_map(senses, noise, wanted):
     points = around(np.array(senses, int), np.random.default_rng(0), noise)

@@ -22,7 +22,7 @@ _ASSIGNED_AT_ONCE = 4096
 _CENTRING = 0.4
 _CUT, _CUT_WITHOUT_LANDMARKS = 0.6, 0.66
 # These two were chosen on the training part of RUSSE's bts-rnc, and on RuDSI.
-_TOPIC_WEIGHT, _CUT_WITH_TOPICS = 0.8, 0.83
+_NEIGHBOURS_BY_ROOT, _CUT_WITH_TOPICS = 0.8, 0.69
 _LEAST_EXAMPLES, _SHARPNESS = 10, 20
 _REGIONS, _LANDMARKS_A_REGION = 12, 20
 
@@ -95,6 +95,13 @@ def _describer(sample: Matrix, landmarks: Landmarks | None) -> Callable[[Matrix]
     return lambda points: unit_rows(extended(points.astype(np.float32)) - _CENTRING * mean)
 
 
+def _smoothed(rows: Matrix) -> Matrix:
+    """Each with the mean of its nearest neighbours added, as one line says little of its topic."""
+    n_neighbours = int(_NEIGHBOURS_BY_ROOT * len(rows) ** 0.5)
+    nearest = np.argsort(-rows @ rows.T, kind="stable")[:, 1 : n_neighbours + 1]
+    return unit_rows(rows + np.array([rows[own].mean(0) for own in nearest]))
+
+
 def cluster(
     points: Matrix,
     *,
@@ -114,8 +121,8 @@ def cluster(
     sample = describe(points[chosen])
     rows, cut = sample, _CUT if landmarks else _CUT_WITHOUT_LANDMARKS
     if topics:
-        both = unit_rows(np.hstack([points[chosen], _TOPIC_WEIGHT * topics(chosen)]))
-        rows, cut = _describer(both, None)(both), _CUT_WITH_TOPICS
+        both = unit_rows(np.hstack([points[chosen], topics(chosen)]))
+        rows, cut = _smoothed(_describer(both, None)(both)), _CUT_WITH_TOPICS
     found = _so_many(rows, n_clusters) if n_clusters else _linked(rows, None, cut)
     middles = centres(sample, found)
     blocks = np.split(points, range(_ASSIGNED_AT_ONCE, len(points), _ASSIGNED_AT_ONCE))
