@@ -47,8 +47,14 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        # These take minutes to prepare, and are built under a lock, so the workers share them.
+        for name in ("encoders", "forms"):
+            (shared := tmp_path_factory.getbasetemp().parent / name).mkdir(exist_ok=True)
+            (cache / name).symlink_to(shared)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("POLYSEME_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("POLYSEME_CACHE", str(cache))
         yield
 
 
