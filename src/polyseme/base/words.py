@@ -26,7 +26,7 @@ WordKey = tuple[str, ...]
 def units(text: str) -> Iterator[tuple[str, int, int]]:
     """Runs of letters, and symbols, with their offsets. Hyphens and apostrophes only separate."""
     unit = _PLAIN_UNIT if text.isascii() and text.isprintable() else _UNIT
-    return ((match[0], *match.span()) for match in unit.finditer(text))
+    return ((match[0], match.start(), match.end()) for match in unit.finditer(text))
 
 
 @lru_cache(1 << 15)
