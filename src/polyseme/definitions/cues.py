@@ -6,7 +6,7 @@ is why weights learned from a few dictionaries serve for others.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +99,12 @@ class Towers:
 def stems_of(passage: Passage) -> frozenset[str]:
     """The beginnings of the longer words around the word, which stand in for their lemmas."""
     others = passage.tokens[: passage.start] + passage.tokens[passage.end :]
-    return frozenset(word[:_STEM_LETTERS].lower() for word in others if len(word) >= _SHORTEST_STEM)
+    return frozenset(filter(None, map(_stem, others)))
+
+
+@lru_cache(1 << 15)
+def _stem(word: str) -> str:
+    return word[:_STEM_LETTERS].lower() if len(word) >= _SHORTEST_STEM else ""
 
 
 class RivalSenses:
@@ -123,6 +128,7 @@ class RivalSenses:
         self._views = views[:, _OF_SENSE]
         self._headword = towers.views_of_uses([senses[0].headword])[0, _OF_WORD]
         self._to_headword = np.vecdot(views[:, _OF_WORD], self._headword).T
+        self._spread = _spread_beside(self._to_headword)
         self._stems = [sense.stems for sense in senses]
         self._n_stems = np.array([len(stems) or 1 for stems in self._stems])
 
@@ -182,13 +188,12 @@ class RivalSenses:
         """A use and a definition are alike just by having the same word. These are the cosines of
         each with that word alone, and their partial correlation, which leaves it out.
         """
-        of_use, of_senses = (
-            np.vecdot(use.views[_OF_WORD], self._headword)[:, None],
-            self._to_headword,
-        )
-        spread = np.sqrt(_spread_beside(of_use) * _spread_beside(of_senses))
-        partial = (similarities - of_use * of_senses) / spread
-        return np.concatenate([np.broadcast_to(of_use, partial.shape), of_senses, partial])
+        of_use = np.vecdot(use.views[_OF_WORD], self._headword)[:, None]
+        cues = np.empty((3, *similarities.shape), np.float32)
+        cues[0], cues[1] = of_use, self._to_headword
+        spread = np.sqrt(_spread_beside(of_use) * self._spread)
+        cues[2] = (similarities - of_use * self._to_headword) / spread
+        return cues.reshape(-1, len(self._stems))
 
     def _token_cues(self, use: EncodedUse) -> Matrix:
         """How near the definition's words come to the word itself, and to its neighbours."""

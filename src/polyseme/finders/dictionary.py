@@ -82,7 +82,8 @@ class DictionaryFinder:
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
         """From left to right, the longest at each place."""
         tags, lemmas = self._tags(sentence, vectors), self._lemmas(sentence)
-        content = {m.target.tokens[0]: m for m in self._content_words.find(sentence, vectors)}
+        content_words = self._content_words.find_tagged(sentence, vectors, tags)
+        content = {mention.target.tokens[0]: mention for mention in content_words}
         mentions: list[Mention] = []
         taken: set[int] = set()
         for i in range(len(tags)):

@@ -24,7 +24,7 @@ from polyseme.finders.multilingual.readings import (
 )
 from polyseme.finders.multilingual.unspaced import cut_into_words
 from polyseme.finders.scorer import Scorer
-from polyseme.finders.tagger import Tagger
+from polyseme.finders.tagger import Tag, Tagger
 from polyseme.inventories import Sense
 from polyseme.languages import language_named
 from polyseme.languages.inflections import OPEN_CLASSES
@@ -98,7 +98,13 @@ class MultilingualFinder:
         )
 
     def find(self, sentence: Sentence, vectors: Matrix) -> list[Mention]:
-        text, words, multiwords = self.readings(sentence, vectors)
+        return self.find_tagged(sentence, vectors, self._tagger.tag(vectors, sentence.forms))
+
+    def find_tagged(
+        self, sentence: Sentence, vectors: Matrix, tags: Sequence[Tag]
+    ) -> list[Mention]:
+        """For a caller that has run the tagger already."""
+        text, words, multiwords = self.readings(sentence, vectors, tags)
         ranked = list(map(self._judge.ranked, words))
         phrases = self._likely_multiwords(multiwords, ranked)
         in_adverbs = {i for it in phrases if it.target.pos == "ADV" for i in it.target.tokens}
@@ -132,10 +138,10 @@ class MultilingualFinder:
         )
 
     def readings(
-        self, sentence: Sentence, vectors: Matrix
+        self, sentence: Sentence, vectors: Matrix, tags: Sequence[Tag] = ()
     ) -> tuple[TaggedTokens, list[list[Reading]], list[Reading]]:
         """Those of each token and those of multiwords, measured and not yet judged."""
-        text = self._tagged(sentence, vectors)
+        text = self._tagged(sentence, vectors, tags)
         words = [self._reader.readings(text, i) for i in range(len(text.words))]
         multiwords = list(multiword_readings(text, self._in_multiwords(text), self._headwords))
         self._judge.measure([*(it for own in words for it in own), *multiwords], vectors)
@@ -183,9 +189,11 @@ class MultilingualFinder:
             senses = next(cited, ())
         return Mention(Target(tokens, lemma, pos), senses)
 
-    def _tagged(self, sentence: Sentence, vectors: Matrix) -> TaggedTokens:
+    def _tagged(
+        self, sentence: Sentence, vectors: Matrix, known: Sequence[Tag] = ()
+    ) -> TaggedTokens:
         """Tags that came with the tokens, from a treebank or another pipeline, are kept."""
-        tags = self._tagger.tag(vectors, sentence.forms)
+        tags = list(known) or self._tagger.tag(vectors, sentence.forms)
         words = [self._lower(token.form) for token in sentence.tokens]
         for i, token in enumerate(sentence.tokens):
             if token.pos:
