@@ -142,6 +142,36 @@ def test_own_senses_join_the_languages_wordnet_and_come_back(multi, tmp_path):
     assert clouds[1].startswith("nube#")
 
 
+def test_words_that_a_model_was_not_taught_are_tagged_as_by_its_base(multi):
+    text = "Espero que ya no le duela la muñeca, porque el tiempo es horrible en Sevilla."
+    theirs, ours = multi(text).targets, polyseme.load(FIXTURES / "multi-es")(text).targets
+    assert [(t.sense, t.guessed) for t in ours] == [(t.sense, t.guessed) for t in theirs]
+    assert [t.confidence for t in ours] == pytest.approx([t.confidence for t in theirs], abs=1e-3)
+
+
+def test_an_inflection_that_the_wordnet_lists_gets_its_lemma(multi):
+    text = "D'abord, fais chauffer le four et beurre un moule. La chambre d'amis est prête."
+    assert [t.text for t in multi(text, words=["beurrer", "prêt"]).targets] == ["beurre", "prête"]
+
+
+@pytest.mark.parametrize(
+    ("model", "language", "advice"),
+    [
+        ("multi", "es", "--language de"),
+        ("multi", "en", "--language de"),
+        (FIXTURES / "multi-es", None, "knows only Spanish"),
+    ],
+)
+def test_text_in_another_language_brings_a_warning(multi, caplog, model, language, advice):
+    wsd = polyseme.load(model, language=language)
+    wsd(TEXTS[2] if language == "en" else TEXTS[0])
+    assert caplog.messages == []
+    wsd("Die Schüler müssen heute über die große Straße zur Bäckerei gehen.")
+    (message,) = caplog.messages
+    assert "looks like German" in message
+    assert advice in message
+
+
 def test_a_saved_model_still_gives_a_sense_that_only_an_earlier_release_listed(multi):
     piggy_bank, mine = "банк#04139859-n", polyseme.load(FIXTURES / "multi-ru")
     assert piggy_bank not in {it.sense for it in multi.senses("банк", language="ru")}

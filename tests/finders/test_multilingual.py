@@ -22,6 +22,9 @@ TAGGER = Tagger(("NOUN:inflected",), ZEROS, ZEROS[0], ZEROS, ZEROS[0])
 CASES = [
     ("es", "Las llamas arden", "DET NOUN VERB", "llama/n llamar/v arder/v", "llama arder"),
     ("es", "Tú llamas", "PRON VERB", "llama/n llamar/v", "llamar"),
+    ("es", "Ella vino", "PRON VERB", "vino/n venir/v", "venir"),
+    ("es", "Ha escrito", "AUX VERB", "escrito/n escribir/v", "escribir"),
+    ("ko", "배를 차를", "NOUN NOUN", "배/n 차/n", "배 차"),
     ("es", "Se quejaron", "PRON VERB", "quejarse/v", "quejarse"),
     ("es", "gases del efecto", "NOUN ADP NOUN", "gas/n gas_de_efecto/n", "gas_de_efecto"),
     ("es", "la casa de la", "DET NOUN ADP DET", "casa/n casa_de/n de_la/r", "casa"),

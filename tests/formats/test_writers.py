@@ -147,10 +147,19 @@ def test_the_table_names_a_sense_by_its_word_and_says_when_none_fits():
     assert all(part in text.getvalue() for part in ("bank.n.01", "no listed sense fits", "guessed"))
 
 
-@pytest.mark.parametrize(("confidence", "shown"), [(0.0, "0%"), (0.4, "40%"), (0.9, "only sense")])
-def test_an_only_sense_that_is_in_doubt_shows_its_confidence(confidence, shown):
+@pytest.mark.parametrize(
+    ("key", "confidence", "shown"),
+    [
+        ("bank%1:17:01::", 0.0, "0%"),
+        ("bank%1:17:01::", 0.4, "40%"),
+        ("bank%1:17:01::", 0.9, "only sense"),
+        ("orilla#09213565-n", 0.82, "82%"),
+        ("orilla#09213565-n", 0.97, "only sense"),
+    ],
+)
+def test_an_only_sense_that_is_in_doubt_shows_its_confidence(key, confidence, shown):
     ((sentence, (target,)),) = tagged(read("a.txt", "A bank."))
-    only = replace(target, basis="only-sense", confidence=confidence, alternatives=())
+    only = replace(target, sense=key, basis="only-sense", confidence=confidence, alternatives=())
     writers.write([(sentence, [only])], table := io.StringIO(), "table")
     assert f" {shown}" in table.getvalue()
     assert f"({shown})" in marked_html(sentence.text, 0, [only], lambda *shown: shown[-1])

@@ -12,7 +12,7 @@ from polyseme.base.text import Sentence
 Basis = Literal["model", "only-sense", "first-sense", "unknown-word"]
 
 LEAST_FIT = _LIKELY = 0.5
-_CERTAIN = 0.75
+_CERTAIN, _CERTAIN_IF_LINKED = 0.75, 0.95
 _FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 _RUNNERS_UP, _LEAST_SHOWN = 3, 0.01
 
@@ -157,9 +157,13 @@ def runners_up(target: Prediction) -> list[str]:
 
 
 def is_doubted_only_sense(target: Prediction) -> bool:
-    """The word may be another, or lack its sense. To show "only sense" would hide that."""
+    """The word may be another, or lack its sense. To show "only sense" would hide that.
+
+    The wordnets of other languages, whose keys are like banco#08420278-n, lack many senses.
+    """
     confidence = target.confidence
-    return target.basis == "only-sense" and confidence is not None and confidence < _CERTAIN
+    certain = _CERTAIN_IF_LINKED if "#" in (target.sense or "") else _CERTAIN
+    return target.basis == "only-sense" and confidence is not None and confidence < certain
 
 
 def marked_html(

@@ -25,22 +25,22 @@ def language_check(parts: Parts, lexicons: Lexicons, name: str) -> Check:
         return iter
     is_english, lexicon = lexicons.language == wordnet.language, lexicons.of()
     foreign: Callable[[Sequence[str]], str | None]
-    if is_english and (lexicon.definitions or not parts.is_multilingual):
+    if is_english:
         foreign = partial(foreign_language, is_english=english_test(wordnet))
-    elif lexicon.definitions:
-        foreign = partial(language_other_than, lexicons.language)
     else:
-        return iter
+        foreign = partial(language_other_than, lexicons.language)
+    own = language_named(lexicons.language).name
 
     def consequence(code: str) -> str:
         if lexicon.definitions:
-            own = language_named(lexicon.inventory.language).name
             return (
                 f"{lexicon.inventory.name} is read as a dictionary of {own}, so the senses will "
                 f"be wrong. If its words are {language_named(code).name}, add --language {code}."
             )
+        if parts.language != lexicons.language:
+            return f"it is read as {own}, so the senses will be wrong. Give --language {code}."
         return (
-            f"{name.partition('@')[0]} knows only English, so its senses will be wrong. "
+            f"{name.partition('@')[0]} knows only {own}, so its senses will be wrong. "
             "Use the model multi (--model multi)."
         )
 

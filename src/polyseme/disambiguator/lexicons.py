@@ -163,7 +163,7 @@ class Lexicons:
         if code in self._given:
             return self._given[code]()
         if not self._replaces and (code == own.language or own.wordnet is None):
-            return self._own
+            return self._guessing_as_base(self._own)
         from polyseme.inventories.shipped import shipped_languages, wordless
 
         if not self._replaces and code in shipped_languages():
@@ -179,6 +179,17 @@ class Lexicons:
             raise InputError(f"{lack}. {advice}")
         logger.warning("%s, so text in it gets no senses. %s", lack, advice)
         return self._linked(wordless(code))
+
+    def _guessing_as_base(self, own: Lexicon) -> Lexicon:
+        """Senses that were added to another language's wordnet leave its other words alone."""
+        base = own.inventory.base
+        if not (base and base.wordnet) or base.language == base.wordnet.language:
+            return own
+        from polyseme.inventories.linked import LinkedWordnet
+        from polyseme.wordnets.guessing import Guesser
+
+        assert isinstance(base, LinkedWordnet)
+        return replace(own, guess=Guesser(base, own.scorer, guesses=self._loading.guess))
 
     def _shipped(self, code: str) -> Lexicon:
         from polyseme.inventories.shipped import caveat, wordnet_of

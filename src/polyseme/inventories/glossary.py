@@ -66,6 +66,9 @@ class Glossary(Inventory):
         own = (s for s in self._senses.get(word_key(lemma), ()) if folded(s.key) == folded(label))
         return next(own, None) or (self.base.named(lemma, label) if self.base else None)
 
+    def sense_of_key(self, lemma: str, key: str) -> Sense | None:
+        return self.named(lemma, key) or (self.base.sense_of_key(lemma, key) if self.base else None)
+
     def describe(self, sense: Sense) -> Description:
         if self.base and sense.label < self._first_label:
             return self.base.describe(sense)

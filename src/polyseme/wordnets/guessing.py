@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,8 +51,17 @@ class Guesser:
 
     def __call__(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
         """The mentions are of one sentence, whose tokens have the `vectors`."""
-        if not mentions:
+        are_ours = list(map(self._is_wordnets, mentions))
+        if not any(are_ours):
             return mentions
+        ours = iter(self._completed(list(compress(mentions, are_ours)), vectors))
+        return [next(ours) if own else it for it, own in zip(mentions, are_ours, strict=True)]
+
+    def _is_wordnets(self, mention: Mention) -> bool:
+        """A user's new sense was weighed against the listed ones alone, and so gets no rivals."""
+        return all(sense.label < self._wordnet.n_labels for sense in mention.candidates)
+
+    def _completed(self, mentions: list[Mention], vectors: Vectors) -> list[Mention]:
         spans = [span_vector(vectors, mention.target.tokens) for mention in mentions]
         points = features_of(spans, self._scorer.transformer)
         guessed = list(map(self.with_guesses, mentions, points)) if self._guesses else mentions

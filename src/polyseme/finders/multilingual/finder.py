@@ -249,8 +249,22 @@ class MultilingualFinder:
             if own >= _RIVAL_CHANCE and reading.senses and not reading.senses[0].guessed
             if reading.pos == best.pos or {reading.pos, best.pos} == {"NOUN", "PROPN"}
         ]
-        senses = self._with_rivals(best, [reading for reading, _ in rivals])
+        others = [reading for reading, _ in rivals]
+        best = next((it for it in others if self._is_form_of(best, it)), best)
+        target = replace(target, lemma=best.senses[0].lemma)
+        senses = self._with_rivals(best, others)
         return Mention(target, tuple(senses), chance=chance + sum(own for _, own in rivals))
+
+    def _is_form_of(self, reading: Reading, other: Reading) -> bool:
+        """Wordnets made by translation list some inflections, with senses that their lemma has.
+
+        A noun's plural may be a word in its own right, as "gafas" is.
+        """
+        if reading.pos not in ("VERB", "ADJ"):
+            return False
+        form, lemma = (self._lower(it.senses[0].lemma) for it in (reading, other))
+        is_covered = {it.label for it in reading.senses} <= {it.label for it in other.senses}
+        return is_covered and lemma in self._lookup.inflections.by_ending(form, reading.pos)
 
     def _with_rivals(self, best: Reading, rivals: Sequence[Reading]) -> Iterator[Sense]:
         """Lemmas are often spelled alike: "conti" is of "conto" and of "conte"."""
