@@ -152,6 +152,8 @@ def test_words_that_a_model_was_not_taught_are_tagged_as_by_its_base(multi):
 def test_an_inflection_that_the_wordnet_lists_gets_its_lemma(multi):
     text = "D'abord, fais chauffer le four et beurre un moule. La chambre d'amis est prête."
     assert [t.text for t in multi(text, words=["beurrer", "prêt"]).targets] == ["beurre", "prête"]
+    text = "Luego vino mi hermana a cenar. Perdona que no te haya escrito antes."
+    assert [t.text for t in multi(text, words="venir,escribir").targets] == ["vino", "escrito"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
@@ -15,6 +15,7 @@ from polyseme.base.text import UNSPACED, plain_form, universal_tag
 from polyseme.base.words import WordKey, folded, units, word_key
 from polyseme.finders.english.spelling import CONTRACTED_VERBS, respellings
 from polyseme.inventories import Inventory, Sense
+from polyseme.languages import language_named
 from polyseme.languages.readings import readings_in
 from polyseme.languages.word_matcher import WordMatcher, has_wildcard, wildcard_parts
 
@@ -125,6 +126,17 @@ def _ascii_words(text: str) -> set[str]:
     return set(text.encode().translate(_AS_SPACES).decode().split())
 
 
+def _by_endings(code: str) -> Callable[[str], list[str]]:
+    """The finder tries these too, as the lemmatiser has one lemma for a form: "vino" is wine."""
+    from polyseme.languages.inflections import Inflections
+
+    language = language_named(code)
+    by_ending = Inflections(language).by_ending
+    return lambda word: [
+        lemma for pos in language.endings for lemma in by_ending(word, pos) if lemma
+    ]
+
+
 class Spellings:
     """Finds some queries' words in the text of one language, with no encoder."""
 
@@ -147,6 +159,7 @@ class Spellings:
         self._joined = [_run_together(_unaccented("".join(key))) for key in keys]
         self._absent: set[str] = set()
         self._initials = {part[0] for part in parts} if is_wordnets and not wildcards else set()
+        self._by_ending = _by_endings(language) if inventory.wordnet and not is_wordnets else None
 
     def queries_for(self, word: str) -> list[Query]:
         """Those that are for this word, or have a wildcard that takes it in."""
@@ -157,7 +170,7 @@ class Spellings:
         word = unit.lower()
         if word[0] in self._initials:
             return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
-        return [unit]
+        return [unit, *self._by_ending(word)] if self._by_ending else [unit]
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
