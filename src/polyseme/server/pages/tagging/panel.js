@@ -24,6 +24,8 @@ import { choiceOf, lemmaOf, sensesOf } from "./words.js";
 export const panel = byId("detail");
 const SHOWN_SENSES = 4;
 const LEAST_FIT = 0.5;
+// Under this, "only sense" would hide that the word may be another, or lack its sense.
+const CERTAIN = 0.95;
 let showing = new AbortController();
 
 /**
@@ -53,7 +55,9 @@ const senseRows = (word, setting) =>
       choiceOf(word, sense),
       setting,
       i < 9 && `${i + 1}`,
-      all.length > 1 ? [chance(sense.confidence), bar(sense.confidence)] : "only sense",
+      all.length > 1 || (sense.confidence ?? 1) < CERTAIN
+        ? [chance(sense.confidence), bar(sense.confidence)]
+        : "only sense",
       sense.definition ?? sense.synonyms.join(", ").replaceAll("_", " "),
     ),
   );
