@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import polyseme
+from polyseme.inventories.shipped import wordnet_of
 from polyseme.model import pipeline_of
 from polyseme.word_search.queries import Spellings
 
@@ -132,3 +133,26 @@ def test_senses_lists_definitions_and_examples(cli):
     assert "they pulled the canoe up on the bank" in shown
     assert [sense["pos"] for sense in cli("senses", "bank.v", "--json").json] == ["VERB"] * 8
     assert cli("senses", "flurble").refused("flurble")
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "text", "other"),
+    [
+        ("de", "anrufen", "Mein Bruder rief gestern an.", "Mein Bruder kam gestern an."),
+        ("es", "dar", "Dámelo ahora.", "Cómelo ahora."),
+        ("es", "ir", "Ayer fui a casa.", "Ayer volví a casa."),
+        ("tr", "gelmek", "Evden geldim.", "Kitabı okudum."),
+        ("ko", "가다", "학교에 갑니다.", "밥을 먹었다."),
+        ("zh", "银行", "我在銀行工作。", "我在學校工作。"),
+    ],
+)
+def test_a_search_reads_every_sentence_in_which_tagging_finds_the_word(language, word, text, other):
+    spellings = Spellings([word], wordnet_of(language), language)
+    assert spellings.may_be_in(text)
+    assert not spellings.may_be_in(other)
+
+
+def test_a_search_finds_a_japanese_verb_in_a_file(encoder_of_multi, tmp_path):
+    (path := tmp_path / "a.txt").write_text("彼はパンを食べた。", "utf-8")
+    found = polyseme.load("multi", language="ja").stream_files([path], words="食べる")
+    assert [target.lemma for sentence in found for target in sentence.targets] == ["食べる"]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
@@ -25,6 +25,7 @@ _BETWEEN_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _AS_SPACES = bytes.maketrans(_BETWEEN_LETTERS, b" " * len(_BETWEEN_LETTERS))
 _ACCENTS_AND_INVISIBLES = regex.compile(r"[\p{Mn}\p{Cf}\u2065\ufffe\uffff]+")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
+_KANA_ENDING = re.compile("[\u3041-\u3096]$")
 _REMEMBERED = 1 << 19
 
 
@@ -126,15 +127,22 @@ def _ascii_words(text: str) -> set[str]:
     return set(text.encode().translate(_AS_SPACES).decode().split())
 
 
-def _by_endings(code: str) -> Callable[[str], list[str]]:
-    """The finder tries these too, as the lemmatiser has one lemma for a form: "vino" is wine."""
-    from polyseme.languages.inflections import Inflections
+def _finder_may_reach(words: Collection[str], code: str) -> Callable[[str], bool]:
+    """Tests a form as the finder reads it, since the lemmatiser has one lemma or none for it."""
+    from polyseme.languages.inflections import OPEN_CLASSES, Inflections
 
     language = language_named(code)
-    by_ending = Inflections(language).by_ending
-    return lambda word: [
-        lemma for pos in language.endings for lemma in by_ending(word, pos) if lemma
-    ]
+    # "Rief" may be of "anrufen", with its particle further on.
+    verbs = (word.removeprefix(particle) for word in words for particle in language.particles)
+    sought = {_bare(word) for word in (*words, *verbs)}
+    starts = {word[:end] for word in sought for end in range(len(word) + 1)}
+    inflections = Inflections(language, lambda start: _bare(start) in starts)
+    return lambda form: any(
+        _bare(analysis.lemma) in sought
+        for pos in OPEN_CLASSES
+        for analyses in (inflections.analyses, inflections.respelled_analyses)
+        for analysis in analyses(language.lower(form), pos)
+    )
 
 
 class Spellings:
@@ -159,7 +167,13 @@ class Spellings:
         self._joined = [_run_together(_unaccented("".join(key))) for key in keys]
         self._absent: set[str] = set()
         self._initials = {part[0] for part in parts} if is_wordnets and not wildcards else set()
-        self._by_ending = _by_endings(language) if inventory.wordnet and not is_wordnets else None
+        is_analysed = language != "en" and bool(inventory.wordnet or not inventory.listed)
+        self._may_reach = _finder_may_reach(parts, language) if is_analysed else None
+        # Korean has spaces, though its script is one of those that are matched as strings.
+        self._is_spaced = is_analysed and not language_named(language).segmenter
+        self._standard = language_named(language).standard if is_analysed else None
+        # Only the segmenter can tell a Japanese verb's or adjective's forms: した is of する.
+        self._needs_segmenter = is_analysed and any(map(_KANA_ENDING.search, parts))
 
     def queries_for(self, word: str) -> list[Query]:
         """Those that are for this word, or have a wildcard that takes it in."""
@@ -170,10 +184,14 @@ class Spellings:
         word = unit.lower()
         if word[0] in self._initials:
             return [unit, *respellings(word), CONTRACTED_VERBS.get(word, unit)]
-        return [unit, *self._by_ending(word)] if self._by_ending else [unit]
+        return [unit]
 
     def may_be_in(self, text: str) -> bool:
         """False only if no query's word is there, however it is inflected, joined or accented."""
+        if self._needs_segmenter:
+            return True
+        if self._standard and (standard := self._standard(text)) != text:
+            text = f"{text} {standard}"
         plain = (
             text if text.isascii() else _NOT_ASCII.sub(lambda run: _bare(run[0]), text)
         ).lower()
@@ -184,13 +202,15 @@ class Spellings:
             found = _ascii_words(plain)
         else:
             # Most of such a sentence is often ASCII too, and that is far quicker to cut up.
-            chunks = UNSPACED.sub(" ", text).split()
+            chunks = (text if self._is_spaced else UNSPACED.sub(" ", text)).split()
             found = _ascii_words(" ".join(filter(str.isascii, chunks)).lower())
             found.update(unit for unit, _, _ in units(" ".join(filterfalse(str.isascii, chunks))))
         if len(self._absent) > _REMEMBERED:
             self._absent = set()
         for unit in found - self._absent:
             if any(map(self._parts.may_begin_with, self._spellings_of(unit))):
+                return True
+            if self._may_reach and self._may_reach(unit):
                 return True
             self._absent.add(unit)
         return False
