@@ -127,6 +127,15 @@ def test_sheets_are_read_as_people_save_them(saved, content):
     assert definitions(open_dictionary(saved("a.csv", content), "en"), "mouse") == MOUSE
 
 
+def test_an_expansion_is_one_form_though_it_has_commas(saved):
+    content = 'term,full form,aliases,definition\nRDT,"Research, Design","lab, works",a unit\n'
+    dictionary = open_dictionary(saved("a.csv", content), "en")
+    assert (
+        definitions(dictionary, "lab") == definitions(dictionary, "Research, Design") == ["a unit"]
+    )
+    assert definitions(dictionary, "Research") == []
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

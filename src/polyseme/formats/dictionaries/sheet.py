@@ -34,10 +34,12 @@ _LIST_COLUMNS = {
     "subjects": ("subjects", "subject", "domain", "field", "topic", "topics", "category", "class"),
     "synonyms": ("synonyms", "synonym"),
 }
+# Each of these holds one phrase, which may have commas of its own.
+_EXPANSIONS = ("expansion", "stands for", "full form", "long form")
 # A sheet may have several of these.
 _FORM_COLUMNS = (
     "forms", "form", "inflections", "variants", "aliases", "alias", "also known as", "abbreviation",
-    "abbreviations", "acronym", "acronyms", "expansion", "stands for", "full form", "long form",
+    "abbreviations", "acronym", "acronyms", *_EXPANSIONS,
 )  # fmt: skip
 # A vocabulary list has one of these in place of definitions.
 _STAND_INS = (
@@ -85,10 +87,19 @@ def read_sheet(stream: io.BufferedReader) -> Iterator[DictionaryRecord]:
             raise InputError(
                 f"{row.place}: more than {MOST_SENSES_IN_A_SHEET:,} senses, the limit for a sheet."
             )
-        for form in _items("|".join(cell for role, cell in cells.items() if role in _FORM_COLUMNS)):
+        for form in _forms(cells):
             yield WordForm(form, sense.word, sense.pos, place=row.place)
     for sense in senses.values():
         yield sense if sense.definition else PassedOver(NO_DEFINITION, sense.place)
+
+
+def _forms(cells: dict[str, str]) -> tuple[str, ...]:
+    return distinct(
+        form
+        for role, cell in cells.items()
+        if role in _FORM_COLUMNS
+        for form in ((cell,) if role in _EXPANSIONS else _items(cell))
+    )
 
 
 def _cells(row: TableRow) -> dict[str, str]:
