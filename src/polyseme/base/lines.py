@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 _STRIDE = 16
-_LAST_CHARACTER = chr(sys.maxunicode)
+LAST_CHARACTER = chr(sys.maxunicode)
 
 
 class Lines(Sequence[str]):
@@ -66,7 +66,7 @@ class Lines(Sequence[str]):
         if "\n" in prefix or (start := self._find(prefix)) < 0:
             return []
         text, (firsts, starts) = self.text, self._stride_index
-        beyond = bisect_left(firsts, prefix + _LAST_CHARACTER)
+        beyond = bisect_left(firsts, prefix + LAST_CHARACTER)
         last = max(text.rfind("\n" + prefix, start, starts[beyond]) + 1, start)
         end = text.find("\n", last)
         return text[start : len(text) if end < 0 else end].split("\n")

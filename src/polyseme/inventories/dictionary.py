@@ -4,6 +4,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import Any
 
+from polyseme.base.lines import LAST_CHARACTER
 from polyseme.base.text import UNTAGGED
 from polyseme.base.words import folded
 from polyseme.formats.dictionaries.records import DictionarySense
@@ -24,7 +25,6 @@ _REMEMBERED = 1 << 16
 _RARE_SPELLING = -1.5
 # A word's many possible lemmas begin alike, so keys that share so many letters are read at once.
 _SHARED_LETTERS = 5
-_LAST_CHARACTER = "\U0010ffff"
 _IN_LANGUAGE = "language IN (:language, '')"
 # An id that is this much longer than its word is a machine's, such as a GUID.
 _LONGEST_ID = 16
@@ -124,7 +124,7 @@ class HeadwordIndex:
         rows = self._rows(
             f"SELECT key FROM headwords {within} UNION ALL SELECT key FROM forms {within} LIMIT :n",
             low=start,
-            high=start + _LAST_CHARACTER,
+            high=start + LAST_CHARACTER,
             n=-1 if len(start) == _SHARED_LETTERS else 1,
         )
         return sorted({key for (key,) in rows})
