@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import POLYSEME, measure
+from measuring import POLYSEME, measure, median_run, speed_ratio
 
 N_WORDS, ROUNDS = 190_000, 5
 SENTENCE = "She sat on the bank of the river."
@@ -46,9 +46,8 @@ def main(peer: str, folder: Path, n_words: int = N_WORDS, n_rounds: int = ROUNDS
             for _ in range(rounds)
         ]
         for name, own in zip(versions, zip(*runs, strict=True), strict=True):
-            print(f"{name}, {task}: {sorted(own, key=lambda usage: usage.seconds)[rounds // 2]}")
-        ratios = sorted(round(theirs.seconds / ours.seconds, 2) for theirs, ours in runs)
-        print(f"ratio: {ratios[rounds // 2]}, the median of {ratios}", flush=True)
+            print(f"{name}, {task}: {median_run(own)}")
+        print(speed_ratio(runs), flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from measuring import POLYSEME, Usage, measure
+from measuring import POLYSEME, Usage, measure, median_run, speed_ratio
 
 CODES, ROUNDS = ("es", "fr", "de"), 3
 
@@ -43,10 +43,8 @@ def main(peer: str, folder: Path, n_rounds: int = ROUNDS) -> None:
         first, *runs = (turn(text) for _ in range(n_rounds + 1))
         print(f"{code}, {len(text.read_text('utf-8').split()):,} tokens")
         for name, cold, own in zip(versions, first, zip(*runs, strict=True), strict=True):
-            median = sorted(own, key=lambda usage: usage.seconds)[n_rounds // 2]
-            print(f"  {name}: {median}; its first run: {cold}")
-        ratios = sorted(round(theirs.seconds / ours.seconds, 2) for theirs, ours in runs)
-        print(f"  ratio: {ratios[n_rounds // 2]}, the median of {ratios}", flush=True)
+            print(f"  {name}: {median_run(own)}; its first run: {cold}")
+        print(f"  {speed_ratio(runs)}", flush=True)
 
 
 if __name__ == "__main__":

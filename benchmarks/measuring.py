@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,3 +56,13 @@ def all_sentences() -> list[Sentence]:
 def write_paragraphs(sentences: list[Sentence], path: Path) -> Path:
     path.write_text("\n\n".join(sentence.text for sentence in sentences), "utf-8")
     return path
+
+
+def median_run(runs: Sequence[Usage]) -> Usage:
+    return sorted(runs, key=lambda usage: usage.seconds)[len(runs) // 2]
+
+
+def speed_ratio(rounds: Sequence[Sequence[Usage]]) -> str:
+    """Each round has the peer's run and then ours."""
+    ratios = sorted(round(theirs.seconds / ours.seconds, 2) for theirs, ours in rounds)
+    return f"ratio: {ratios[len(ratios) // 2]}, the median of {ratios}"
